@@ -1,0 +1,66 @@
+"""Spoken language understanding from recogniser lattices: `load` or `train` a model, then `decode`."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from slufst.corpus.reading import read_corpus
+    from slufst.corpus.utterance import Concept, Utterance
+    from slufst.errors import SlufstError
+    from slufst.evaluation.comparison import compare
+    from slufst.evaluation.scoring import score
+    from slufst.lattice.lattice import Lattice
+    from slufst.lattice.reading import read_lattice, read_lattices
+    from slufst.model import Model, load
+    from slufst.ngram.reading import read_lm
+    from slufst.result import Interpretation, Reading, Result
+    from slufst.training import train
+
+# Names are imported on first use, so that `slufst --help` does not wait for Numba.
+_HOMES = {
+    "Concept": "corpus.utterance",
+    "Interpretation": "result",
+    "Lattice": "lattice.lattice",
+    "Model": "model",
+    "Reading": "result",
+    "Result": "result",
+    "SlufstError": "errors",
+    "Utterance": "corpus.utterance",
+    "compare": "evaluation.comparison",
+    "load": "model",
+    "read_corpus": "corpus.reading",
+    "read_lattice": "lattice.reading",
+    "read_lattices": "lattice.reading",
+    "read_lm": "ngram.reading",
+    "score": "evaluation.scoring",
+    "train": "training",
+}
+__all__ = [
+    "Concept",
+    "Interpretation",
+    "Lattice",
+    "Model",
+    "Reading",
+    "Result",
+    "SlufstError",
+    "Utterance",
+    "compare",
+    "load",
+    "read_corpus",
+    "read_lattice",
+    "read_lattices",
+    "read_lm",
+    "score",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'slufst' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"slufst.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

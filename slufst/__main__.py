@@ -1,0 +1,3 @@
+from slufst.cli import main
+
+main(prog_name="slufst")

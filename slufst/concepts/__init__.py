@@ -1,0 +1,1 @@
+"""The phrases that say each concept: from grammars, lexicons or a corpus."""

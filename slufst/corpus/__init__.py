@@ -1,0 +1,1 @@
+"""Annotated utterances: their readers, normalisation and alignment."""

@@ -1,0 +1,1 @@
+"""Error rates, significance, and the comparison of integrated with sequential decoding."""

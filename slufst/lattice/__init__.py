@@ -1,0 +1,1 @@
+"""Word lattices: the type, its operations, and the formats it is read from."""

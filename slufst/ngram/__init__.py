@@ -1,0 +1,1 @@
+"""N-gram models as automata with failure arcs."""

@@ -1,0 +1,72 @@
+"""Estimation of n-gram models."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from slufst.ngram.acceptor import Acceptor
+from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN
+from slufst.ngram.backoff import BEGIN, END, Ngram, backoff_acceptor
+
+FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
+
+
+def estimate(sentences: Iterable[Sequence[str]], order: int = 3) -> Acceptor:
+    """An interpolated, modified Kneser-Ney model of `sentences`. The mass left over at the bottom goes to `<unk>`."""
+    return backoff_acceptor(*kneser_ney_table(sentences, order))
+
+
+def kneser_ney_table(sentences: Iterable[Sequence[str]], order: int) -> tuple[dict[Ngram, float], dict[Ngram, float]]:
+    """The cost of every n-gram seen, and the back-off cost of every history."""
+    probabilities: dict[Ngram, float] = {}
+    backoffs: dict[Ngram, float] = {}
+    for counts in _adjusted_counts(sentences, order):
+        discounts = _discounts(counts)
+        totals: dict[Ngram, int] = defaultdict(int)
+        spared: dict[Ngram, float] = defaultdict(float)
+        for ngram, count in counts.items():
+            totals[ngram[:-1]] += count
+            spared[ngram[:-1]] += discounts[min(count, 3) - 1]
+        for ngram, count in counts.items():
+            shorter = probabilities.get(ngram[1:], 0.0)
+            kept = count - discounts[min(count, 3) - 1]
+            probabilities[ngram] = (kept + spared[ngram[:-1]] * shorter) / totals[ngram[:-1]]
+        backoffs |= {history: spared[history] / total for history, total in totals.items()}
+        if () in backoffs or not probabilities:
+            _spread_leftover(probabilities, backoffs.pop((), 1.0))
+    return (
+        {ngram: -math.log(probability) for ngram, probability in probabilities.items()},
+        {history: -math.log(weight) for history, weight in backoffs.items()},
+    )
+
+
+def _spread_leftover(unigrams: dict[Ngram, float], leftover: float) -> None:
+    """Half of the discounted mass goes to `<unk>`, which stands for all unseen words, and half evenly to every word."""
+    unknown = (RESERVED_WORDS[UNKNOWN],)
+    unigrams.setdefault(unknown, 0.0)
+    for ngram in unigrams:
+        unigrams[ngram] += leftover / 2 / len(unigrams)
+    unigrams[unknown] += leftover / 2
+
+
+def _adjusted_counts(sentences: Iterable[Sequence[str]], order: int) -> list[Counter[Ngram]]:
+    """Counts by order, shortest first. Below the top order, an n-gram counts once for each word seen before it."""
+    counts: list[Counter[Ngram]] = [Counter() for _ in range(order)]
+    for sentence in sentences:
+        words = (BEGIN, *sentence, END)
+        counts[-1].update(zip(*(words[shift + (order == 1) :] for shift in range(order))))
+        for length in range(2, min(order, len(words) + 1)):
+            counts[length - 1][words[:length]] += 1
+    for length in range(order - 1, 0, -1):
+        counts[length - 1].update(ngram[1:] for ngram in counts[length])
+    return counts
+
+
+def _discounts(counts: Counter[Ngram]) -> tuple[float, ...]:
+    """Chen and Goodman's discounts for counts of one, two and more, where the data is enough to estimate them."""
+    seen = Counter(counts.values())
+    if min(seen[count] for count in (1, 2, 3, 4)) < 5:
+        return FALLBACK_DISCOUNTS
+    ratio = seen[1] / (seen[1] + 2 * seen[2])
+    discounts = tuple(count - (count + 1) * ratio * seen[count + 1] / seen[count] for count in (1, 2, 3))
+    return discounts if min(discounts) > 0.1 else FALLBACK_DISCOUNTS

@@ -1,0 +1,1 @@
+"""The kernels: composition, posteriors and the structured n-best."""

@@ -1,0 +1,108 @@
+"""The model file: a zip of NumPy arrays and one JSON manifest. It holds no pickle, and loading runs no code.
+
+Any frozen dataclass can be stored whose fields are arrays, JSON scalars, tuples, dicts with string keys, optional
+values or other such classes. Their type annotations drive loading, so field names are part of the format. A class
+that hands its arrays to a kernel checks them in a method `check`, which raises ValueError; loading calls it.
+"""
+
+import dataclasses
+import json
+import types
+import typing
+import zipfile
+import zlib
+from typing import Any, TypeVar
+
+import numpy as np
+
+from slufst.errors import ModelError
+from slufst.files import StrPath, atomic_write
+
+FORMAT_VERSION = 1
+MAX_UNPACKED_BYTES = 4 << 30
+_MANIFEST = "manifest.json"
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, RuntimeError,
+    MemoryError,
+)  # fmt: skip
+
+Stored = TypeVar("Stored")
+
+
+def save(model: object, path: StrPath) -> None:
+    """Write `model` atomically. The same model gives the same bytes."""
+    arrays: list[np.ndarray] = []
+    manifest = {"format": FORMAT_VERSION, "kind": type(model).__name__, "model": _pack(model, arrays)}
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        with archive.open(_MANIFEST, "w") as member:
+            member.write(json.dumps(manifest).encode())
+        for number, array in enumerate(arrays):
+            with archive.open(f"{number}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def load(kind: type[Stored], path: StrPath) -> Stored:
+    """Read a model of class `kind`, or raise ModelError."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise ModelError(f"the model unpacks to more than {MAX_UNPACKED_BYTES >> 30} GiB", path)
+            manifest = json.loads(archive.read(_MANIFEST))
+            if manifest["format"] > FORMAT_VERSION:
+                versions = f"model format {manifest['format']}, but this slufst reads up to {FORMAT_VERSION}"
+                raise ModelError(f"{versions}; upgrade slufst", path)
+            if manifest["kind"] != kind.__name__:
+                raise ModelError(f"holds a {manifest['kind']}, where a {kind.__name__} is needed", path)
+            return typing.cast(Stored, _unpack(kind, manifest["model"], archive))
+    except OSError as error:
+        raise ModelError(error.strerror or str(error), path) from error
+    except _DAMAGE as error:
+        raise ModelError(f"not a slufst model, or a damaged one ({error})", path) from error
+
+
+def check_indices(indices: np.ndarray, stop: int, what: str, start: int = 0) -> None:
+    """Raise ValueError unless all `indices` are integers in `start`..`stop`, `stop` excluded."""
+    if indices.dtype.kind not in "iu" or (indices.size and not start <= indices.min() <= indices.max() < stop):
+        raise ValueError(f"{what} out of range")
+
+
+def _field_names(kind: Any) -> tuple[str, ...]:
+    if dataclasses.is_dataclass(kind):
+        return tuple(field.name for field in dataclasses.fields(kind) if field.init)
+    return getattr(kind, "_fields", ())
+
+
+def _pack(value: Any, arrays: list[np.ndarray]) -> Any:
+    if isinstance(value, np.ndarray):
+        arrays.append(value)
+        return len(arrays) - 1
+    if names := _field_names(type(value)):
+        return {name: _pack(getattr(value, name), arrays) for name in names}
+    if isinstance(value, dict):
+        return {key: _pack(item, arrays) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_pack(item, arrays) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _unpack(kind: Any, data: Any, archive: zipfile.ZipFile) -> Any:
+    origin, arguments = typing.get_origin(kind) or kind, typing.get_args(kind)
+    if origin in (types.UnionType, typing.Union):
+        return None if data is None else _unpack(arguments[0], data, archive)
+    if origin is np.ndarray or getattr(origin, "__name__", "") == "NDArray":
+        with archive.open(f"{data}.npy") as member:
+            return np.ascontiguousarray(np.lib.format.read_array(member, allow_pickle=False))
+    if _field_names(kind):
+        hints = typing.get_type_hints(kind)
+        value = kind(**{name: _unpack(hints[name], item, archive) for name, item in data.items()})
+        if hasattr(value, "check"):
+            value.check()
+        return value
+    if origin is dict:
+        return {key: _unpack(arguments[1], item, archive) for key, item in data.items()}
+    if origin is tuple and arguments == (str, ...):
+        return tuple(map(str, data))
+    if origin is tuple:
+        kinds = arguments[:1] * len(data) if arguments[-1] is ... else arguments
+        return tuple(_unpack(item_kind, item, archive) for item_kind, item in zip(kinds, data, strict=True))
+    return data if origin is typing.Literal else kind(data)

@@ -1,0 +1,1 @@
+"""Models that choose among the ways to tag a word string."""

@@ -1,0 +1,1 @@
+"""From the words of a concept to its value."""
