@@ -1,13 +1,22 @@
 """The `slufst` command. Commands import what is heavy inside their bodies, so that `--help` is instant."""
 
+import importlib
 from typing import Any
 
 import click
 
 from slufst.errors import SlufstError
 
+COMMANDS = ("decode", "train", "score", "compare", "lattice", "frames", "units")
+
 
 class _Program(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return getattr(importlib.import_module(f"slufst.cli.{name}"), name) if name in COMMANDS else None
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
