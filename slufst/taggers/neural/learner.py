@@ -1,0 +1,116 @@
+"""Gradient descent with early stopping, and the three schedules for a bidirectional Elman or Jordan network."""
+
+import copy
+import logging
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from slufst.arrays import Floats
+from slufst.progress import track
+from slufst.taggers.neural.batches import Text
+from slufst.taggers.neural.lessons import Lessons, segments
+from slufst.taggers.neural.network import Network, Sizes, one_thread
+from slufst.taggers.neural.recipe import Recipe
+from slufst.taggers.tagging import Example, Sentences
+
+MAX_GRADIENT_NORM = 5.0
+AVERAGING_INTERVAL = 4
+
+_log = logging.getLogger(__name__)
+
+
+def learn(lessons: Lessons, dev: Sequence[Example], sizes: Sizes, seed: int) -> dict[str, Floats]:
+    """The weights that did best on `dev`, or the last ones if it is empty. PyTorch's own seed is left as it was."""
+    with torch.random.fork_rng(devices=[]), torch.enable_grad(), one_thread():
+        torch.default_generator.manual_seed(seed)
+        exam = Exam(dev, lessons.text.word_ids) if any(any(example.tags) for example in dev) else None
+        weights = Learner(lessons.recipe, sizes, lessons, exam).fit()
+    return {name: tensor.half().numpy() for name, tensor in weights.items()}
+
+
+class Exam:
+    """Held-out sentences."""
+
+    def __init__(self, examples: Sequence[Example], word_ids: Mapping[str, int]) -> None:
+        self.text = Text(Sentences.of(examples), word_ids)
+        self.tags = np.array([tag for example in examples for tag in example.tags])
+        self.segments = self._segments(self.tags)
+
+    def marks(self, network: Network) -> tuple[float, float]:
+        """The segment F-measure of the likeliest tag at each word, and the mean log probability of the right one."""
+        costs, _ = network.costs(self.text)
+        found = self._segments(costs.argmin(1))
+        f_measure = 2 * len(found & self.segments) / (len(found) + len(self.segments))
+        return f_measure, -float(costs[np.arange(len(costs)), self.tags].mean())
+
+    def _segments(self, tags: np.ndarray) -> set[tuple[int, int, int]]:
+        return set(segments(np.insert(tags, self.text.sentences.offsets[:-1], 0).tolist()))
+
+
+class Learner:
+    """One network in training. What is examined and kept is a running average of its weights."""
+
+    def __init__(self, recipe: Recipe, sizes: Sizes, lessons: Lessons, exam: Exam | None) -> None:
+        self.recipe, self.lessons, self.exam = recipe, lessons, exam
+        self.parts = [Learner(part, sizes, lessons, exam) for part in recipe.parts]
+        self.network = Network(recipe, sizes)
+        self.average = copy.deepcopy(self.network).eval()
+        self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
+        self.optimiser = torch.optim.AdamW(
+            self.parameters, recipe.learning_rate, betas=(0.9, 0.99), weight_decay=recipe.weight_decay, fused=True
+        )
+        self.best = copy.deepcopy(self.average.state_dict())
+        self.best_marks, self.best_likelihood = (-np.inf, -np.inf), -np.inf
+        self.epochs = self.stale_epochs = 0
+
+    def fit(self) -> dict[str, Tensor]:
+        if self.recipe.schedule == "get best":
+            for part in self.parts:
+                part.fit()
+        for _ in track(range(self.recipe.epochs), f"training the {self.recipe.cell} tagger, epoch"):
+            self._adopt_parts()
+            self.run_epoch()
+            if self.stale_epochs >= self.recipe.patience:
+                break
+        return self.best
+
+    def run_epoch(self) -> None:
+        self.epochs += 1
+        # Early weights are poor, so the average starts with a short memory.
+        epochs_averaged = min(self.recipe.averaging, self.epochs / 4)
+        memory = epochs_averaged * self.lessons.epoch_rows / self.recipe.batch / AVERAGING_INTERVAL
+        for step, (batch, intents) in enumerate(self.lessons.epoch(), 1):
+            self.optimiser.zero_grad()
+            (self.network.loss(batch, intents) / self.recipe.batch).backward()
+            torch.nn.utils.clip_grad_norm_(self.parameters, MAX_GRADIENT_NORM, foreach=True)
+            self.optimiser.step()
+            if memory and step % AVERAGING_INTERVAL == 0:
+                self._update_average(memory)
+        self._update_average(memory)
+        self._examine()
+
+    def _adopt_parts(self) -> None:
+        for number, part in enumerate(self.parts):
+            if self.recipe.schedule != "get best":
+                part.run_epoch()
+            weights = part.average.state_dict() if self.recipe.schedule == "parallel train" else part.best
+            for network in (self.network, self.average):
+                network.parts[number].load_state_dict(weights)
+
+    @torch.no_grad()
+    def _update_average(self, memory: float) -> None:
+        for average, latest in zip(self.average.parameters(), self.network.parameters()):
+            average.lerp_(latest, 1 / (1 + memory))
+
+    def _examine(self) -> None:
+        """Keep the best F-measure. It moves in steps on a small dev set, so a better likelihood also earns patience."""
+        marks = self.exam.marks(self.average) if self.exam else (0.0, float(self.epochs))
+        _log.info("%s, epoch %d: dev F-measure %.4f, log likelihood %.4f", self.recipe.direction, self.epochs, *marks)
+        improved = marks > self.best_marks or marks[1] > self.best_likelihood
+        self.stale_epochs = 0 if improved else self.stale_epochs + 1
+        self.best_likelihood = max(self.best_likelihood, marks[1])
+        if marks > self.best_marks:
+            self.best, self.best_marks = copy.deepcopy(self.average.state_dict()), marks
