@@ -1,0 +1,104 @@
+"""One tag a word: `seq.in` folders and CoNLL columns, in IOB1, IOB2, IOBES or BILOU."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from slufst.corpus.source import Source, at_line, check_text, open_source
+from slufst.corpus.utterance import Concept, Utterance
+from slufst.errors import InputError
+
+WORDS_FILE = "seq.in"
+
+_TAG = re.compile(r"O|[BIESLU][-_]\S+")
+_PROPERTY = re.compile(r"#\s*(?:sent_)?(id|intent)\s*[:=]\s*(\S+)")
+
+
+def concepts_from_tags(words: Sequence[str], tags: Sequence[str]) -> tuple[Concept, ...]:
+    """The concepts that `tags` mark. An I or E tag with no concept to continue opens one, as in conlleval."""
+    if len(words) != len(tags):
+        raise InputError(f"{len(tags)} tags for {len(words)} words")
+    spans: list[tuple[str, int, int]] = []
+    open_name = None
+    for index, tag in enumerate(tags):
+        if not _TAG.fullmatch(tag):
+            raise InputError(f"{tag[:40]!r} is not a tag such as O, B-city or I-city")
+        kind, name = tag[0], tag[2:]
+        if kind in "IEL" and name == open_name:
+            spans[-1] = (name, spans[-1][1], index + 1)
+        elif kind != "O":
+            spans.append((name, index, index + 1))
+        open_name = name if kind in "BI" else None
+    return tuple(Concept(name, " ".join(words[start:end]), start, end) for name, start, end in spans)
+
+
+def sequence_folder(path: Path) -> Path | None:
+    """The folder that `path` stands for, if it holds a `seq.in` or is one."""
+    if path.name == WORDS_FILE:
+        return path.parent
+    return path if (path / WORDS_FILE).is_file() else None
+
+
+def read_sequence_folder(folder: Path) -> list[Utterance]:
+    """Words from `seq.in`, tags from `seq.out` and, if there is such a file, intents from `label`."""
+    sentences = _rows(folder / WORDS_FILE)
+    tag_rows = _rows(folder / "seq.out", len(sentences))
+    intents = _rows(folder / "label", len(sentences)) if (folder / "label").exists() else None
+    utterances, name = [], folder.resolve().name
+    for index, ((_, text), (line, tags)) in enumerate(zip(sentences, tag_rows)):
+        words = tuple(text.split())
+        try:
+            concepts = concepts_from_tags(words, tags.split())
+        except InputError as error:
+            raise InputError(error.cause, folder / "seq.out", line) from None
+        id = f"{name}-{index + 1}" if len(sentences) > 1 else name
+        utterances.append(Utterance(id, words, concepts, intents[index][1] if intents else None))
+    return utterances
+
+
+def is_conll(head: str) -> bool:
+    rows = [line.split() for line in head.splitlines()[:200] if line.strip() and not line.startswith("# ")]
+    tagged = [row for row in rows if len(row) > 1 and (_TAG.fullmatch(row[-1]) or _TAG.fullmatch(row[0]))]
+    return 2 * len(tagged) > len(rows) and len({len(row) for row in tagged}) <= 2
+
+
+def read_conll(source: Source) -> Iterator[Utterance]:
+    """Sentences between blank lines. The tag is the last column, or else the first; a column of row numbers is skipped.
+
+    Comments such as `# id = u1` and `# intent: book` are read.
+    """
+    for filled, group in itertools.groupby(source.lines(), key=lambda numbered: bool(numbered[1])):
+        properties, rows = {}, []
+        for line, text in group if filled else ():
+            with at_line(line):
+                row = check_text(text).split()
+            if found := _PROPERTY.match(text):
+                properties[found[1]] = found[2]
+            elif row[0] != "-DOCSTART-" and (row[0] != "#" or (len(row) > 1 and _TAG.fullmatch(row[-1]))):
+                rows.append((line, row))
+        if rows:
+            words, tags = _columns(rows)
+            yield Utterance(properties.get("id", ""), words, concepts_from_tags(words, tags), properties.get("intent"))
+
+
+def _columns(rows: list[tuple[int, list[str]]]) -> tuple[tuple[str, ...], list[str]]:
+    tag_first = all(_TAG.fullmatch(row[0]) for _, row in rows) and not all(_TAG.fullmatch(row[-1]) for _, row in rows)
+    numbered = all(len(row) > 2 and row[0] == str(count) for count, (_, row) in enumerate(rows, 1))
+    tag_column, word_column = (0, 1) if tag_first else (-1, int(numbered))
+    for line, row in rows:
+        if len(row) < 2 or not _TAG.fullmatch(row[tag_column]):
+            raise InputError(f"expected a word and a tag such as O or B-city, found {' '.join(row)[:60]!r}", line=line)
+    return tuple(row[word_column] for _, row in rows), [row[tag_column] for _, row in rows]
+
+
+def _rows(path: Path, expected: int | None = None) -> list[tuple[int, str]]:
+    rows = []
+    with open_source(path) as source:
+        for line, text in source.lines():
+            if text:
+                with at_line(line):
+                    rows.append((line, check_text(text)))
+    if expected is not None and len(rows) != expected:
+        raise InputError(f"has {len(rows)} lines where {WORDS_FILE} has {expected}", path)
+    return rows
