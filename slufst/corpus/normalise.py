@@ -12,8 +12,9 @@ from collections.abc import Iterable
 
 from slufst.corpus.spelling import SPELLINGS, Spelling
 
-# The two markers are punctuation, which no token can give.
+# The markers are punctuation, which no token can give.
 NUMERAL_BREAK = ","  # between two written numerals: "20 2" is not "twenty two"
+CLOCK_COLON = ":"  # only where a time would read as a year: "20:30" is not "twenty thirty"
 DATE_SLASH = "/"  # between the fields of a date in figures
 UNKNOWN_WORD = "<unk>"
 HESITATIONS = frozenset({"uh", "uhh", "uhm", "um", "umm", "er", "erm", "ehm", "hm", "hmm", "mmm", "euh", "heu", "heum"})
@@ -29,7 +30,7 @@ _ODD = "#+<=>@[\\]^"  # part of the word that they touch, and nothing on their o
 _LETTER = rf"""[^\s0-9!"%&'()*,\-./:;?_{{|}}~{_CURRENCIES}]"""
 _OPENING = re.compile(r"\W*[0-9]")
 _ENDING = re.compile(rf"[0-9][^\w%{_CURRENCIES}]*$")
-_PRICE = re.compile(rf"[{_CURRENCIES}][0-9.,]+\W*$")
+_PRICE = re.compile(rf"(?<![0-9])[{_CURRENCIES}][0-9.,]+\W*$")
 
 
 def pieces(token: str, language: str) -> tuple[str, ...]:
@@ -62,7 +63,7 @@ def opens_with_numeral(token: str) -> bool:
 
 
 def ends_with_numeral(token: str) -> bool:
-    """Whether the last piece of `token` is spelled from figures. That of `$5` is "dollars", and that of `2nd` ends it."""
+    """Whether the last piece of `token` is a cardinal spelled from figures, as it is not for `$5` or `2nd`."""
     return _ENDING.search(token) is not None and not _PRICE.search(token)
 
 
@@ -130,11 +131,12 @@ def _scanner(language: str) -> re.Pattern[str]:
         | (?P<word>{_LETTER}+(?:'{_LETTER}+)*'?)
         | (?P<date>[0-9]{{1,4}}(?P<mark>[-./])[0-9]{{1,2}}(?P=mark)(?:[0-9]{{4}}|[0-9]{{1,2}})(?![-./]?[0-9])
             | [0-9]{{1,2}}/(?:[0-9]{{4}}|[0-9]{{1,2}})(?![0-9]))
-        | (?P<hour>[01]?[0-9]|2[0-4])(?:[{clock_marks}](?P<minute>[0-5][0-9])(?::00)?|(?=h)[{clock_marks}](?![a-z]))(?![0-9])
+        | (?P<hour>[01]?[0-9]|2[0-4])
+            (?:[{clock_marks}](?P<minute>[0-5][0-9])(?::00)?|(?=h)[{clock_marks}](?![a-z]))(?![0-9])
         | (?P<rank>[1-9][0-9]{{0,8}})(?P<suffix>{spelling.ordinal_suffixes})(?![a-z])
         | (?P<minus>(?<!\S)-)?(?P<currency>[{_CURRENCIES}])?(?=[0-9]|(?<![\w.])\.[0-9])
             (?P<whole>[1-9][0-9]{{0,2}}(?:[{spelling.group_mark}\ ][0-9]{{3}})+(?![0-9])|[0-9]*)
-            (?:[{spelling.decimal_marks}](?P<fraction>[0-9]+))?(?P<unit>[{_CURRENCIES}](?![0-9]))?
+            (?:[{spelling.decimal_marks}](?P<fraction>[0-9]+))?(?P<unit>[{_CURRENCIES}])?
         | (?P<sign>[%&{_CURRENCIES}])""",
         re.VERBOSE,
     )
@@ -154,7 +156,7 @@ def _spell(match: re.Match[str], spelling: Spelling) -> list[str]:
     if match["rank"]:
         return spelling.ordinal(int(match["rank"]), match["suffix"])
     if match["hour"]:
-        return spelling.clock(int(match["hour"]), int(match["minute"] or 0))
+        return spelling.clock(int(match["hour"]), int(match["minute"] or 0), CLOCK_COLON)
     if match["date"]:
         fields = re.findall("[0-9]+", match[0])
         return [word for field in fields for word in (DATE_SLASH, *spelling.cardinal(int(field)))][1:]

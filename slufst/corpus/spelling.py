@@ -33,7 +33,8 @@ class Spelling(ABC):
         """The ordinal form of the last word of a cardinal."""
 
     @abstractmethod
-    def clock(self, hour: int, minute: int) -> list[str]: ...
+    def clock(self, hour: int, minute: int, colon: str) -> list[str]:
+        """A time of day, with `colon` after the hour if it could be taken for a year."""
 
     def cardinal(self, number: int) -> list[str]:
         words: list[str] = []
@@ -97,10 +98,10 @@ class English(Spelling):
     def ordinal_word(self, word: str) -> str:
         return self._irregular.get(word) or (word[:-1] + "ieth" if word.endswith("y") else word + "th")
 
-    def clock(self, hour: int, minute: int) -> list[str]:
+    def clock(self, hour: int, minute: int, colon: str) -> list[str]:
         if minute == 0:
             return [*self.cardinal(hour), "o'clock"]
-        return self.cardinal(hour) + ["oh"] * (minute < 10) + self.cardinal(minute)
+        return self.cardinal(hour) + [colon] * (hour in (19, 20)) + ["oh"] * (minute < 10) + self.cardinal(minute)
 
 
 class French(Spelling):
@@ -120,7 +121,7 @@ class French(Spelling):
     }
     point, decimal_marks, group_mark = "virgule", ",.", "."
     ordinal_suffixes = "ieres?|iers?|eres?|ers?|res?|i?emes?|es?|n?de?s?"
-    _stems: ClassVar = {"cinq": "cinqu", "neuf": "neuv", "cents": "cent", "vingts": "vingt", "millions": "million"}
+    _stems: ClassVar = {"cinq": "cinqu", "neuf": "neuv", "trois": "trois"}
 
     def below_thousand(self, number: int) -> list[str]:
         hundreds, rest = divmod(number, 100)
@@ -143,7 +144,7 @@ class French(Spelling):
         return [*head, last.replace("ts", "t"), scale] if count > 1 else [scale]
 
     def ordinal_word(self, word: str) -> str:
-        return self._stems.get(word, word.removesuffix("e")) + "ieme"
+        return self._stems.get(word, word.rstrip("es")) + "ieme"
 
     def ordinal(self, number: int, suffix: str = "") -> list[str]:
         ending = "e" * suffix.rstrip("s").endswith("e") + "s" * suffix.endswith("s")
@@ -151,7 +152,7 @@ class French(Spelling):
             return ["premier" + ending]
         return ["second" + ending] if number == 2 and "d" in suffix else super().ordinal(number)
 
-    def clock(self, hour: int, minute: int) -> list[str]:
+    def clock(self, hour: int, minute: int, colon: str) -> list[str]:
         hours = ["une" if word == "un" else word for word in self.cardinal(hour)]
         return [*hours, "heures" if hour > 1 else "heure", *(self.cardinal(minute) if minute else ())]
 

@@ -1,13 +1,13 @@
 """The output symbols of a value transducer. `values.render` reads a string of them as a value.
 
-    paris           a word as the grammar spells it; the words are the value of a rule with no tag
-    {paris}         a tag; `{mode=-}` sets the mode and is no part of the value
-    <rule> ... </>  a public rule inside another, whose value counts as one tag
-    <date> ... </>  a built-in, whose canonical string counts as one tag
-    +12             a fragment of that string
+paris           a word as the grammar spells it; the words are the value of a rule with no tag
+{paris}         a tag; `{mode=-}` sets the mode and is no part of the value
+<rule> ... </>  a public rule inside another, whose value counts as one tag
+<date> ... </>  a built-in, whose canonical string counts as one tag
++12             a fragment of that string
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from slufst.ngram.automaton import RESERVED_WORDS
 
@@ -52,3 +52,8 @@ def fragment(text: str) -> str:
 
 def opening(builtin: str) -> str:
     return f"<{builtin}>"
+
+
+def inside_builtin(symbols: Sequence[str]) -> bool:
+    """Whether a path that has written `symbols` stands within a built-in."""
+    return bool(symbols) and symbols[-1][0] in "+<" and symbols[-1] not in (OPEN_RULE, CLOSE)

@@ -1,0 +1,37 @@
+"""The built-in rules, by name and language."""
+
+import functools
+from typing import Any
+
+from slufst.errors import UsageError
+from slufst.values.english import English
+from slufst.values.french import French
+from slufst.values.patterns import Network
+from slufst.values.rules import Rules
+from slufst.values.symbols import CLOSE, Symbols, fragment, opening
+from slufst.values.transducer import Transducer
+
+BUILTIN_NAMES = ("cardinal", "ordinal", "decimal", "digits", "money", "date", "time", "duration")
+LANGUAGES: dict[str, Rules] = {"en": English(), "fr": French()}
+
+
+def builtin(name: str, language: str, words: Symbols, outputs: Symbols) -> Any:
+    """The rule as an optimised `pynini.Fst` in the tropical semiring. Its symbols are added to the two tables."""
+    return builtin_transducer(name, language).to_fst(words, outputs).optimize()
+
+
+@functools.cache
+def builtin_transducer(name: str, language: str) -> Transducer:
+    """The rule on flat arrays, from pieces to output symbols. This needs no pynini."""
+    if name not in BUILTIN_NAMES:
+        raise UsageError(f"there is no built-in rule {name!r}; there are {', '.join(BUILTIN_NAMES)}")
+    if language not in LANGUAGES:
+        raise UsageError(f"there are no built-in rules for language {language!r}, only for {' and '.join(LANGUAGES)}")
+    network = Network()
+    entry = network.start(getattr(LANGUAGES[language], name)(), 0)
+    arcs = [
+        (source + 2, word, text and fragment(text), cost, target + 2)
+        for source, own in enumerate(network.states)
+        for word, text, cost, target in own
+    ]
+    return Transducer.from_arcs([(0, "", opening(name), 0.0, entry + 2), (2, "", CLOSE, 0.0, 1), *arcs], final=1)

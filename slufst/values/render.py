@@ -1,0 +1,79 @@
+"""From a string of output symbols to values."""
+
+import itertools
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from slufst.values.canonical import finish, parse
+from slufst.values.symbols import CLOSE, MODES, OPEN_RULE, opening
+from slufst.values.transducer import Paths
+
+MAX_READINGS = 16
+_RELATIVE = frozenset({opening("date"), opening("time")})
+
+
+class Candidate(NamedTuple):
+    """A value with its cost, a negative natural log."""
+
+    text: str
+    parsed: Any
+    mode: str
+    cost: float
+
+
+class _Tag(NamedTuple):
+    text: str
+    typed: tuple[Any, ...] = ()
+    cost: float = 0.0
+
+
+def render(paths: Paths, now: datetime) -> list[Candidate]:
+    """The values of `paths`: their tags joined by spaces, else their words. The last mode on a path holds.
+
+    `parsed` is the typed value of the built-in on the path, or a tuple if there are several.
+    """
+    candidates = []
+    for symbols, cost in paths.items():
+        mode = next((MODES[symbol] for symbol in reversed(symbols) if symbol in MODES), "+")
+        for text, typed, extra in _rule(iter(symbols), now):
+            candidates.append(Candidate(text, typed[0] if len(typed) == 1 else typed or None, mode, cost + extra))
+    return candidates
+
+
+def depends_on_now(paths: Paths) -> bool:
+    return any(not _RELATIVE.isdisjoint(symbols) for symbols in paths)
+
+
+def _rule(symbols: Iterator[str], now: datetime) -> list[_Tag]:
+    """The readings of the symbols up to the end of the present rule."""
+    words: list[str] = []
+    tags: list[list[_Tag]] = []
+    for symbol in symbols:
+        if symbol == CLOSE:
+            break
+        if symbol == OPEN_RULE:
+            tags.append(_rule(symbols, now))
+        elif symbol[0] == "<":
+            written = "".join([fragment[1:] for fragment in itertools.takewhile(CLOSE.__ne__, symbols)])
+            tags.append(_builtin(symbol[1:-1], written, now))
+        elif symbol[0] != "{":
+            words.append(symbol.removeprefix("\\"))
+        elif symbol not in MODES:
+            tags.append([_Tag(symbol[1:-1])])
+    if len(tags) <= 1:
+        return tags[0] if tags else [_Tag(" ".join(words))]
+    return [
+        _Tag(
+            " ".join(tag.text for tag in row if tag.text), sum((tag.typed for tag in row), ()), sum(t.cost for t in row)
+        )
+        for row in itertools.islice(itertools.product(*tags), MAX_READINGS)
+    ]
+
+
+def _builtin(name: str, written: str, now: datetime) -> list[_Tag]:
+    try:
+        readings = finish(name, written, now)
+    except (ValueError, LookupError, ArithmeticError):  # past the calendar's end, or not what the built-in writes
+        return []
+    return [_Tag(text, () if (typed := parse(name, text)) is None else (typed,), cost) for text, cost in readings]

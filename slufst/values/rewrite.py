@@ -1,0 +1,63 @@
+"""A built-in applied wherever it matches in a phrase: the rule that induction finds behind a corpus's values."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from slufst.corpus.normalise import NUMERAL_BREAK, is_hesitation, normalise
+from slufst.values.canonical import parse
+from slufst.values.render import MAX_READINGS, Candidate, render
+from slufst.values.symbols import tag
+from slufst.values.transducer import Paths, Transducer
+
+STYLES = ("keep", "drop", "glue")
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """Each longest match of `builtin`, from the left, gives its canonical string.
+
+    `style` says what becomes of the other words: "keep" (`645 am`), "drop" (`2` for "two nights"), or "glue", which
+    keeps them with no spaces (`dc10`).
+    """
+
+    builtin: str
+    style: str
+
+    def paths(self, transducer: Transducer, tokens: Sequence[str], language: str) -> Paths:
+        """The outputs for `tokens`, of which there are none if the built-in, `transducer`, matches nowhere."""
+        spoken = [(piece, owner) for piece, owner in zip(*normalise(tokens, language)) if not is_hesitation(piece)]
+        pieces = [piece for piece, _ in spoken]
+        paths: Paths = {(): 0.0}
+        position, matched = 0, False
+        while position < len(pieces):
+            length, more = transducer.walker.longest(pieces[position:])
+            matched |= length > 0
+            if not length:
+                kept = self.style != "drop" and pieces[position] != NUMERAL_BREAK
+                length, text = _unmatched(spoken, position, tokens)
+                more = {(tag(text),) * kept: 0.0}
+            pairs = itertools.product(paths.items(), sorted(more.items(), key=lambda path: path[1]))
+            paths = {a + b: x + y for (a, x), (b, y) in itertools.islice(pairs, MAX_READINGS)}
+            position += length
+        return paths if matched else {}
+
+    def render(self, paths: Paths, now: datetime) -> list[Candidate]:
+        candidates = render(paths, now)
+        if self.style == "glue":
+            candidates = [candidate._replace(text=candidate.text.replace(" ", "")) for candidate in candidates]
+        return self.typed(candidates)
+
+    def typed(self, candidates: list[Candidate]) -> list[Candidate]:
+        """A value is typed if the whole of it is canonical."""
+        return [Candidate(text, parse(self.builtin, text), mode, cost) for text, _, mode, cost in candidates]
+
+
+def _unmatched(spoken: Sequence[tuple[str, int]], position: int, tokens: Sequence[str]) -> tuple[int, str]:
+    """How many pieces to pass over, and their text: a whole token as it came, unless it holds figures."""
+    piece, owner = spoken[position]
+    own = [index for index, (_, other) in enumerate(spoken) if other == owner]
+    if own[0] < position or any(character.isdigit() for character in tokens[owner]) or "-" in tokens[owner]:
+        return 1, piece
+    return len(own), tokens[owner].strip(",;:!?")

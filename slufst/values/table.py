@@ -1,0 +1,65 @@
+"""Phrases with their values: a value transducer whose paths are listed one by one."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from slufst.arrays import Bools, Floats
+from slufst.values.render import Candidate
+from slufst.values.symbols import tag, word
+from slufst.values.transducer import Transducer
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """One row a (phrase, value), sorted by phrase, which is pieces joined by spaces."""
+
+    phrases: tuple[str, ...]
+    texts: tuple[str, ...]
+    weights: Floats
+    negated: Bools
+
+    @classmethod
+    def of(
+        cls, phrases: Sequence[str], texts: Sequence[str], weights: Sequence[float], negated: Sequence[bool] = ()
+    ) -> "Table":
+        """Rows of one phrase keep their order."""
+        order = sorted(range(len(phrases)), key=phrases.__getitem__)
+        rows = np.array(order, np.intp)
+        return cls(
+            tuple([phrases[row] for row in order]),
+            tuple([texts[row] for row in order]),
+            np.array(weights, np.float32)[rows],
+            np.array(negated, np.bool_)[rows] if negated else np.zeros(len(rows), np.bool_),
+        )
+
+    def check(self) -> None:
+        if not (len(self.phrases),) == (len(self.texts),) == self.weights.shape == self.negated.shape:
+            raise ValueError("a table of values has columns of different lengths")
+        if self.weights.dtype.kind != "f" or not (self.weights > 0).all():
+            raise ValueError("a value has no weight")
+
+    def look_up(self, phrase: str) -> list[Candidate]:
+        first = bisect_left(self.phrases, phrase)
+        return [
+            Candidate(self.texts[row], None, "-" if self.negated[row] else "+", -math.log(self.weights[row]))
+            for row in range(first, bisect_right(self.phrases, phrase, first))
+        ]
+
+    def to_transducer(self) -> Transducer:
+        """A path for each row, which writes the words of its value at the cost of its share of the phrase."""
+        arcs, state = [], 1
+        for phrase in dict.fromkeys(self.phrases):
+            candidates = self.look_up(phrase)
+            total = math.log(sum(math.exp(-candidate.cost) for candidate in candidates))
+            for text, _, mode, cost in candidates:
+                outputs = [*map(word, text.split()), *([tag("mode=-")] if mode == "-" else [])]
+                steps = [*((piece, "") for piece in phrase.split()), *(("", output) for output in outputs)]
+                arcs.append((0, "", "", cost + total, state := state + 1))
+                for piece, output in steps:
+                    arcs.append((state, piece, output, 0.0, state := state + 1))
+                arcs.append((state, "", "", 0.0, 1))
+        return Transducer.from_arcs(arcs, final=1)

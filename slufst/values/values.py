@@ -1,0 +1,236 @@
+"""From the words of a concept to its values."""
+
+import dataclasses
+import functools
+import math
+import time
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from slufst.corpus.normalise import pieces as pieces_of
+from slufst.corpus.normalise import word_categories
+from slufst.corpus.spelling import SPELLINGS
+from slufst.values.canonical import FORMS, parse
+from slufst.values.render import Candidate, depends_on_now, render
+from slufst.values.rewrite import Rewrite
+from slufst.values.symbols import Symbols, opening
+from slufst.values.table import Table
+from slufst.values.transducer import Paths, Transducer
+
+MAX_REMEMBERED = 50_000
+_SUPERSEDED = 0.01  # the weight left to an entry that a later one overrides
+_EDGE_PUNCTUATION = ".,;:!?\"'()«»“”‘’…"
+
+
+class Value(NamedTuple):
+    """`parsed` is the typed value where a built-in gave one. `mode` is "-" for a negation, else "+"."""
+
+    text: str
+    parsed: Any
+    mode: str
+    probability: float
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """What a corpus shows of one concept. In a `verbatim` corpus "6" and "six" are each their own value."""
+
+    table: Table
+    rewrite: Rewrite | None
+    language: str
+    verbatim: bool
+
+
+class _Relative:
+    """The values of a phrase that may depend on the time, kept for the minute in which they were last asked for."""
+
+    def __init__(self, resolve: Callable[[datetime], tuple[Value, ...]]) -> None:
+        self._resolve = resolve
+        self._last: tuple[object, tuple[Value, ...]] = None, ()
+
+    def at(self, now: datetime | None) -> tuple[Value, ...]:
+        minute = time.time() // 60 if now is None else (now.toordinal(), now.hour, now.minute)
+        last = self._last
+        if last[0] != minute:
+            last = self._last = minute, self._resolve(now or datetime.now())
+        return last[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """The value transducers of all concepts. Of a concept's sources, the first that covers a phrase gives its values:
+
+    its `lists`, latest first; its `grammars`; the corpus's own pairs; the built-in that explains those; the nearest
+    path of a grammar; and last the tokens themselves. `builtins` holds those that induction chose, by name.
+    """
+
+    lists: dict[str, tuple[Table, ...]] = field(default_factory=dict)
+    grammars: dict[str, tuple[Transducer, ...]] = field(default_factory=dict)
+    learned: dict[str, Learned] = field(default_factory=dict)
+    builtins: dict[str, Transducer] = field(default_factory=dict)
+    _remembered: dict[Any, tuple[Value, ...] | _Relative] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def from_transducer(cls, concept: str, fst: Any, words: Symbols, outputs: Symbols) -> "Values":
+        """From a `pynini.Fst` that reads pieces and writes the symbols of `values.symbols`."""
+        return cls(grammars={concept: (Transducer.from_fst(fst, words, outputs),)})
+
+    @classmethod
+    def from_entries(cls, concept: str, entries: Iterable[tuple[Sequence[str], str, float]]) -> "Values":
+        """From (pieces, value, weight). The values of one phrase share it in proportion to their weights."""
+        rows = [entry for entry in entries if entry[2] > 0]
+        table = Table.of([" ".join(row[0]) for row in rows], [row[1] for row in rows], [row[2] for row in rows])
+        return cls(lists={concept: (table,)})
+
+    def with_entries(self, concept: str, entries: Iterable[tuple[Sequence[str], str]]) -> "Values":
+        """These values and those of (pieces, value) `entries`, of which the later win."""
+        rows = list(entries)
+        phrases = [" ".join(row[0]) for row in rows]
+        latest = dict(zip(phrases, range(len(rows))))
+        weights = [1.0 if latest[phrase] == row else _SUPERSEDED for row, phrase in enumerate(phrases)]
+        return self.merged(Values(lists={concept: (Table.of(phrases, [row[1] for row in rows], weights),)}))
+
+    def merged(self, other: "Values") -> "Values":
+        """The sources of both. Where two of a kind cover a phrase, grammars pool their values; else `other` wins."""
+        return Values(
+            self.lists | {name: own + self.lists.get(name, ()) for name, own in other.lists.items()},
+            self.grammars | {name: self.grammars.get(name, ()) + own for name, own in other.grammars.items()},
+            self.learned | other.learned,
+            self.builtins | other.builtins,
+        )
+
+    def resolve(
+        self, concept: str, pieces: Sequence[str], tokens: Sequence[str], now: datetime | None = None
+    ) -> tuple[Value, ...]:
+        """The distinct values of a phrase, best first, with probabilities that sum to 1.
+
+        `tokens` are the input's own and `pieces` their normal form. `now`, by default the present, anchors "tomorrow".
+        """
+        key = concept, tuple(pieces), tuple(tokens)
+        found = self._remembered.get(key)
+        if found is None:
+            if len(self._remembered) >= MAX_REMEMBERED:
+                self._remembered.clear()
+            found = self._remembered[key] = self._work_out(*key)
+        return found if isinstance(found, tuple) else found.at(now)
+
+    def to_fst(self, concept: str) -> Any:
+        """The concept's value transducer as a `pynini.Fst`, with its symbol tables attached."""
+        from slufst.values.export import value_transducer
+
+        return value_transducer(self, concept)
+
+    def warm_up(self) -> None:
+        """Index every transducer now, so that no phrase waits for it."""
+        for transducer in (*self.builtins.values(), *(each for own in self.grammars.values() for each in own)):
+            transducer.walker.exact(())
+        _number_words()
+
+    def check(self) -> None:
+        if any(own.rewrite and own.rewrite.builtin not in self.builtins for own in self.learned.values()):
+            raise ValueError("a built-in rule is missing")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets no remembered values, some of which are closures."""
+        return Values, tuple(getattr(self, each.name) for each in dataclasses.fields(self) if each.init)
+
+    def _work_out(
+        self, concept: str, pieces: tuple[str, ...], tokens: tuple[str, ...]
+    ) -> tuple[Value, ...] | _Relative:
+        phrase, heard = " ".join(pieces), " ".join(tokens)
+        grammars, learned = self.grammars.get(concept, ()), self.learned.get(concept)
+        kinds = _builtins_in(grammars)
+        for table in self.lists.get(concept, ()):
+            if candidates := table.look_up(phrase):
+                return _ranked(_typed(candidates, kinds), heard)
+        from_grammar = functools.partial(_from_grammar, kinds)
+        if paths := _pooled(grammar.walker.exact(pieces) for grammar in grammars):
+            return _rendered(from_grammar, paths, heard)
+        if learned:
+            rewrite = learned.rewrite
+            if candidates := learned.table.look_up(phrase):
+                if learned.verbatim and not rewrite:
+                    candidates = _verbatim(candidates, phrase, heard, learned.language)
+                return _ranked(rewrite.typed(candidates) if rewrite else _typed(candidates, kinds), heard)
+            if rewrite and (paths := rewrite.paths(self.builtins[rewrite.builtin], tokens, learned.language)):
+                return _rendered(rewrite.render, paths, heard)
+        needed = _number_words() if kinds else ()
+        return _rendered(from_grammar, _pooled(grammar.walker.nearest(pieces, needed) for grammar in grammars), heard)
+
+
+@functools.lru_cache(maxsize=1024)
+def _builtins_in(grammars: tuple[Transducer, ...]) -> tuple[str, ...]:
+    return tuple(name for name in FORMS if any(opening(name) in grammar.outputs for grammar in grammars))
+
+
+@functools.cache
+def _number_words() -> frozenset[str]:
+    return frozenset(word for language in SPELLINGS for word in word_categories(language))
+
+
+def _pooled(found: Iterable[Paths]) -> Paths:
+    pooled: Paths = {}
+    for paths in found:
+        for outputs, cost in paths.items():
+            pooled[outputs] = min(cost, pooled.get(outputs, cost))
+    return pooled
+
+
+def _from_grammar(kinds: Sequence[str], paths: Paths, now: datetime) -> list[Candidate]:
+    return _typed(render(paths, now), kinds)
+
+
+def _typed(candidates: list[Candidate], kinds: Sequence[str]) -> list[Candidate]:
+    """Beside `<slufst.cardinal> rooms`, the tag of `a room {1}` is a number too."""
+    for kind in kinds:
+        candidates = [
+            each._replace(parsed=parse(kind, each.text)) if each.parsed is None else each for each in candidates
+        ]
+    return candidates
+
+
+def _rendered(
+    read: Callable[[Paths, datetime], list[Candidate]], paths: Paths, heard: str
+) -> tuple[Value, ...] | _Relative:
+    if depends_on_now(paths):
+        return _Relative(lambda now: _ranked(read(paths, now), heard))
+    return _ranked(read(paths, datetime.min), heard)
+
+
+def _surface(text: str) -> list[str]:
+    """`text` less its capitals and the punctuation around its words, but with its figures, hyphens and accents."""
+    words = unicodedata.normalize("NFC", text).casefold().replace("’", "'").split()
+    return [bare for word in words if (bare := word.strip(_EDGE_PUNCTUATION))]
+
+
+def _verbatim(candidates: list[Candidate], phrase: str, heard: str, language: str) -> list[Candidate]:
+    """Values that merely repeat the phrase become the tokens, unless one is those but for capitals and punctuation."""
+    texts = [candidate.text for candidate in candidates]
+    surface = _surface(heard)
+    spelling = heard if heard in texts else next((text for text in texts if _surface(text) == surface), heard)
+    spoken = phrase.split()
+    return [
+        each._replace(text=spelling)
+        if [piece for token in each.text.split() for piece in pieces_of(token, language)] == spoken
+        else each
+        for each in candidates
+    ]
+
+
+def _ranked(candidates: list[Candidate], heard: str) -> tuple[Value, ...]:
+    """A value reached in two ways has the cost of the better. Of "côte" and "côté", the one that was typed is meant."""
+    if len(candidates) <= 1:
+        return (Value(*candidates[0][:3], 1.0) if candidates else Value(heard, None, "+", 1.0),)
+    surface, match = _surface(heard), pieces_of(heard, "")
+    if any(_surface(each.text) == surface for each in candidates):
+        candidates = [c for c in candidates if _surface(c.text) == surface or pieces_of(c.text, "") != match]
+    distinct: dict[tuple[str, str], Candidate] = {}
+    for candidate in sorted(candidates, key=lambda each: each.cost):
+        distinct.setdefault((candidate.text, candidate.mode), candidate)
+    least = min(each.cost for each in candidates)
+    weights = [math.exp(least - each.cost) for each in distinct.values()]
+    total = sum(weights)
+    return tuple(Value(*each[:3], weight / total) for each, weight in zip(distinct.values(), weights))
