@@ -1,6 +1,6 @@
 """What one would build without slufst, for the other benchmarks to run beside it.
 
-`EagerPipeline` is the paper's system on eager OpenFst calls; `CrfTagger` is CRFsuite on one word string. Both learn from
+`EagerPipeline` is the paper's system on eager OpenFst calls; `CrfTagger` is CRFsuite on a word string. Both learn from
 utterances with spans, and return concepts whose value is their words. Score those against `with_spoken_values(corpus)`,
 which grants them a perfect normaliser.
 

@@ -1,0 +1,74 @@
+"""`slufst score`."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from slufst.cli import options
+from slufst.cli.terminal import print_table, printable, warn
+
+if TYPE_CHECKING:
+    from slufst.evaluation.alignment import Edit
+    from slufst.evaluation.matching import Pair
+    from slufst.evaluation.scoring import Score
+
+
+@click.command()
+@click.argument("reference")
+@click.argument("hypotheses")
+@click.option("--by-concept", is_flag=True, help="Add the errors of each concept, and the commonest confusions.")
+@click.option("--alignments", is_flag=True, help="Add the alignments of the utterances that have an error.")
+@options.as_json
+def score(reference: str, hypotheses: str, by_concept: bool, alignments: bool, as_json: bool) -> None:
+    """Score hypotheses against a reference: CER, WER, F-measure.
+
+    REFERENCE is a corpus. HYPOTHESES is the output of `slufst decode --json`, another corpus, or - for standard input.
+    """
+    from slufst.evaluation import scoring, tables
+
+    scored = scoring.score(reference, hypotheses)
+    for message in tables.unmatched(scored):
+        warn(message)
+    wrong = [pair for pair in scored.pairs if alignments and _has_error([*pair.concepts, *pair.words])]
+    if as_json:
+        details = _breakdown_json(scored) if by_concept else {}
+        if alignments:
+            details["alignments"] = [_alignments_json(pair) for pair in wrong]
+        click.echo(json.dumps(scored.to_json() | details))
+        return
+    for pair in wrong:
+        lines = [*_columns(pair.words, str), *_columns(pair.concepts, scoring.describe)]
+        click.echo("\n".join([printable(pair.id), *lines, ""]))
+    breakdown = [tables.concept_errors, tables.confusions] if by_concept else []
+    for table in [*breakdown, tables.error_rates, tables.other_measures]:
+        print_table(*table(scored))
+
+
+def _has_error(edits: "Sequence[Edit[Any]]") -> bool:
+    return any(edit.kind != "correct" for edit in edits)
+
+
+def _breakdown_json(scored: "Score") -> dict[str, Any]:
+    return {
+        "by_concept": {name: counts.to_json() for name, counts in scored.by_concept.items()},
+        "confusions": [confusion._asdict() for confusion in scored.confusions],
+    }
+
+
+def _alignments_json(pair: "Pair") -> dict[str, Any]:
+    concepts = [(kind, wanted and wanted.to_json(), given and given.to_json()) for kind, wanted, given in pair.concepts]
+    return {"id": pair.id, "words": pair.words, "concepts": concepts}
+
+
+def _columns(edits: "Sequence[Edit[Any]]", spell: Callable[[Any], str]) -> list[str]:
+    """The reference above the hypothesis, and S, D or I under each error."""
+    from rich.cells import cell_len, set_cell_size
+
+    columns = [["REF", "HYP", ""]] if edits else []
+    for kind, *sides in edits:
+        mark = "" if kind == "correct" else kind[0].upper()
+        columns.append([*("*" if item is None else printable(spell(item)) for item in sides), mark])
+    padded = [[set_cell_size(cell, max(map(cell_len, column))) for cell in column] for column in columns]
+    return [line for cells in zip(*padded) if (line := ("  " + "  ".join(cells)).rstrip())]

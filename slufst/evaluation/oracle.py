@@ -1,0 +1,78 @@
+"""The errors that would remain if the best entry of a list, or the best path of a lattice, were always chosen."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from slufst.arrays import Ints
+from slufst.evaluation.alignment import Counts
+from slufst.evaluation.matching import Pair, align_concepts, fold, meaning
+from slufst.jit import kernel
+from slufst.lattice.lattice import Lattice
+from slufst.result import Reading, Result
+
+
+class OraclePoint(NamedTuple):
+    """The oracle CER of lists cut at `size` readings. Some are shorter, so they hold `readings` on average."""
+
+    size: int
+    readings: float
+    cer: float
+
+
+def flatten(result: Result) -> list[Reading]:
+    """Every reading of a structured n-best, in the order in which to cut it: the answer, then by probability."""
+    answer, *others = (reading for interpretation in result.nbest for reading in interpretation.readings)
+    return [answer, *sorted(others, key=lambda reading: -reading.probability)]
+
+
+def oracle_curve(lists: Iterable[tuple[Pair, Sequence[Reading]]], size: int) -> tuple[OraclePoint, ...]:
+    """A point for each list size from 1 to `size`. An empty list counts as deletions."""
+    errors, held, total = np.zeros(size), np.zeros(size), 0
+    count = 0
+    for count, (pair, readings) in enumerate(lists, 1):  # noqa: B007
+        empty = Counts.of(align_concepts(pair.reference.concepts, (), pair.ordered))
+        fewest = _fewest_errors(pair, readings[:size]) or [empty.errors]
+        errors += fewest + fewest[-1:] * (size - len(fewest))
+        held[: len(readings)] += 1
+        total += empty.reference
+    points = zip((np.cumsum(held) / max(count, 1)).tolist(), (100 * errors / max(total, 1)).tolist())
+    return tuple(OraclePoint(rank, *point) for rank, point in enumerate(points, 1))
+
+
+def _fewest_errors(pair: Pair, readings: Sequence[Reading]) -> list[int]:
+    """The errors of the best of the first reading, of the first two, and so on."""
+    fewest: list[int] = []
+    known: dict[object, int] = {}
+    for reading in readings:
+        key = tuple(map(meaning, reading.concepts))
+        if key not in known:
+            known[key] = Counts.of(align_concepts(pair.reference.concepts, reading.concepts, pair.ordered)).errors
+        fewest.append(min([known[key], *fewest[-1:]]))
+        if not fewest[-1]:
+            break
+    return fewest
+
+
+def lattice_word_errors(lattice: Lattice, words: Sequence[str]) -> int:
+    """The least edit distance from `words` to any path of `lattice`."""
+    codes: dict[str, int] = {}
+    wanted = np.array([codes.setdefault(fold(word), len(codes) + 1) for word in words], np.int32)
+    heard = np.array([0, *(codes.get(fold(word), -1) for word in lattice.words[1:])], np.int32)[lattice.label]
+    distances = np.full((lattice.num_states, len(words) + 1), lattice.num_arcs + len(words), np.int32)
+    distances[0] = np.arange(len(words) + 1)
+    _relax(lattice.source, lattice.target, heard, wanted, distances)
+    return int(distances[-1, -1])
+
+
+@kernel
+def _relax(source: Ints, target: Ints, heard: Ints, wanted: Ints, distances: Ints) -> None:
+    """Fill `distances[state, n]`, the least distance from a path into `state` to the first n words wanted."""
+    for arc in range(len(source)):
+        before, after = distances[source[arc]], distances[target[arc]]
+        insertion = int(heard[arc] != 0)
+        after[0] = min(after[0], before[0] + insertion)
+        for n in range(1, len(wanted) + 1):
+            paired = before[n - 1] + (heard[arc] != wanted[n - 1])
+            after[n] = min(min(after[n], before[n] + insertion), min(paired, after[n - 1] + 1))
