@@ -7,7 +7,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from slufst.concepts.syntax import NULL, VOID, Choice, Expansion, Module, Reference, Repeat, Rule, Series, Tag, Words
+from slufst.concepts.syntax import (
+    INTENT_PREFIX,
+    NULL,
+    VOID,
+    Choice,
+    Expansion,
+    Module,
+    Reference,
+    Repeat,
+    Rule,
+    Series,
+    Tag,
+    Words,
+)
 from slufst.errors import GrammarError
 
 MAX_NESTING = 50
@@ -117,6 +130,8 @@ class _Parser:
         name = self._expect("name", "a rule, such as: public <name> = words;")
         if name.text in _SPECIAL_RULES:
             self._fail(f"<{name.text}> is part of JSGF and cannot be defined", name.line)
+        if name.text.startswith(INTENT_PREFIX) and (name.text == INTENT_PREFIX or not public):
+            self._fail(f"the pattern of an intent is public and has a name: public <{INTENT_PREFIX}NAME>", name.line)
         self._expect("=", f"'=' after <{name.text}>")
         expansion = self._alternatives(0)
         if self._next.kind == "=":
@@ -149,17 +164,9 @@ class _Parser:
         return weight
 
     def _series(self, depth: int) -> Expansion:
-        # Neighbouring tokens stay together, because the normaliser may need to see them together.
         items: list[Expansion] = []
-        run: list[str] = []
-        while not (items or run) or self._next.kind in ("word", "quoted", "name", *_CLOSERS):
-            item = self._operators(self._atom(depth))
-            if isinstance(item, Words):
-                run.append(item.text)
-            else:
-                items += [Words(" ".join(run)), item] if run else [item]
-                run = []
-        items += [Words(" ".join(run))] if run else []
+        while not items or self._next.kind in ("word", "quoted", "name", *_CLOSERS):
+            items.append(self._operators(self._atom(depth)))
         return items[0] if len(items) == 1 else Series(tuple(items))
 
     def _atom(self, depth: int) -> Expansion:

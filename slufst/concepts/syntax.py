@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
+INTENT_PREFIX = "intent:"
+
 
 @dataclass(frozen=True, slots=True)
 class Words:
-    """A run of tokens, as written and joined by spaces."""
+    """A token as written. A quoted one may hold spaces."""
 
     text: str
 
@@ -64,6 +66,15 @@ class Rule:
     path: Path
     line: int
 
+    @property
+    def intent(self) -> str | None:
+        """The intent of which this rule is a sentence pattern, if it is one."""
+        return self.name.removeprefix(INTENT_PREFIX) if self.public and self.name.startswith(INTENT_PREFIX) else None
+
+    @property
+    def is_concept(self) -> bool:
+        return self.public and self.intent is None
+
 
 @dataclass(frozen=True, eq=False)
 class Module:
@@ -74,6 +85,11 @@ class Module:
     language: str | None
     imports: tuple[Reference, ...]
     rules: dict[str, Rule]
+
+
+def last_spoken(items: tuple[Expansion, ...]) -> int:
+    """The place of the last item that is not a tag."""
+    return max((place for place, item in enumerate(items) if not isinstance(item, Tag)), default=0)
 
 
 def references(expansion: Expansion, last: bool = True) -> Iterator[tuple[Reference, bool]]:
@@ -87,6 +103,6 @@ def references(expansion: Expansion, last: bool = True) -> Iterator[tuple[Refere
             for item in items:
                 yield from references(item, last)
         case Series(items):
-            end = max((place for place, item in enumerate(items) if not isinstance(item, Tag)), default=0)
+            end = last_spoken(items)
             for place, item in enumerate(items):
                 yield from references(item, last and place >= end)

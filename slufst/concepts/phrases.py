@@ -1,0 +1,152 @@
+"""From a compiled rule to the phrase class that the search reads: its probabilities, and the slips that it forgives."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from slufst.arrays import Floats
+from slufst.concepts.bounded import TooLargeError, determinise
+from slufst.errors import require
+from slufst.lattice.openfst_bytes import FlatFst, from_pynini, to_pynini
+from slufst.ngram.acceptor import Acceptor
+from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN, Automaton
+from slufst.values.symbols import Symbols
+
+MAX_MEAN_COST = 5.0
+EXTRA_WORD_COST, MISSING_WORD_COST = 5.0, 7.0
+MAX_FORGIVING_ARCS = 20_000
+NEGATIONS = ("no", "not", "never", "don't", "dont", "without", "non", "pas", "jamais", "sans")
+_FORBIDDEN = 1000.0
+_MAX_ROUNDS, _TOLERANCE = 300, 1e-6
+
+
+def acceptor_from_fst(fst: Any, words: Sequence[str]) -> Acceptor:
+    """A deterministic `pynini.Fst` whose labels index `words`, with only the words that it uses."""
+    flat = from_pynini(fst)
+    if flat.start < 0:
+        return Acceptor(RESERVED_WORDS, Automaton.from_arcs([], [], [], [], [np.inf]))
+    used, labels = np.unique(np.concatenate([[0, UNKNOWN], flat.ilabel]), return_inverse=True)
+    automaton = Automaton.from_arcs(flat.source, labels[2:], flat.target, flat.cost, flat.finals)
+    return Acceptor(tuple(words[label] for label in used.tolist()), automaton, flat.start)
+
+
+def fst_from_acceptor(acceptor: Acceptor, words: Symbols) -> Any:
+    states, arcs = acceptor.automaton
+    labels = np.array([words.add(word) for word in acceptor.words])[arcs["label"]]
+    sources = acceptor.automaton.sources()
+    return to_pynini(FlatFst(acceptor.start, states["final"], sources, labels, labels, arcs["cost"], arcs["target"]))
+
+
+def normalised(acceptor: Acceptor) -> Acceptor:
+    """Make the weights of the phrases sum to one, pushed toward the start; if they diverge, `evenly_branching`."""
+    automaton = acceptor.automaton
+    ahead = np.zeros(len(automaton.states))
+    for _ in range(_MAX_ROUNDS if len(automaton.arcs) else 0):
+        costs = automaton.arcs["cost"] + ahead[automaton.arcs["target"]]
+        before, ahead = ahead, _state_totals(automaton, costs)
+        if np.abs(ahead - before).max() < _TOLERANCE:
+            return _balanced(acceptor, costs)
+    return evenly_branching(acceptor)
+
+
+def evenly_branching(acceptor: Acceptor) -> Acceptor:
+    """Probabilities for an acceptor whose costs are only penalties: every next state is as likely as ending."""
+    automaton = acceptor.automaton
+    pairs = automaton.sources() << 32 | automaton.arcs["target"]
+    _, bundle, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
+    return _balanced(acceptor, automaton.arcs["cost"] + np.log(sizes[bundle]))
+
+
+def tempered(acceptor: Acceptor) -> Acceptor:
+    """Scale down the costs of a large class, so that its phrases cost MAX_MEAN_COST on average.
+
+    At their true cost, the phrases of a long list would lose to shorter matches, and even to unknown words.
+    """
+    states, arcs = (part.copy() for part in acceptor.automaton)
+    scale = MAX_MEAN_COST / max(_entropy(acceptor), MAX_MEAN_COST)
+    states["final"] *= scale
+    arcs["cost"] *= scale
+    return replace(acceptor, automaton=Automaton(states, arcs))
+
+
+def forgiving(acceptor: Acceptor, literals: frozenset[str]) -> Acceptor:
+    """Also accept each phrase with one slip, at a cost, where the acceptor is small enough.
+
+    A slip is an extra word next to one of the `literals`, or the lack of an inner literal that offered no choice. It
+    never adds or removes a negation.
+    """
+    if not literals or len(acceptor.automaton.arcs) > MAX_FORGIVING_ARCS:
+        return acceptor
+    pynini, words = require("pynini"), Symbols(acceptor.words)
+    marked = _with_gaps(acceptor, literals - set(NEGATIONS), gap := words.add(" "))
+    edited = pynini.compose(marked, _one_slip(words, literals, gap).arcsort()).project("output")
+    try:
+        return acceptor_from_fst(determinise(edited, max_growth=4), words.names)
+    except TooLargeError:
+        return acceptor
+
+
+def _with_gaps(acceptor: Acceptor, droppable: frozenset[str], gap: int) -> Any:
+    """The acceptor as an FST, with an arc labelled `gap` beside each droppable word that has no parallel."""
+    states, arcs = acceptor.automaton
+    sources = acceptor.automaton.sources()
+    _, bundle, sizes = np.unique(sources << 32 | arcs["target"], return_inverse=True, return_counts=True)
+    dropped = (sizes[bundle] == 1) & np.array([word in droppable for word in acceptor.words])[arcs["label"]]
+    gaps = arcs[dropped]
+    gaps["label"] = gap
+    both, sources = np.append(arcs, gaps), np.append(sources, sources[dropped])
+    labels = both["label"]
+    return to_pynini(FlatFst(acceptor.start, states["final"], sources, labels, labels, both["cost"], both["target"]))
+
+
+def _one_slip(words: Symbols, literals: frozenset[str], gap: int) -> Any:
+    """The transducer that copies a phrase, and between two of its words may skip one gap or insert one word."""
+    start, after_literal, after_other, needs_any, needs_literal, slipped = range(6)
+    arcs = [(state, gap, 0, MISSING_WORD_COST, needs_any) for state in (after_literal, after_other)]
+    for label, word in enumerate(words.names[UNKNOWN + 1 : gap], UNKNOWN + 1):
+        after = after_literal if word in literals else after_other
+        moves = [(source, after) for source in (start, after_literal, after_other)]
+        moves += [(needs_any, slipped), (slipped, slipped)] + [(needs_literal, slipped)] * (word in literals)
+        arcs += [(source, label, label, 0.0, target) for source, target in moves]
+    # A negation gets an arc of its own, so that it is not read as UNKNOWN.
+    for label, cost in [(UNKNOWN, EXTRA_WORD_COST), *((words.add(word), _FORBIDDEN) for word in NEGATIONS)]:
+        arcs += [(after_literal, 0, label, cost, needs_any), (after_other, 0, label, cost, needs_literal)]
+    finals = np.where(np.isin(np.arange(6), (after_literal, after_other, slipped)), 0.0, np.inf)
+    return to_pynini(FlatFst(start, finals, *map(np.array, zip(*arcs))))
+
+
+def _state_totals(automaton: Automaton, costs: Floats) -> Floats:
+    """For each state, the cost of the summed weights of its arcs, at `costs`, and of its end."""
+    states = automaton.states
+    totals = -states["final"].astype(np.float64)
+    busy = states["stop"] > states["first"]
+    if busy.any():
+        totals[busy] = np.logaddexp(totals[busy], np.logaddexp.reduceat(-costs, states["first"][busy]))
+    return -totals
+
+
+def _balanced(acceptor: Acceptor, costs: Floats) -> Acceptor:
+    """The acceptor with arc costs `costs`, shifted at each state so that the probabilities sum to one."""
+    states, arcs = (part.copy() for part in acceptor.automaton)
+    totals = np.nan_to_num(_state_totals(acceptor.automaton, costs), posinf=0.0)
+    arcs["cost"] = costs - totals[acceptor.automaton.sources()]
+    states["final"] -= totals
+    return replace(acceptor, automaton=Automaton(states, arcs))
+
+
+def _entropy(acceptor: Acceptor) -> float:
+    """The mean cost of a phrase under a normalised acceptor, found by following the probability from the start."""
+    states, arcs = acceptor.automaton
+    sources, chances = acceptor.automaton.sources(), np.exp(-arcs["cost"].astype(np.float64))
+    ends = np.nan_to_num(states["final"].astype(np.float64), posinf=0.0)
+    spent = np.bincount(sources, chances * arcs["cost"], len(states)) + ends * np.exp(-ends)
+    mass, total = np.zeros(len(states)), 0.0
+    mass[acceptor.start] = 1.0
+    for _ in range(_MAX_ROUNDS):
+        total += float((mass * spent).sum())
+        mass = np.bincount(arcs["target"], mass[sources] * chances, len(states))
+        if mass.sum() < _TOLERANCE:
+            break
+    return total
