@@ -1,12 +1,15 @@
 """One input file, read piece by piece within the size limits, gzipped or not."""
 
+import codecs
 import functools
 import io
 import itertools
+import os
 import re
+import stat
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -30,7 +33,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def file_id(path: StrPath) -> str:
     """A file's name less its suffixes: `turn.fst.txt.gz` gives `turn`, and `call.001.slf` gives `call.001`."""
-    return _SUFFIXES.sub("", Path(path).name, count=1)
+    return _SUFFIXES.sub("", os.path.basename(path), count=1)  # noqa: PTH119 (ten times as fast)
 
 
 def check_text(text: str) -> str:
@@ -38,6 +41,12 @@ def check_text(text: str) -> str:
     if not text.isascii() and _SURROGATE.search(text):
         raise InputError(NOT_UTF8)
     return text
+
+
+def check_bytes(size: int) -> int:
+    if size > MAX_RECORD_BYTES:
+        raise InputError(f"one lattice or document is over the limit of {MAX_RECORD_BYTES // MEGABYTE} MB")
+    return size
 
 
 class Source(io.RawIOBase):
@@ -51,11 +60,15 @@ class Source(io.RawIOBase):
 
     def __init__(self, pieces: Iterable[bytes], path: str = "", live: bool = False) -> None:
         self.path, self.name, self.live = path, file_id(path), live
+        if self.name == "seq":  # seq.in is called after its folder
+            self.name = Path(path).resolve().parent.name if path.endswith(".in") else self.name
         self._pieces = iter(pieces)
         self.data, self.offset = next(self._pieces, b""), 0
         if self.data.startswith(b"\x1f\x8b"):
             self._pieces = _inflate(itertools.chain([self.data], self._pieces))
             self.data = next(self._pieces, b"")
+        self.data = self.data.removeprefix(codecs.BOM_UTF8)
+        self._lines_dropped = self._bytes_dropped = 0
 
     def extend(self, size: int = 1) -> bool:
         """Append at least `size` bytes, or all that is left, and drop those before `offset`. False at the end."""
@@ -71,9 +84,11 @@ class Source(io.RawIOBase):
                 raise
             self._pieces = _failing(error)  # what came before the damage is still of use
         if held > MAX_RECORD_BYTES:
-            self._pieces = iter(())
-            raise InputError(f"one lattice or document is over the limit of {MAX_RECORD_BYTES // MEGABYTE} MB")
+            self._pieces, self.offset = iter(()), len(self.data)
+        check_bytes(held)
         if pieces:
+            self._bytes_dropped += self.offset
+            self._lines_dropped += self.data.count(b"\n", 0, self.offset)
             self.data, self.offset = b"".join([memoryview(self.data)[self.offset :], *pieces]), 0
         return bool(pieces)
 
@@ -84,10 +99,18 @@ class Source(io.RawIOBase):
     def exhausted(self) -> bool:
         return self.offset >= len(self.data) and not self.extend()
 
+    def position(self) -> int:
+        """How far into the stream `offset` is."""
+        return self._bytes_dropped + self.offset
+
+    def line_at(self, position: int) -> int:
+        """The number of the line that holds `data[position]`."""
+        return self._lines_dropped + self.data.count(b"\n", 0, position) + 1
+
     def head(self, size: int = 1 << 14) -> str:
         """The start of the text, for recognising its format: one line at least, but never a wait for a second."""
         while True:
-            text = self.data[:size].decode("utf-8-sig", "replace").lstrip()
+            text = self.data[:size].decode("utf-8", "replace").lstrip()
             if len(self.data) >= size or (self.live and ("\n" in text or "\0" in text)) or not self.extend():
                 return text
 
@@ -95,11 +118,11 @@ class Source(io.RawIOBase):
         """All that is left."""
         while self.extend(MAX_RECORD_BYTES):
             pass
-        return check_text(self.data[self.offset :].decode("utf-8-sig", "surrogateescape"))
+        return check_text(self.data[self.offset :].decode("utf-8", "surrogateescape"))
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines, stripped. Bytes that are not UTF-8 are left for `check_text`, to spoil one line only."""
-        reader = io.TextIOWrapper(io.BufferedReader(self), encoding="utf-8-sig", errors="surrogateescape")
+        reader = io.TextIOWrapper(io.BufferedReader(self), encoding="utf-8", errors="surrogateescape")
         for number, line in enumerate(iter(functools.partial(reader.readline, MAX_LINE_CHARACTERS), ""), 1):
             if len(line) == MAX_LINE_CHARACTERS:
                 raise InputError(f"the line is over the limit of {MAX_LINE_CHARACTERS // MEGABYTE} MB", line=number)
@@ -133,10 +156,12 @@ def open_source(path: StrPath) -> Iterator[Source]:
     name = "stdin" if path == "-" else str(path)
     try:
         if path == "-":
-            yield Source(_pieces(sys.stdin.buffer.read1), name, live=True)  # type: ignore[union-attr]
+            yield Source(_pieces(sys.stdin.buffer.read1, MEGABYTE), name, live=True)  # type: ignore[union-attr]
         else:
             with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as a small lattice)
-                yield Source(_pieces(file.read), name, live=not file.seekable())
+                status = os.fstat(file.fileno())
+                size = min(status.st_size, 4 * MEGABYTE) or MEGABYTE  # asking for too much costs a large allocation
+                yield Source(_pieces(file.read, size), name, live=not stat.S_ISREG(status.st_mode))
     except OSError as error:
         raise InputError(error.strerror or str(error), name) from error
     except InputError as error:
@@ -154,8 +179,8 @@ def at_line(line: int | None) -> Iterator[None]:
         raise
 
 
-def _pieces(read: Any) -> Iterator[bytes]:
-    while piece := read(MEGABYTE):
+def _pieces(read: Callable[[int], bytes], size: int) -> Iterator[bytes]:
+    while piece := read(size):
         yield piece
 
 

@@ -1,15 +1,25 @@
 """The one type in which every input reaches the search."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from slufst.arrays import Floats, Ints
 from slufst.corpus.utterance import Concept
+from slufst.files import StrPath
+from slufst.lattice.words import spoken_words
 
 
-@dataclass(frozen=True, eq=False)
+class BestPath(NamedTuple):
+    """The cheapest way through a lattice."""
+
+    words: tuple[str, ...]
+    cost: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Lattice:
     """An acyclic word graph on flat arrays, one entry an arc. Costs are negative natural logs.
 
@@ -24,6 +34,7 @@ class Lattice:
         language: the recogniser's own LM costs if `has_lm`. Otherwise what link posteriors imply, or zeros.
         has_lm: whether the costs already account for language. If not, a model supplies its word LM.
         times: start and end of each arc's word in seconds, shape (arcs, 2), NaN where unknown.
+        cost_scale: what a path's cost is multiplied by to give it in its file's own units, such as HTK's `lmscale`.
     """
 
     words: tuple[str, ...]
@@ -36,6 +47,7 @@ class Lattice:
     times: Floats | None = None
     id: str = ""
     context: tuple[Concept, ...] = ()
+    cost_scale: float = 1.0
 
     @classmethod
     def from_words(cls, words: Sequence[str], id: str = "", context: tuple[Concept, ...] = ()) -> "Lattice":
@@ -45,6 +57,57 @@ class Lattice:
         states = np.arange(len(label) + 1, dtype=np.int32)
         free = np.zeros(len(label))
         return cls(tuple(labels), states[:-1], states[1:], label, free, free, id=id, context=context)
+
+    @classmethod
+    def from_text(cls, text: str, id: str = "", context: tuple[Concept, ...] = ()) -> "Lattice":
+        """The lattice whose only path is `text`, split at whitespace, less silence and boundary marks."""
+        return cls.from_words(spoken_words(text.split()), id, context)
+
+    @classmethod
+    def from_fst(cls, fst: Any, symbols: StrPath | Mapping[int, str] | None = None, id: str = "") -> "Lattice":
+        """The lattice of a `pynini.Fst`'s output side. `symbols` names its labels if it has no table attached."""
+        from slufst.lattice.formats.openfst import lattice_from_pynini
+
+        return lattice_from_pynini(fst, symbols, id)
+
+    def to_fst(self) -> Any:
+        """A tropical `pynini.Fst` acceptor weighted by `cost`, with the words as its symbols."""
+        from slufst.lattice.formats.openfst import flatten
+        from slufst.lattice.openfst_bytes import to_pynini
+
+        return to_pynini(flatten(self))
+
+    def best_path(self) -> BestPath:
+        """The words and cost of the cheapest path. On a tie, the earlier arc into a state wins."""
+        arcs = self.best_arcs()
+        words = tuple([self.words[label] for label in self.label[arcs].tolist() if label])
+        return BestPath(words, float(self.acoustic[arcs].sum() + self.language[arcs].sum()))
+
+    def best_arcs(self) -> Ints:
+        """The arcs of the cheapest path, in order."""
+        from slufst.lattice.operations import best_arcs
+
+        return best_arcs(self)
+
+    def posteriors(self) -> Floats:
+        """For each arc, the probability that the path goes through it."""
+        from slufst.lattice.operations import posteriors
+
+        return posteriors(self)
+
+    def prune(self, beam: float) -> "Lattice":
+        """The lattice of the arcs that lie on a path at most `beam` dearer than the best."""
+        from slufst.lattice.operations import prune
+
+        return prune(self, beam)
+
+    def __repr__(self) -> str:
+        return f"<Lattice {self.id!r}: {self.num_states} states, {self.num_arcs} arcs>"
+
+    @property
+    def cost(self) -> Floats:
+        """Each arc's cost when no model is at hand."""
+        return self.acoustic + self.language
 
     @property
     def num_states(self) -> int:

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from slufst.corpus.formats.markup import parse_markup
-from slufst.corpus.source import Source, at_line, check_text
+from slufst.corpus.source import Source, at_line, check_bytes, check_text
 from slufst.corpus.utterance import Concept, Utterance
 from slufst.errors import InputError
 
 _OPENING = re.compile(r'\{\s*("|\}|\'|\w+\s*:|$)|\[\s*(\{|\]\s*$|$)')
 _KNOWN_FIELDS = ("words", "text", "annot_utt", "concepts", "audio", "intent")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
+_LINE_OVERHEAD = 50  # what Python needs to hold a line, in bytes
 _DECODER = json.JSONDecoder()
 _VALUE_START = re.compile(r"[^\s,\ufeff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -34,12 +36,22 @@ def read_records(source: Source) -> Iterator[Utterance | None]:
 
 def json_values(source: Source) -> Iterator[tuple[int, Any]]:
     """Each JSON value with its line: one a line, or else indented documents. A broken one is an `InputError`."""
-    if not _is_indented(source.head()):
-        for line, text in source.lines():
-            if text:
-                yield from _decode(text, line)
-    else:
-        yield from _decode(source.text(), 1)
+    indented = _is_indented(source.head())
+    held: list[str] = []
+    depth = size = 0
+    for line, text in source.lines():
+        if not (text or held):
+            continue
+        held.append(text)
+        if indented:
+            bare = _STRING.sub("", text)
+            depth += bare.count("{") + bare.count("[") - bare.count("}") - bare.count("]")
+            size = check_bytes(size + len(text) + _LINE_OVERHEAD)
+        if depth <= 0:
+            yield from _decode("\n".join(held), line + 1 - len(held))
+            held, depth, size = [], 0, 0
+    if held:
+        yield from _decode("\n".join(held), line + 1 - len(held))
 
 
 def parse_record(record: Any, folder: Path | None = None) -> Utterance | None:

@@ -1,0 +1,66 @@
+"""What the readers share."""
+
+import functools
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from slufst.corpus.source import Source
+from slufst.errors import InputError
+from slufst.lattice.lattice import Lattice
+from slufst.lattice.symbols import Symbols, symbols_beside
+
+Lattices: TypeAlias = Iterator[Lattice | InputError]
+
+KALDI_ACOUSTIC_SCALE = 0.1
+
+
+@dataclass
+class Settings:
+    """What the user said about reading one file, which is at `path` unless it is a pipe."""
+
+    path: str | None = None
+    given_symbols: Symbols | None = None
+    acoustic_scale: float | None = None
+
+    @functools.cached_property
+    def symbols(self) -> Symbols:
+        return self.given_symbols or (symbols_beside(self.path) if self.path else Symbols(None))
+
+    def scale(self, usual: float = 1.0) -> float:
+        return usual if self.acoustic_scale is None else self.acoustic_scale
+
+
+Reader: TypeAlias = Callable[[Source, Settings], Lattices]
+
+
+def attempt(id: str, line: int | None, build: Callable[..., Lattice], *arguments: Any) -> Lattice | InputError:
+    """The lattice that `build` makes, or its error, placed at `line` and `id`, so that the next one is still read."""
+    try:
+        return build(*arguments)
+    except InputError as error:
+        return located(error, id, line)
+
+
+def located(error: InputError, id: str, line: int | None) -> InputError:
+    if error.path is not None:  # a fault in another file, the symbol table
+        return InputError(error.cause, error.path, error.line, id or None)
+    return InputError(f"{id}: {error.cause}" if id else error.cause, None, error.line or line, id or None)
+
+
+def number(text: Any, what: str = "a score") -> float:
+    """A number, which may be infinite but not NaN."""
+    try:
+        value = float(text)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"expected {what}, found {str(text)[:40]!r}") from None
+    if math.isnan(value):
+        raise InputError(f"expected {what}, found NaN")
+    return value
+
+
+def probability_cost(probability: float) -> float:
+    if not 0 <= probability < math.inf:
+        raise InputError(f"expected a probability, found {probability}")
+    return -math.log(probability) if probability else math.inf

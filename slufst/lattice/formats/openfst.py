@@ -1,0 +1,69 @@
+"""OpenFst binaries and archives, and `pynini.Fst` objects, as lattices."""
+
+from typing import Any
+
+import numpy as np
+
+from slufst.arrays import Floats
+from slufst.corpus.source import Source
+from slufst.errors import UsageError
+from slufst.lattice.building import build_lattice
+from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settings, attempt
+from slufst.lattice.formats.frames import frame_durations, with_frame_times
+from slufst.lattice.lattice import Lattice
+from slufst.lattice.openfst_bytes import FlatFst, from_pynini, read_far, read_fst
+from slufst.lattice.symbols import Symbols, SymbolSource, load_symbols
+
+
+def read_binary(source: Source, settings: Settings) -> Lattices:
+    while not source.exhausted():
+        yield attempt("", None, lattice_from_flat, read_fst(source), settings)
+
+
+def read_archive(source: Source, settings: Settings) -> Lattices:
+    for key, fst in read_far(source):
+        yield attempt(key, None, lattice_from_flat, fst, settings, key)
+
+
+def lattice_from_pynini(fst: Any, symbols: SymbolSource | None, id: str) -> Lattice:
+    if not hasattr(fst, "write_to_string"):
+        raise UsageError(f"expected a pynini.Fst, not {type(fst).__name__}")
+    settings = Settings(given_symbols=None if symbols is None else load_symbols(symbols))
+    return lattice_from_flat(from_pynini(fst), settings, id)
+
+
+def lattice_from_flat(fst: FlatFst, settings: Settings, id: str = "") -> Lattice:
+    """The lattice of the output labels. The FST's own symbols come before any other table."""
+    if fst.start < 0:
+        return Lattice.from_words([], id)
+    own = fst.output_symbols
+    if own is None and fst.input_symbols is not None and np.array_equal(fst.ilabel, fst.olabel):
+        own = fst.input_symbols
+    words, label = (settings.symbols if own is None else Symbols(own, "the lattice's own symbols")).resolve(fst.olabel)
+    final = np.flatnonzero(fst.finals != np.inf)
+    if fst.acoustic is None or fst.final_acoustic is None:
+        scale, acoustic, language = settings.scale(), fst.cost, None
+        final_costs = [(scale * cost, 0.0) for cost in fst.finals[final].tolist()]
+    else:
+        scale, acoustic, language = settings.scale(KALDI_ACOUSTIC_SCALE), fst.acoustic, fst.cost
+        final_costs = list(
+            zip([scale * cost for cost in fst.final_acoustic[final].tolist()], fst.finals[final].tolist())
+        )
+    arcs = fst.source, fst.target, label, scaled(acoustic, scale), language
+    times = frame_durations(fst.frames)
+    lattice = build_lattice(
+        words, *arcs, start=fst.start, finals=dict(zip(final.tolist(), final_costs)), times=times, id=id
+    )
+    return with_frame_times(lattice)
+
+
+def flatten(lattice: Lattice) -> FlatFst:
+    finals = np.full(lattice.num_states, np.inf)
+    finals[-1] = 0.0
+    symbols = dict(enumerate(lattice.words)) | {0: "<eps>"}
+    label = lattice.label
+    return FlatFst(0, finals, lattice.source, label, label, lattice.cost, lattice.target, symbols, symbols)
+
+
+def scaled(costs: Floats, scale: float) -> Floats:
+    return costs * scale if scale else np.where(np.isfinite(costs), 0.0, costs)

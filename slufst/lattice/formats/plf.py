@@ -1,0 +1,66 @@
+"""Moses' PLF: one lattice a line, as nested tuples of (word, score, jump)."""
+
+import functools
+import re
+
+import numpy as np
+
+from slufst.corpus.source import Source, check_text
+from slufst.errors import InputError
+from slufst.lattice.building import build_lattice, check_size
+from slufst.lattice.formats.common import Lattices, Settings, attempt
+from slufst.lattice.formats.openfst import scaled
+from slufst.lattice.lattice import Lattice
+
+OPENING = re.compile(r"(\(\s*\)\s*)*+(\(\s*\(\s*\(\s*u?['\"]|(?<=[)\s])$)")
+
+_ARC = re.compile(
+    r"""\(\s*+u?('(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")\s*+,([^,()]++),(?:[^,()]++,(?=[^()]*\d))*+\s*+(\d{1,9})[\s,]*+\)"""
+)
+_NEGATIVE_SCORE = re.compile(r"""['"]\s*,\s*-[\d.]""")
+_ESCAPE = re.compile(r"\\(.)")
+
+
+def read_plf(source: Source, settings: Settings) -> Lattices:
+    """Scores are logs once a negative one has been seen, and else probabilities. Only an arc's first score is used."""
+    logs = _NEGATIVE_SCORE.search(source.head(1 << 18)) is not None
+    for line, text in source.lines():
+        logs = logs or _NEGATIVE_SCORE.search(text) is not None
+        yield attempt("", line, _lattice, text, logs, settings.scale())
+
+
+def _lattice(text: str, logs: bool, scale: float) -> Lattice:
+    parts = _ARC.split(check_text(text))
+    gaps, tokens = parts[::4], parts[1::4]
+    check_size(len(tokens), "arcs")
+    if not tokens and _brackets(text) in ("", "()"):
+        return Lattice.from_words([])
+    steps = [_nodes_closed(gap) for gap in gaps[1:-1]]
+    if not tokens or -1 in steps or (_brackets(gaps[0]), _brackets(gaps[-1])) != ("((", "))"):
+        raise InputError("expected PLF such as ((('word', 0.5, 1),),); is the line truncated?")
+    try:
+        scores = np.array(list(map(float, parts[2::4])))
+    except ValueError as error:
+        raise InputError(f"a score is not a number: {str(error).rpartition(': ')[2][:40]}") from None
+    source = np.array([0, *steps], np.int32).cumsum(dtype=np.int32)
+    target = source + np.array(list(map(int, parts[3::4])), np.int32)
+    end = int(source[-1]) + 1
+    if target.max() > end or "0" in parts[3::4]:
+        raise InputError(f"a jump is 0, or leads past the last of the {end} nodes")
+    if not logs and scores.any():
+        with np.errstate(all="ignore"):
+            scores = np.log(scores)
+    words = [_ESCAPE.sub(r"\1", token[1:-1]) if "\\" in token else token[1:-1] for token in tokens]
+    label = np.arange(len(words), dtype=np.int32)
+    return build_lattice(words, source, target, label, scaled(-scores, scale), start=0, finals={end: (0.0, 0.0)})
+
+
+def _brackets(gap: str) -> str:
+    return "".join(gap.split()).replace(",", "")
+
+
+@functools.lru_cache(maxsize=64)
+def _nodes_closed(gap: str) -> int:
+    """How many nodes end between two arcs, or -1 if what stands there is not PLF."""
+    brackets = _brackets(gap)
+    return len(brackets) // 2 if brackets == ")(" * (len(brackets) // 2) else -1
