@@ -22,6 +22,11 @@ def inline_kernel(function: Function) -> Function:
     return _compile(function, forceinline=True)
 
 
+def lean_kernel(function: Function) -> Function:
+    """An inline kernel that makes no array and returns none, so that it need not count references to its arguments."""
+    return _compile(function, forceinline=True, _nrt=False)
+
+
 def vector_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered, which lets them use vector instructions."""
     return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from slufst.arrays import Ints, Records
-from slufst.jit import inline_kernel
+from slufst.jit import lean_kernel
 from slufst.storage import check_indices
 
 UNKNOWN = 1
@@ -88,7 +88,7 @@ class Automaton(NamedTuple):
             raise ValueError("failure arcs loop")
 
 
-@inline_kernel
+@lean_kernel
 def step(states: Records, arcs: Records, state: int, label: int) -> tuple[int, float]:
     """The state and cost after reading `label`, through failure arcs if need be; (-1, infinity) if nothing matches."""
     cost = 0.0

@@ -1,0 +1,103 @@
+"""The union of all concepts: phrase classes that lie side by side, each entered only when the search needs it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from slufst.arrays import Bytes, Ints, Records
+from slufst.jit import kernel
+from slufst.ngram.acceptor import Acceptor
+from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN, Automaton, step
+from slufst.storage import check_indices
+from slufst.taggers.tagging import BEGINS, CONTINUES, ENDS
+
+CLASS = np.dtype([("start", "i4"), ("concept", "i4"), ("column", "i4")])
+LONGEST_MATCH = 24
+
+
+@dataclass(frozen=True, eq=False)
+class ConceptUnion:
+    """Phrase classes over one vocabulary.
+
+    The search enters a class as its `concept`, an index into `names`; a concept with several classes is their even
+    mixture. Taggers see a class's matches in its `column`. Either may be -1, for a class that has only the other use.
+    `list_columns` names, for each concept, the column in which the phrases of a run-time list show.
+    """
+
+    names: tuple[str, ...]
+    list_columns: tuple[int, ...]
+    columns: int
+    words: tuple[str, ...] = RESERVED_WORDS
+    phrases: Automaton = field(default_factory=lambda: Automaton.side_by_side([])[0])
+    classes: Records = field(default_factory=lambda: np.zeros(0, CLASS))
+
+    @cached_property
+    def _labels(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words))))
+
+    @cached_property
+    def _matched(self) -> Records:
+        return self.classes[self.classes["column"] >= 0]
+
+    def labels(self, words: Iterable[str]) -> Ints:
+        label = self._labels.get
+        return np.array([label(word, UNKNOWN) for word in words], np.int32)
+
+    def with_classes(self, classes: Sequence[tuple[Acceptor, int, int]]) -> "ConceptUnion":
+        """A copy with more classes, each given as (phrases, concept, column)."""
+        labels = dict(self._labels)
+        parts = [
+            phrases.automaton.relabel(np.array([labels.setdefault(word, len(labels)) for word in phrases.words]))
+            for phrases, _, _ in classes
+        ]
+        phrases, shifts = Automaton.side_by_side([self.phrases, *parts])
+        added = [(part.start + shift, concept, column) for (part, concept, column), shift in zip(classes, shifts[1:])]
+        return replace(
+            self, words=tuple(labels), phrases=phrases, classes=np.append(self.classes, np.array(added, CLASS))
+        )
+
+    def matches(self, labels: Ints, words: Ints, offsets: Ints) -> Bytes:
+        """Where the classes' phrases occur in a batch of sentences, as `Sentences.matches`. `words` index `labels`."""
+        return _find_matches(*self.phrases, self._matched, self.columns, labels, words, offsets)
+
+    def check(self) -> None:
+        if self.classes.dtype != CLASS or self.columns > len(self.words) + len(self.classes) + 64:
+            raise ValueError("not a union of phrase classes")
+        check_indices(self.classes["start"], len(self.phrases.states), "class start")
+        check_indices(self.classes["concept"], len(self.names), "concept", start=-1)
+        check_indices(self.classes["column"], self.columns, "column", start=-1)
+        check_indices(np.array(self.list_columns, np.int64).reshape(len(self.names)), self.columns, "column")
+        check_indices(self.phrases.arcs["label"], len(self.words), "label")
+
+
+@kernel
+def _find_matches(
+    states: Records, arcs: Records, classes: Records, columns: int, labels: Ints, words: Ints, offsets: Ints
+) -> Bytes:
+    """From each word, the longest phrase of each class."""
+    matches = np.zeros((len(words), columns), np.uint8)
+    openers, opener_counts = np.empty((len(labels), len(classes)), np.int32), np.zeros(len(labels), np.int32)
+    for sentence in range(len(offsets) - 1):
+        for first in range(offsets[sentence], offsets[sentence + 1]):
+            word = words[first]
+            if opener_counts[word] == 0:  # sentences share their words, and most words open no class
+                opener_counts[word] = 1
+                for index in range(len(classes) if labels[word] != UNKNOWN else 0):
+                    if step(states, arcs, classes[index].start, labels[word])[0] >= 0:
+                        openers[word, opener_counts[word] - 1] = index
+                        opener_counts[word] += 1
+            for opener in range(opener_counts[word] - 1):
+                state, column, last = classes[openers[word, opener]].start, classes[openers[word, opener]].column, -1
+                for position in range(first, min(offsets[sentence + 1], first + LONGEST_MATCH)):
+                    label = labels[words[position]]
+                    state = step(states, arcs, state, label)[0] if label != UNKNOWN else -1
+                    if state < 0:
+                        break
+                    last = position if states[state].final < np.inf else last
+                for position in range(first, last + 1):
+                    matches[position, column] |= (BEGINS if position == first else CONTINUES) | ENDS * (
+                        position == last
+                    )
+    return matches

@@ -1,0 +1,203 @@
+"""A trained model, as users call it."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from slufst import storage
+from slufst.arrays import Floats
+from slufst.concepts.lexicon import Items, Lexicon, make_entries
+from slufst.concepts.phrases import tempered
+from slufst.corpus.reading import parse_context
+from slufst.corpus.utterance import Utterance
+from slufst.errors import ModelError, UsageError
+from slufst.files import StrPath
+from slufst.lattice.lattice import Lattice
+from slufst.ngram.reading import LanguageModel
+from slufst.ngram.stand_ins import with_list_words
+from slufst.pipeline import BEAM, Mode, Pipeline, Request, Search, best_hypotheses
+from slufst.result import Reading, Result
+from slufst.search.risk import minimum_risk
+
+if TYPE_CHECKING:
+    from slufst.stages import Stages
+
+Input: TypeAlias = str | Sequence[str] | Lattice | Utterance
+
+BUNDLED = Path(__file__).parent / "bundled"
+MAX_READINGS = 100_000
+RISK_READINGS = 40
+LIKELY_INTENT = 0.001
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(Pipeline):
+    """Understands text and lattices. Immutable, and safe to share between threads.
+
+    `categories` gives the concepts that a lexicon's name stands for, where it is not a concept itself.
+    """
+
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def decode(
+        self,
+        utterance: Input,
+        *,
+        mode: Mode = "integrated",
+        nbest: int = 1,
+        values: int = 1,
+        context: Iterable[Any] | None = None,
+        expect: Iterable[str] = (),
+        now: datetime | None = None,
+        lm: LanguageModel | None = None,
+        fusion: float | None = None,
+        beam: float | None = None,
+    ) -> Result:
+        """Understand one utterance: a text, a list of words, a corpus line or a lattice.
+
+        Args:
+            mode: "integrated" searches the whole lattice; "sequential" tags only its best path.
+            nbest: how many distinct strings of concept labels to return.
+            values: how many distinct readings to return for each.
+            context: what the system just said, as concepts; by default the utterance's own.
+            expect: concepts that the system just asked for, which are then favoured.
+            now: what "tomorrow" is relative to; by default the present.
+            lm: a language model from `read_lm`, to mix with the lattice's or the model's own.
+            fusion: the share of `lm` in that mix, from 0 to 1; by default half.
+            beam: paths that cost this much more than the best are dropped. `math.inf` opens it.
+        """
+        if not (nbest >= 1 and values >= 1 and nbest * values <= MAX_READINGS):
+            raise UsageError(f"nbest and values must be at least 1, and their product at most {MAX_READINGS:,}")
+        lattice = as_lattice(utterance)
+        request = self._request(lattice, mode, context, expect, now, lm, fusion, beam)
+        return self.answer(self.rescored(self.search(lattice, request)), lattice, request, nbest, values)
+
+    def decode_many(
+        self, utterances: Iterable[Input], *, jobs: int = 1, executor: Executor | None = None, **options: Any
+    ) -> list[Result]:
+        """`decode` each of `utterances` with the same options, on `jobs` cores or on `executor`. Order is kept."""
+        return [self.decode(utterance, **options) for utterance in utterances]
+
+    def plain_nbest(self, utterance: Input, size: int, **options: Any) -> tuple[Reading, ...]:
+        """The best distinct pairs of a word string and its segmentation, however many of them mean the same."""
+        lattice = as_lattice(utterance)
+        request = self._request(lattice, **options)
+        meanings = self.meanings(self.rescored(self.search(lattice, request)), lattice, request.now)
+        paths = best_hypotheses(meanings.graph, size)
+        return tuple(meanings.reading(paths, index) for index in range(len(paths.costs)))
+
+    def answer(self, search: Search, lattice: Lattice, request: Request, nbest: int = 1, values: int = 1) -> Result:
+        """The result that a finished search gives."""
+        meanings = self.meanings(search, lattice, request.now)
+        if self.rescorer is not None and search.kind == "integrated":
+            readings = meanings.readings(RISK_READINGS)
+            entries = meanings.led_by(readings, minimum_risk(readings, meanings.symbols), nbest, values)
+        else:
+            entries = meanings.structured(nbest, values)
+        confidence = self.calibration(search.kind).utterance(entries[0].readings[0].probability)
+        return Result(lattice.id, entries, confidence, *self._intent(search.intents), request.context)
+
+    def with_entries(self, concept: str, entries: Items) -> "Model":
+        """A new model in which `concept` also has `entries`: phrases, (phrase, value) pairs or (phrase, value, weight)."""
+        targets = [self._concept_number(name) for name in self.categories.get(concept, (concept,))]
+        lexicon = Lexicon(concept, make_entries(entries, self.language))
+        if not lexicon.entries:
+            return self
+        phrases, values = tempered(lexicon.acceptor()), self.values
+        for target in targets:
+            values = values.with_entries(self.concepts.names[target], [entry[:2] for entry in lexicon.entries])
+        concepts = self.concepts.with_classes(
+            [(phrases, target, self.concepts.list_columns[target]) for target in targets]
+        )
+        word_lm = with_list_words(self.word_lm, self.concepts.names[targets[0]], phrases.words)
+        return replace(self, concepts=concepts, values=values, word_lm=word_lm)
+
+    def warm_up(self) -> None:
+        """Compile or load every kernel and build every index now, so that no caller waits for it."""
+        self.values.warm_up()
+        words = ("", *self.concepts.words[-2:])
+        source, target = np.zeros(3, np.int32), np.ones(3, np.int32)
+        lattice = Lattice(words, source, target, np.arange(3, dtype=np.int32), np.zeros(3), np.zeros(3))
+        for utterance in (words[1:], lattice):
+            self.decode(utterance, nbest=2, values=2)
+        self.decode(lattice, mode="sequential")
+
+    def save(self, path: StrPath) -> None:
+        """Write the model as one file, atomically."""
+        storage.save(self, path)
+
+    @cached_property
+    def stages(self) -> "Stages":
+        """Each stage as a `pynini.Fst`."""
+        from slufst.stages import Stages
+
+        return Stages(self)
+
+    def __repr__(self) -> str:
+        tagger = "neural" if self.neural else "crf" if self.crf else "hmm"
+        return f"<slufst.Model: {self.language}, {tagger}, {len(self.concepts.names)} concepts>"
+
+    def _request(
+        self, lattice: Lattice, mode: Mode = "integrated", context: Iterable[Any] | None = None,
+        expect: Iterable[str] = (), now: datetime | None = None, lm: LanguageModel | None = None,
+        fusion: float | None = None, beam: float | None = None,
+    ) -> Request:  # fmt: skip
+        if mode not in self.weights:
+            raise UsageError(f"mode is 'integrated' or 'sequential', not {mode!r}")
+        if fusion and not (lm is not None and 0 <= fusion <= 1):
+            raise UsageError(f"fusion is the share of a language model, from 0 to 1, and needs one; got {fusion}")
+        if beam is not None and not beam >= 0:
+            raise UsageError(f"beam is a cost and cannot be {beam}")
+        if lm is not None and not isinstance(lm, LanguageModel):
+            raise UsageError(f"lm is a language model from slufst.read_lm(path), not a {type(lm).__name__}")
+        expected = tuple(map(self._concept_number, [expect] if isinstance(expect, str) else expect)) if expect else ()
+        return Request(
+            mode, lm, 0.0 if lm is None else 0.5 if fusion is None else float(fusion), BEAM if beam is None else float(beam),
+            lattice.context if context is None else parse_context(context), expected, now,
+        )  # fmt: skip
+
+    def _concept_number(self, name: str) -> int:
+        names = self.concepts.names
+        if name not in names:
+            near = difflib.get_close_matches(str(name), names, 5, 0.0)
+            raise UsageError(f"the model has no concept {name!r}; the nearest are {', '.join(near) or 'none'}")
+        return names.index(name)
+
+    def _intent(self, probabilities: Floats | None) -> tuple[str | None, dict[str, float]]:
+        if probabilities is None or self.intents is None:
+            return None, {}
+        likely = [pair for pair in zip(probabilities[0].tolist(), self.intents.names) if pair[0] > LIKELY_INTENT]
+        likely.sort(reverse=True)
+        return (likely[0][1] or None) if likely else None, {name: min(share, 1.0) for share, name in likely if name}
+
+
+def load(model: StrPath) -> Model:
+    """Open a bundled model by name, such as "hotel-en", or a model file by path."""
+    bundled = {path.stem: path for path in sorted(BUNDLED.glob("*.slufst"))}
+    if isinstance(model, str) and model in bundled:
+        return storage.load(Model, bundled[model])
+    if not Path(model).exists():
+        raise ModelError(f"no such model file; the bundled models are {', '.join(bundled)}", model)
+    return storage.load(Model, model)
+
+
+def as_lattice(utterance: Input) -> Lattice:
+    if isinstance(utterance, Lattice):
+        return utterance
+    if isinstance(utterance, str):
+        return Lattice.from_text(utterance)
+    if isinstance(utterance, Utterance):
+        return Lattice.from_words(utterance.words, utterance.id, utterance.context)
+    if isinstance(utterance, list | tuple) and all(isinstance(word, str) for word in utterance):
+        return Lattice.from_words(utterance)
+    if type(utterance).__module__.strip("_") in ("pynini", "pywrapfst"):
+        return Lattice.from_fst(utterance)
+    kind = type(utterance).__name__
+    raise UsageError(f"cannot decode a {kind}: give a text, a list of words, or a lattice from slufst.read_lattice")

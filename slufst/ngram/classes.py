@@ -1,0 +1,45 @@
+"""An n-gram model in which some words score through a category."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from slufst.arrays import Ints, Records
+from slufst.ngram.acceptor import Acceptor
+from slufst.ngram.automaton import UNKNOWN
+
+NOVELTY_COST = 9.0  # one unseen word's share of the unknown mass: without it, it would beat every rare known word
+EMISSION = np.dtype([("label", "i4"), ("cost", "f4")])
+
+
+@dataclass(frozen=True, eq=False)
+class ClassNgram:
+    """`members` gives a word's token in `tokens`, and its cost within that token. Other words are their own token."""
+
+    tokens: Acceptor
+    members: dict[str, tuple[str, float]] = field(default_factory=dict)
+
+    @cached_property
+    def emissions(self) -> Records:
+        """Token label and cost for each of `rows`. Row 0 serves unknown words."""
+        labels = self.tokens.labels
+        own = np.zeros(len(self.tokens.words), EMISSION)
+        own["label"] = np.arange(len(own))
+        own[0] = UNKNOWN, NOVELTY_COST
+        members = [(labels.get(token, UNKNOWN), cost) for token, cost in self.members.values()]
+        return np.concatenate([own, np.array(members, EMISSION)])
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return self.tokens.labels | {word: row for row, word in enumerate(self.members, len(self.tokens.words))}
+
+    def rows(self, words: Iterable[str]) -> Ints:
+        row = self._rows.get
+        return np.array([row(word, 0) for word in words], np.int32)
+
+    def with_members(self, members: Mapping[str, tuple[str, float]]) -> "ClassNgram":
+        """A copy in which those of `members` that were unknown score through their token."""
+        known = self._rows
+        return replace(self, members=self.members | {word: members[word] for word in members if word not in known})

@@ -1,0 +1,149 @@
+"""The most probable distinct symbol strings of a graph, each summed over all its paths.
+
+This is determinisation in the log semiring, done lazily and best first. Strings grow from their end, because arcs are
+sorted by target. A suffix's probability bounds that of every string ending in it, so strings come out in exact order.
+"""
+
+import heapq
+import math
+
+import numpy as np
+
+from slufst.arrays import Floats, Ints, Records
+from slufst.jit import kernel, lean_kernel
+from slufst.search.graph import Paths
+
+ANY_LABELS = np.full(1, -1, np.int32)
+_COMPLETE = -1
+
+# These keep time linear on long inputs: how many more suffixes of one length are explored than twice the strings
+# asked for, and the share of a suffix's mass that is too small to follow.
+SPARE_WIDTH = 48
+NEGLIGIBLE = 1e-30
+
+# A state from which a suffix can be read: its share of the suffix's mass, and the cost and trail of the best way.
+_REACH = np.dtype([("state", "i4"), ("trail", "i4"), ("next", "i4"), ("mass", "f8"), ("best", "f8")], align=True)
+_STEP = np.dtype([("arc", "i4"), ("next", "i4")])
+
+
+def most_probable(graph: Records, before: Floats, symbols: Ints, count: int, labels: Ints = ANY_LABELS) -> Paths:
+    """The best path of each of the `count` most probable strings, best first; ties go to the string found first.
+
+    Args:
+        before: the graph's forward costs.
+        symbols: one for each arc; 0 is epsilon.
+        labels: the concepts that the arcs with a symbol must have, in order; or ANY_LABELS.
+    """
+    return _best_first(graph, before, symbols, labels, count, SPARE_WIDTH + 2 * count)
+
+
+@kernel
+def _best_first(graph: Records, before: Floats, symbols: Ints, labels: Ints, count: int, width: int) -> Paths:
+    arrivals = np.zeros(len(before) + 1, np.int32)
+    symbol_count = 1
+    for index in range(len(graph)):
+        arrivals[graph[index].target + 1] = index + 1
+        symbol_count = max(symbol_count, symbols[index] + 1)
+    here, groups = np.zeros(len(before), _REACH), np.zeros(symbol_count, _REACH)
+    seen, explored = np.empty(symbol_count, np.int32), np.zeros(len(before) + 1, np.int32)
+    reaches, trails = np.zeros(2 * len(graph) + 2, _REACH), np.zeros(2 * len(before) + 2, _STEP)
+    reaches[1].state, reaches[1].mass = len(before) - 1, 1.0
+    reach_count, trail_count = 2, 1
+    queue = [(before[-1], 1, 0, 1.0)]  # cost, first reach or trail, length, the reaches' total mass
+    found = [(0.0, 0)][:0]
+    while queue and len(found) < count:
+        cost, head, length, total = heapq.heappop(queue)
+        if length == _COMPLETE:
+            found.append((cost, head))
+        elif explored[length] < width:
+            explored[length] += 1
+            if reach_count + len(graph) > len(reaches):
+                reaches = _doubled(reaches, len(graph))
+            if trail_count + 2 * len(graph) > len(trails):
+                trails = _doubled(trails, 2 * len(graph))
+            free = labels[0] < 0 if len(labels) else False
+            label = -1 if free else labels[-1 - length] if length < len(labels) else -2
+            reach_count, trail_count, kinds = _extend(
+                graph, before, arrivals, symbols, label, head, total,
+                here, groups, seen, reaches, reach_count, trails, trail_count,
+            )  # fmt: skip
+            for symbol in seen[:kinds]:
+                group = groups[symbol]
+                heapq.heappush(queue, (cost - math.log(group.mass), int(group.next) + 0, length + 1, group.mass))
+                group.mass, group.next = 0.0, 0
+            if here[0].mass > 0 and (free or length == len(labels)):
+                heapq.heappush(queue, (cost - math.log(here[0].mass), int(here[0].trail) + 0, _COMPLETE, 0.0))
+            here[0].mass = 0.0
+    return _follow_trails(found, trails)
+
+
+@lean_kernel
+def _extend(
+    graph: Records, before: Floats, arrivals: Ints, symbols: Ints, label: int, head: int, total: float,
+    here: Records, groups: Records, seen: Ints, reaches: Records, reach_count: int,
+    trails: Records, trail_count: int,
+) -> tuple[int, int, int]:  # fmt: skip
+    """Carry a suffix back through epsilons. Its extensions go to `groups`, by symbol, and what reaches the start to
+    `here[0]`. Returns the new counts of reaches and trails, and how many symbols stand in `seen`."""
+    state, lowest, kinds = 0, len(here), 0
+    while head:
+        reach = reaches[head]
+        _arrive(here[reach.state], reach.mass / total, reach.best, reach.trail)
+        state, lowest, head = max(state, reach.state), min(lowest, reach.state), reach.next
+    while state >= max(lowest, 1):
+        at = here[state]
+        for index in range(arrivals[state], arrivals[state + 1] if at.mass > 0 else 0):
+            arc, symbol = graph[index], symbols[index]
+            if symbol and label != -1 and arc.concept != label:
+                continue
+            mass = at.mass * math.exp(before[state] - before[arc.source] - arc.cost)
+            if not mass > NEGLIGIBLE:
+                continue
+            trails[trail_count].arc, trails[trail_count].next = index, at.trail
+            if symbol == 0:
+                lowest = min(lowest, arc.source)
+                trail_count += _arrive(here[arc.source], mass, at.best + arc.cost, trail_count)
+                continue
+            group, reach = groups[symbol], reaches[reach_count]
+            if group.next == 0:
+                seen[kinds], kinds = symbol, kinds + 1
+            reach.state, reach.trail, reach.next = arc.source, trail_count, group.next
+            reach.mass, reach.best = mass, at.best + arc.cost
+            group.mass, group.next = group.mass + mass, reach_count
+            reach_count, trail_count = reach_count + 1, trail_count + 1
+        at.mass, state = 0.0, state - 1
+    return reach_count, trail_count, kinds
+
+
+@lean_kernel
+def _arrive(reach: Records, mass: float, cost: float, trail: int) -> int:
+    """Add one more way to a state. Returns 1 if it is the best so far."""
+    better = reach["mass"] == 0 or cost < reach["best"]
+    if better:
+        reach["best"], reach["trail"] = cost, trail
+    reach["mass"] += mass
+    return int(better)
+
+
+@kernel
+def _doubled(records: Records, extra: int) -> Records:
+    grown = np.empty(2 * len(records) + extra, records.dtype)
+    for index in range(len(records)):
+        grown[index] = records[index]
+    return grown
+
+
+@kernel
+def _follow_trails(found: list[tuple[float, int]], trails: Records) -> Paths:
+    offsets, costs = np.zeros(len(found) + 1, np.int32), np.empty(len(found))
+    for path in range(len(found)):
+        costs[path], trail = found[path]
+        offsets[path + 1] = offsets[path]
+        while trail:
+            offsets[path + 1], trail = offsets[path + 1] + 1, trails[trail].next
+    arcs = np.empty(offsets[-1], np.int32)
+    for path in range(len(found)):
+        trail = found[path][1]
+        for position in range(offsets[path], offsets[path + 1]):
+            arcs[position], trail = trails[trail].arc, trails[trail].next
+    return Paths(arcs, offsets, costs)

@@ -1,0 +1,183 @@
+"""Fitting a Chain: AdaGrad on the log-likelihood, with dropout, averaged over the later epochs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from slufst.arrays import Bools, Floats, Ints
+from slufst.jit import kernel, lean_kernel
+from slufst.progress import track
+from slufst.taggers.chain import Chain, add_weights, collect_factors, column_count, forward, smooth
+from slufst.taggers.features import Features
+
+COMMON_FEATURE = 40  # a feature seen this often has a weight for every column, not only for those it was seen with
+SMALLEST_WEIGHT = 0.01
+SMALLEST_GRADIENT = 2e-3
+FEWEST_UPDATES = 4000  # sentences; a small corpus is gone through more often
+
+
+class Schedule(NamedTuple):
+    """`dropout` hides each feature at random; `rare_dropout` hides one seen once, and a commoner one less often."""
+
+    epochs: int
+    rate: float
+    dropout: float
+    rare_dropout: float
+
+
+class _Problem(NamedTuple):
+    features: Ints
+    rows: Ints
+    bounds: Ints
+    labels: Ints
+    parts: Ints
+    offsets: Ints
+    columns: Ints
+    keep: Floats
+
+
+class _Fit(NamedTuple):
+    weights: Floats
+    squares: Floats
+    transitions: Floats
+    transition_squares: Floats
+
+
+def fit_chain(
+    features: Features,
+    bounds: Ints,
+    labels: Ints,
+    parts: Ints,
+    allowed: Bools,
+    schedule: Schedule,
+    seed: int,
+    name: str,
+) -> Chain:
+    """Fit to the `labels` of the rows of `features`. `allowed` masks the transitions."""
+    keys, numbers, counts = np.unique(features.keys, return_inverse=True, return_counts=True)
+    offsets, columns = _supported_columns(numbers, features.offsets, parts[labels], counts, int(parts.max()) + 1)
+    keep = (1 - schedule.dropout) * (1 - schedule.rare_dropout / counts)
+    problem = _Problem(numbers.astype(np.int32), features.offsets, bounds, labels, parts, offsets, columns, keep)
+    fit = _Fit(
+        np.zeros(len(columns), np.float32), np.zeros(len(columns), np.float32),
+        allowed.astype(np.float32), np.zeros(allowed.shape, np.float32),
+    )  # fmt: skip
+    random, sentences = np.random.default_rng(seed), len(bounds) - 1
+    epochs = max(schedule.epochs, min(100, FEWEST_UPDATES // max(sentences, 1)))
+    average = np.zeros(len(columns))
+    for epoch in track(range(epochs), f"Training the {name}"):
+        _run_epoch(problem, fit, random.permutation(sentences), schedule.rate, int(random.integers(1, 1 << 62)))
+        average += (epoch + 1) * fit.weights
+    average *= (1 - schedule.dropout) / (epochs * (epochs + 1) / 2)
+    return _compact(keys, offsets, columns, average, parts, fit.transitions)
+
+
+def _supported_columns(numbers: Ints, rows: Ints, parts: Ints, counts: Ints, width: int) -> tuple[Ints, Ints]:
+    """Which columns each feature has a weight for, in compressed rows."""
+    rare = counts[numbers] < COMMON_FEATURE
+    seen = numbers[rare, None] * width + np.repeat(parts, np.diff(rows), axis=0)[rare]
+    common = np.flatnonzero(counts >= COMMON_FEATURE)[:, None] * width + np.arange(width)
+    pairs = np.sort(np.append(seen, common))
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    return np.searchsorted(pairs, np.arange(len(counts) + 1) * width).astype(np.int32), (pairs % width).astype(np.int16)
+
+
+def _compact(keys: Ints, offsets: Ints, columns: Ints, weights: Floats, parts: Ints, transitions: Floats) -> Chain:
+    """Drop tiny weights, except from rows so full that they are faster whole."""
+    features, width = np.repeat(np.arange(len(keys)), np.diff(offsets)), int(parts.max()) + 1
+    large = np.abs(weights) >= SMALLEST_WEIGHT
+    full = (np.diff(offsets) == width) & (np.bincount(features[large], minlength=len(keys)) > width / 5)
+    kept = large | full[features]
+    sizes = np.bincount(features[kept], minlength=len(keys))
+    offsets = np.append(0, np.cumsum(sizes[sizes > 0])).astype(np.int32)
+    return Chain(
+        keys[sizes > 0], offsets, columns[kept], (weights * large)[kept].astype(np.float16), parts, transitions
+    )
+
+
+@kernel
+def _run_epoch(problem: _Problem, fit: _Fit, order: Ints, rate: float, random: int) -> None:
+    longest = 1
+    for sentence in order:
+        longest = max(longest, problem.bounds[sentence + 1] - problem.bounds[sentence])
+    labels, sums = len(problem.parts), np.zeros(column_count(problem.parts), np.float32)
+    factors, posteriors = np.empty((longest, labels), np.float32), np.zeros((longest, labels), np.float32)
+    alive, backward = np.empty((longest, labels + 1), np.int16), np.empty((2, labels), np.float32)
+    kept, touched = np.empty(len(problem.features), np.bool_), np.empty(len(sums), np.int32)
+    for sentence in order:
+        start, length = problem.bounds[sentence], problem.bounds[sentence + 1] - problem.bounds[sentence]
+        for row in range(length):
+            for index in range(problem.rows[start + row], problem.rows[start + row + 1]):
+                feature, random = problem.features[index], random * 0x5851F42D4C957F2D + 1
+                kept[index] = (random >> 40 & 0xFFFFFF) < problem.keep[feature] * 0x1000000
+                if kept[index]:
+                    add_weights(
+                        sums, problem.columns, fit.weights, problem.offsets[feature], problem.offsets[feature + 1]
+                    )
+            collect_factors(factors[row], sums, problem.parts)
+        forward(factors[:length], fit.transitions, posteriors[:length], alive[:length])
+        filtered = posteriors[:length].copy()
+        smooth(factors[:length], fit.transitions, posteriors[:length], alive[:length], backward)
+        for row in range(length):
+            _update_transitions(fit, problem.labels[start : start + length], row, filtered, posteriors, alive, rate)
+            _update_weights(problem, fit, start + row, posteriors[row], kept, sums, touched, rate)
+
+
+@lean_kernel
+def _update_transitions(
+    fit: _Fit, truth: Ints, row: int, filtered: Floats, posteriors: Floats, alive: Ints, rate: float
+) -> None:
+    labels = filtered.shape[1]
+    true_previous, unexplained = truth[row - 1] if row else labels, 1.0
+    for label in alive[row, : alive[row, labels]]:
+        if posteriors[row, label] < SMALLEST_GRADIENT:
+            continue
+        total = 1e-36
+        for index in range(alive[row - 1, labels] if row else 0):
+            total += filtered[row - 1, alive[row - 1, index]] * fit.transitions[alive[row - 1, index], label]
+        for index in range(alive[row - 1, labels] if row else 1):
+            previous = alive[row - 1, index] if row else labels
+            share = filtered[row - 1, previous] * fit.transitions[previous, label] / total if row else 1.0
+            if previous == true_previous and label == truth[row]:
+                unexplained -= share * posteriors[row, label]
+            else:
+                _nudge_transition(fit, previous, label, -share * posteriors[row, label], rate)
+    _nudge_transition(fit, true_previous, truth[row], unexplained, rate)
+
+
+@lean_kernel
+def _nudge_transition(fit: _Fit, previous: int, label: int, gradient: float, rate: float) -> None:
+    if abs(gradient) > SMALLEST_GRADIENT:
+        fit.transition_squares[previous, label] += gradient * gradient
+        fit.transitions[previous, label] *= np.exp(
+            rate * gradient / np.sqrt(fit.transition_squares[previous, label] + 0.1)
+        )
+
+
+@lean_kernel
+def _update_weights(
+    problem: _Problem, fit: _Fit, row: int, posterior: Floats, kept: Bools, gradient: Floats, touched: Ints, rate: float
+) -> None:
+    """One step on the weights of one row. `posterior` and `gradient` are left zero."""
+    posterior[problem.labels[row]] -= 1
+    for label in range(len(posterior)):
+        if abs(posterior[label]) > SMALLEST_GRADIENT:
+            for column in problem.parts[label]:
+                gradient[column] -= posterior[label]
+        posterior[label] = 0
+    count = 0
+    for column in range(len(gradient)):
+        if gradient[column]:
+            touched[count], count = column, count + 1
+    for index in range(problem.rows[row], problem.rows[row + 1] if count else 0):
+        if kept[index]:
+            first, stop = problem.offsets[problem.features[index]], problem.offsets[problem.features[index] + 1]
+            full = stop - first == len(gradient)
+            for rank in range(count if full else stop - first):
+                place = first + (touched[rank] if full else rank)
+                slope = gradient[problem.columns[place]]
+                if slope:
+                    fit.squares[place] += slope * slope
+                    fit.weights[place] += rate * slope / np.sqrt(fit.squares[place] + np.float32(0.1))
+    for column in touched[:count]:
+        gradient[column] = 0

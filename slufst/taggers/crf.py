@@ -1,0 +1,63 @@
+"""The discriminative tagger: a CRF of the tags given the words and the intent, summed over the likely intents."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from slufst.arrays import Floats, Ints
+from slufst.jit import kernel
+from slufst.taggers.chain import UNLIKELY, Chain, ChainArrays, label_probabilities
+from slufst.taggers.chain_training import Schedule, fit_chain
+from slufst.taggers.features import Text, word_features
+
+SCHEDULE = Schedule(epochs=12, rate=0.15, dropout=0.3, rare_dropout=0.3)
+LIKELY_INTENT = 0.05
+HIGHEST_COST = -math.log(UNLIKELY)
+
+
+def train_crf(text: Text, tags: Ints, intents: Ints, names: Sequence[str], kinds: Sequence[int], seed: int) -> Chain:
+    """Fit to the `tags` of the words. Concepts with the same entry of `kinds` share weights."""
+    features = word_features(text, np.arange(len(intents), dtype=np.int32), np.maximum(intents, 0))
+    previous, following = np.ogrid[: 2 * len(names) + 2, : 2 * len(names) + 1]
+    allowed = (following % 2 == 1) | (following == 0) | (previous == following) | (previous == following - 1)
+    return fit_chain(features, text.offsets, tags, _parts(names, kinds), allowed, SCHEDULE, seed, "CRF")
+
+
+def _parts(names: Sequence[str], kinds: Sequence[int]) -> Ints:
+    """Each tag's columns: its own, its kind's, and its role's, where `to.city` and `to.state` have one role."""
+    columns: dict[object, int] = {}
+    described: list[tuple[object, ...]] = [("O", "O", "O")]
+    for name, kind in zip(names, kinds):
+        role = name.rpartition(".")[0] or name
+        described += [((name, place), (kind, place), (role,)) for place in "BI"]
+    return np.array([[columns.setdefault(part, len(columns)) for part in parts] for parts in described], np.int16)
+
+
+@kernel
+def tag_costs(chain: ChainArrays, text: Text, intents: Floats) -> Floats:
+    """The negative log posterior of each tag at each word. `intents` has each sentence's intent probabilities."""
+    sentences, chosen = np.empty(intents.size, np.int32), np.empty(intents.size, np.int32)
+    bounds, masses, count = np.zeros(intents.size + 1, np.int32), np.zeros(len(intents)), 0
+    for sentence in range(len(intents)):
+        top = 0.0
+        for probability in intents[sentence]:
+            top = max(top, probability)
+        for intent in range(intents.shape[1]):
+            if intents[sentence, intent] >= top or intents[sentence, intent] > LIKELY_INTENT:
+                sentences[count], chosen[count] = sentence, intent
+                bounds[count + 1] = bounds[count] + text.offsets[sentence + 1] - text.offsets[sentence]
+                masses[sentence], count = masses[sentence] + intents[sentence, intent], count + 1
+    posteriors = label_probabilities(chain, word_features(text, sentences[:count], chosen[:count]), bounds[: count + 1])
+    table = np.zeros((len(text.words), posteriors.shape[1]), np.float32)
+    for index in range(count):
+        sentence = sentences[index]
+        share = np.float32(intents[sentence, chosen[index]] / masses[sentence])
+        for row in range(bounds[index], bounds[index + 1]):
+            summed, own = table[text.offsets[sentence] + row - bounds[index]], posteriors[row]
+            for tag in range(len(own)):
+                summed[tag] += share * own[tag]
+    for summed in table:
+        for tag in range(len(summed)):
+            summed[tag] = -math.log(summed[tag]) if summed[tag] > UNLIKELY else HIGHEST_COST
+    return table

@@ -1,0 +1,49 @@
+"""The intent of a sentence: a softmax over its n-grams, its matched phrase classes and the dialogue context."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from slufst.arrays import Floats, Ints
+from slufst.jit import kernel
+from slufst.taggers.chain import Chain, ChainArrays, label_probabilities
+from slufst.taggers.chain_training import Schedule, fit_chain
+from slufst.taggers.features import Features, Text, sentence_features
+
+NO_INTENT = ""  # what speech that fits no pattern is trained to give
+SCHEDULE = Schedule(epochs=10, rate=0.2, dropout=0.3, rare_dropout=0.3)
+
+
+@dataclass(frozen=True, eq=False)
+class Intents:
+    names: tuple[str, ...]
+    chain: Chain
+
+    def probabilities(self, text: Text) -> Floats:
+        """One row a sentence, one column for each of `names`."""
+        return _classify(self.chain.arrays, text)
+
+    def check(self) -> None:
+        if len(self.names) != len(self.chain.parts):
+            raise ValueError("intents and their weights do not fit together")
+
+
+def train_intents(text: Text, names: Sequence[str], intents: Ints, seed: int) -> Intents:
+    """Fit to the sentences whose entry of `intents`, an index into `names`, is not -1."""
+    keys, offsets = sentence_features(text)
+    sizes, labelled = np.diff(offsets), intents >= 0
+    features = Features(keys[np.repeat(labelled, sizes)], np.append(0, np.cumsum(sizes[labelled])))
+    parts, allowed = np.arange(len(names), dtype=np.int16)[:, None], np.ones((len(names) + 1, len(names)), bool)
+    bounds = np.arange(labelled.sum() + 1, dtype=np.int32)
+    return Intents(
+        tuple(names), fit_chain(features, bounds, intents[labelled], parts, allowed, SCHEDULE, seed, "intents")
+    )
+
+
+@kernel
+def _classify(chain: ChainArrays, text: Text) -> Floats:
+    bounds = np.empty(len(text.offsets), np.int32)
+    for sentence in range(len(bounds)):
+        bounds[sentence] = sentence
+    return label_probabilities(chain, sentence_features(text), bounds)

@@ -1,0 +1,140 @@
+"""Estimating the parts of a model. Its weights stay at their defaults."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from slufst.arrays import Bytes, Floats
+from slufst.concepts.grammar import Grammar
+from slufst.corpus.normalise import word_categories
+from slufst.corpus.utterance import Utterance
+from slufst.model import Model
+from slufst.ngram.stand_ins import train_word_lm, with_list_words
+from slufst.search.rescoring import BUCKETS, repeat_bucket
+from slufst.search.weights import Weights
+from slufst.taggers.crf import train_crf
+from slufst.taggers.features import Text, context_table, hash_words
+from slufst.taggers.hmm import train_hmm
+from slufst.taggers.intents import NO_INTENT, train_intents
+from slufst.taggers.neural import Recipe, train_neural
+from slufst.taggers.tagging import Example, Sentences
+from slufst.training.inventory import Inventory, matches_in
+from slufst.training.preparation import Prepared
+from slufst.values.learning import learn_values
+from slufst.values.values import Values
+
+GRAMMAR_SAMPLES = 20_000  # with no corpus; a corpus takes their place as it grows
+GRAMMAR_ORDER = 4  # sampled sentences are plentiful, so they support a longer history
+
+HMM_WEIGHTS = {
+    "integrated": Weights(word_lm=-0.5, hmm=0.6),
+    "sequential": Weights(hmm=1.0),
+}
+CRF_WEIGHTS = {
+    "integrated": Weights(word_lm=-0.5, hmm=0.55, tagger=0.5),
+    "sequential": Weights(hmm=0.2),
+}
+
+
+class Fitting:
+    """Everything that is estimated from one corpus and one grammar."""
+
+    def __init__(self, corpus: Sequence[Prepared], grammar: Grammar, seed: int) -> None:
+        self._corpus, self._grammar, self._seed = corpus, grammar, seed
+        self.inventory = Inventory([each.normalised for each in corpus], grammar)
+        self.utterances = [each.normalised for each in corpus] + self._samples()
+        self.intent_names = sorted({each.intent for each in self.utterances if each.intent is not None})
+
+    def model(self, tagger: str, rescorer: bool) -> Model:
+        """The model with the HMM alone, or with the CRF too."""
+        grammar, inventory = self._grammar, self.inventory
+        categories = word_categories(grammar.language)
+        order = {} if self._corpus else {"order": GRAMMAR_ORDER}
+        word_lm = train_word_lm(self.utterances)
+        for name, phrases in grammar.phrases.items():
+            word_lm = with_list_words(word_lm, inventory.categories.get(name, (name,))[0], phrases.words)
+        model = Model(
+            grammar.language, inventory.union(), train_hmm(self.utterances, categories, **order), word_lm, self._values(),
+            CRF_WEIGHTS if tagger == "crf" else HMM_WEIGHTS, categories=inventory.categories,
+            rescorer=self._cost_of_repeats() if rescorer else None,
+        )  # fmt: skip
+        if tagger != "crf" and not self.intent_names:
+            return model
+        examples = self.examples()
+        sentences, intents = Sentences.of(examples), np.array([example.intent for example in examples], np.int32)
+        contexts = context_table([utterance.context for utterance in self.utterances])
+        text = Text(hash_words(sentences.vocabulary), sentences.words, sentences.offsets, sentences.matches, contexts)
+        if self.intent_names:
+            model = replace(model, intents=train_intents(text, self.intent_names, intents, self._seed))
+        if tagger == "crf":
+            if model.intents:  # a sentence that came without an intent takes the likeliest
+                intents = np.where(intents < 0, model.intents.probabilities(text).argmax(axis=1), intents).astype(
+                    np.int32
+                )
+            tags = np.array([tag for example in examples for tag in example.tags], np.int32)
+            model = replace(model, crf=train_crf(text, tags, intents, inventory.names, inventory.columns, self._seed))
+        return model
+
+    def with_neural(self, model: Model, dev: Sequence[Utterance], recipe: Recipe) -> Model:
+        """`model` with a neural tagger added. `dev` is normalised."""
+        names, intent_count = self.inventory.names, len(self.intent_names)
+        held_out = self.examples(dev, matches_in(dev, model.concepts)) if dev else []
+        neural = train_neural(self.examples(), held_out, names, intent_count, recipe, self._seed)
+        return replace(model, neural=neural, neural_shares=dict.fromkeys(model.weights, NEURAL_SHARE))
+
+    def examples(self, utterances: Sequence[Utterance] = (), matches: Sequence[Bytes] = ()) -> list[Example]:
+        """Normalised `utterances` with their `matches`, as taggers read them; by default the training sentences."""
+        if not utterances:
+            utterances, matches = self.utterances, self.inventory.held_out_matches(self.utterances)
+        begins = {name: 1 + 2 * number for number, name in enumerate(self.inventory.names)}
+        intents = {name: number for number, name in enumerate(self.intent_names)}
+        return [
+            Example(each.words, _tags(each, begins), -1 if each.intent is None else intents.get(each.intent, -1), own)
+            for each, own in zip(utterances, matches)
+        ]
+
+    def _samples(self) -> list[Utterance]:
+        grammar, size = self._grammar, len(self._corpus)
+        count = max(size // 10, GRAMMAR_SAMPLES // (1 + size // 10))
+        if not grammar.intents and not set(self.inventory.names) - {
+            c.name for e in self._corpus for c in e.normalised.concepts
+        }:
+            return []
+        samples = [self.inventory.renamed(sample) for sample in grammar.sample(count, self._seed)]
+        return [replace(each, intent=each.intent or NO_INTENT) for each in samples] if grammar.intents else samples
+
+    def _values(self) -> Values:
+        examples = [example for each in self._corpus for example in each.values]
+        values = learn_values(examples, self._grammar.language, self.inventory.kinds).merged(self._grammar.values)
+        seen = {example[1] for example in examples}
+        for name, concepts in self.inventory.categories.items():
+            entries = [entry for entry in self._grammar.lexicons[name].entries if entry.pieces not in seen]
+            for concept in concepts:
+                values = values.merged(Values.from_entries(concept, entries))
+        return values
+
+    def _cost_of_repeats(self) -> Floats:
+        """What the rescorer knows before it has seen a lattice: how rarely each concept comes twice."""
+        counts = [Counter(concept.name for concept in utterance.concepts) for utterance in self.utterances]
+        present = Counter(name for count in counts for name in count)
+        repeated = Counter(name for count in counts for name, times in count.items() if times > 1)
+        usual = (repeated.total() + 1) / (present.total() + 2)
+        weights = np.zeros(BUCKETS, np.float32)
+        for name in self.inventory.names:
+            weights[repeat_bucket(name)] = -REPEAT_WEIGHT * math.log((repeated[name] + 5 * usual) / (present[name] + 5))
+        return weights
+
+
+REPEAT_WEIGHT = 0.5
+NEURAL_SHARE = 0.7
+
+
+def _tags(utterance: Utterance, begins: dict[str, int]) -> tuple[int, ...]:
+    tags = [0] * len(utterance.words)
+    for concept in utterance.concepts:
+        if (begin := begins.get(concept.name)) and concept.start is not None and concept.end is not None:
+            tags[concept.start : concept.end] = [begin] + [begin + 1] * (concept.end - concept.start - 1)
+    return tuple(tags)

@@ -1,0 +1,83 @@
+"""N-best lists with each hypothesis's scores, features and errors: what the weights are tuned on."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from slufst.arrays import Floats, Ints
+from slufst.corpus.utterance import Concept, Utterance
+from slufst.evaluation.alignment import align
+from slufst.evaluation.matching import align_concepts, fold
+from slufst.lattice.lattice import Lattice
+from slufst.model import Model
+from slufst.pipeline import HYPOTHESES, Request, best_hypotheses, best_word_strings
+from slufst.search.graph import Paths, from_lattice
+from slufst.search.rescoring import BUCKETS, hypothesis_features, path_scores
+from slufst.search.segments import read_path
+from slufst.taggers.features import hash_words
+
+SEQUENTIAL_STRINGS = 16
+
+
+class Case(NamedTuple):
+    """An input and what it meant. Unless `ordered`, the reference's concepts are a set."""
+
+    lattice: Lattice
+    reference: Utterance
+    ordered: bool
+
+    @property
+    def request(self) -> Request:
+        return Request(context=self.lattice.context or self.reference.context)
+
+    def errors(self, concepts: Sequence[Concept]) -> int:
+        return sum(edit.kind != "correct" for edit in align_concepts(self.reference.concepts, concepts, self.ordered))
+
+
+class NbestList(NamedTuple):
+    """One row a hypothesis. `rest` is the part of its cost that no weight changes: the mass of its other paths."""
+
+    scores: Floats
+    rest: Floats
+    errors: Floats
+    features: csr_array | None = None
+
+
+def concept_list(model: Model, case: Case, with_features: bool) -> NbestList:
+    """The hypotheses that the rescorer would be given."""
+    search = model.search(case.lattice, case.request)
+    meanings = model.meanings(search, case.lattice, None)
+    paths = best_hypotheses(meanings.graph, HYPOTHESES)
+    strings = _strings(meanings.symbols, paths)
+    errors = {string: case.errors([meanings.concepts[symbol] for symbol in string]) for string in set(strings)}
+    scores, features = path_scores(meanings.graph, paths), None
+    if with_features:
+        keys, offsets = hypothesis_features(meanings.graph, paths, hash_words(search.words), model.concept_keys)
+        counts = csr_array((np.ones(len(keys), np.float32), keys, offsets), (len(scores), BUCKETS))
+        features = counts - counts[np.zeros(len(scores), int)]  # most features are the same in every hypothesis
+    weights = model.weights["integrated" if search.kind == "integrated" else "sequential"]
+    return NbestList(scores, paths.costs - scores @ weights, np.array([errors[s] for s in strings], float), features)
+
+
+def word_list(model: Model, case: Case) -> NbestList:
+    """The word strings among which sequential decoding chooses, with their word and concept errors added."""
+    graph, words = from_lattice(case.lattice, model.language)
+    graph = model.with_language(graph, words, case.lattice.has_lm, Request(mode="sequential"))
+    paths, errors = best_word_strings(graph, SEQUENTIAL_STRINGS), []
+    for index in range(len(paths.costs)):
+        tokens = [
+            case.lattice.words[token] for token in read_path(graph, paths, index, np.zeros(len(graph), np.int32))[0]
+        ]
+        word_edits = align(case.reference.words, tokens, fold) if case.reference.words else []
+        concepts = model.decode(tokens, context=case.request.context).concepts
+        errors.append(case.errors(concepts) + sum(edit.kind != "correct" for edit in word_edits))
+    return NbestList(path_scores(graph, paths), np.zeros(len(errors)), np.array(errors, float))
+
+
+def _strings(symbols: Ints, paths: Paths) -> list[tuple[int, ...]]:
+    along = symbols[paths.arcs]
+    places = np.flatnonzero(along)
+    kept, bounds = along[places].tolist(), np.searchsorted(places, paths.offsets).tolist()
+    return [tuple(kept[start:stop]) for start, stop in zip(bounds, bounds[1:])]
