@@ -28,6 +28,7 @@ _NOISE = re.compile(r"\[[^\[\]\s]+\]|<[^<>\s]+>|\+\+[^+\s]+\+\+")
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)'")
 _ODD = "#+<=>@[\\]^"  # part of the word that they touch, and nothing on their own
 _LETTER = rf"""[^\s0-9!"%&'()*,\-./:;?_{{|}}~{_CURRENCIES}]"""
+_DOTTED_PAIRS = re.compile(r"[0-9]{2}(?:\.[0-9]{2}){3,}")  # a telephone number, not a decimal
 _OPENING = re.compile(r"\W*[0-9]")
 _ENDING = re.compile(rf"[0-9][^\w%{_CURRENCIES}]*$")
 _PRICE = re.compile(rf"(?<![0-9])[{_CURRENCIES}][0-9.,]+\W*$")
@@ -52,7 +53,7 @@ def normalise(tokens: Iterable[str], language: str) -> tuple[list[str], list[int
         for word in own:
             words.append(word)
             owners.append(index)
-        if own and own[0] not in HESITATIONS:
+        if own and not is_hesitation(own[0]):
             previous = token
     return words, owners
 
@@ -69,7 +70,9 @@ def ends_with_numeral(token: str) -> bool:
 
 def is_hesitation(piece: str) -> bool:
     """Whether `piece` is a filled pause or a bracketed noise, which the search skips."""
-    return piece in HESITATIONS or (piece != UNKNOWN_WORD and _NOISE.fullmatch(piece) is not None)
+    if piece.isalpha():
+        return piece in HESITATIONS
+    return piece != UNKNOWN_WORD and _NOISE.fullmatch(piece) is not None
 
 
 def word_categories(language: str) -> dict[str, str]:
@@ -91,6 +94,7 @@ def _split(token: str, language: str) -> tuple[str, ...]:
     spelling = SPELLINGS.get(language)
     words: list[str] = []
     previous = ""
+    text = _DOTTED_PAIRS.sub(lambda pairs: pairs[0].replace(".", " "), text)
     for match in _scanner(language).finditer(text):
         if match["initials"]:
             own = [match[0].replace(".", "")]
@@ -129,13 +133,14 @@ def _scanner(language: str) -> re.Pattern[str]:
     return re.compile(
         rf"""(?P<initials>(?:[a-z]\.)+[a-z](?!{_LETTER}))
         | (?P<word>{_LETTER}+(?:'{_LETTER}+)*'?)
-        | (?P<date>[0-9]{{1,4}}(?P<mark>[-./])[0-9]{{1,2}}(?P=mark)(?:[0-9]{{4}}|[0-9]{{1,2}})(?![-./]?[0-9])
+        | (?<![0-9][-./])(?P<date>(?:[0-9]{{4}}|[0-9]{{1,2}})
+              (?P<mark>[-./])[0-9]{{1,2}}(?P=mark)(?:[0-9]{{4}}|[0-9]{{1,2}})(?![-./]?[0-9])
             | [0-9]{{1,2}}/(?:[0-9]{{4}}|[0-9]{{1,2}})(?![0-9]))
         | (?P<hour>[01]?[0-9]|2[0-4])
             (?:[{clock_marks}](?P<minute>[0-5][0-9])(?::00)?|(?=h)[{clock_marks}](?![a-z]))(?![0-9])
         | (?P<rank>[1-9][0-9]{{0,8}})(?P<suffix>{spelling.ordinal_suffixes})(?![a-z])
         | (?P<minus>(?<!\S)-)?(?P<currency>[{_CURRENCIES}])?(?=[0-9]|(?<![\w.])\.[0-9])
-            (?P<whole>[1-9][0-9]{{0,2}}(?:[{spelling.group_mark}\ ][0-9]{{3}})+(?![0-9])|[0-9]*)
+            (?P<whole>[1-9][0-9]{{0,2}}(?:[{spelling.group_mark}][0-9]{{3}})+(?![0-9])|[0-9]*)
             (?:[{spelling.decimal_marks}](?P<fraction>[0-9]+))?(?P<unit>[{_CURRENCIES}])?
         | (?P<sign>[%&{_CURRENCIES}])""",
         re.VERBOSE,

@@ -120,7 +120,7 @@ class French(Spelling):
         "-": "moins",
     }
     point, decimal_marks, group_mark = "virgule", ",.", "."
-    ordinal_suffixes = "ieres?|iers?|eres?|ers?|res?|i?emes?|es?|n?de?s?"
+    ordinal_suffixes = "ieres?|iers?|eres?|ers?|res?|i?emes?|es?|(?<=2)n?de?s?"
     _stems: ClassVar = {"cinq": "cinqu", "neuf": "neuv", "trois": "trois"}
 
     def below_thousand(self, number: int) -> list[str]:

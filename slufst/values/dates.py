@@ -9,6 +9,8 @@ from decimal import Decimal
 
 SECOND_CHOICE = 0.85  # the cost of the less likely of two readings: odds of 3 to 7
 SECONDS = {"hours": 3600, "minutes": 60, "seconds": 1}
+_HALF_DAY = 12 * 60
+_AFTER_NOON_FROM = {"am": 12, "pm": 0, "evening": 3, "night": 6}  # on the dial: two at night is 02:00, ten 22:00
 _WEEKDAY_CYCLE = 40  # years within which every day of the year falls on every weekday
 
 
@@ -37,12 +39,13 @@ def resolve_time(fields: Mapping[str, str], now: datetime) -> Iterator[tuple[str
         yield _clock(60 * now.hour + now.minute + int(seconds) // 60), 0.0
         return
     hour, period = int(fields["hour"]), fields.get("period")
-    if hour <= 12 and period in ("am", "pm", "night"):
-        hour = hour % 12 + 12 * (period == "pm" or (period == "night" and 5 <= hour < 12))
     minutes = 60 * hour + int(fields.get("minute", 0)) - int(fields.get("before", 0))
+    if hour <= 12 and period in _AFTER_NOON_FROM:
+        minutes %= _HALF_DAY
+        minutes += _HALF_DAY * (minutes >= 60 * _AFTER_NOON_FROM[period])
     yield _clock(minutes), 0.0
     if period is None and 0 < hour < 12:
-        yield _clock(minutes + 12 * 60), SECOND_CHOICE
+        yield _clock(minutes + _HALF_DAY), SECOND_CHOICE
 
 
 def _clock(minutes: int) -> str:

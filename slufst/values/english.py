@@ -33,7 +33,7 @@ _SHORT_WEEKDAYS = {
     "sat": "5",
     "sun": "6",
 }
-_PARTS_OF_DAY = {"morning": "am", "afternoon": "pm", "evening": "pm", "night": "night"}
+_PARTS_OF_DAY = {"morning": "am", "afternoon": "pm", "evening": "evening", "night": "night"}
 
 
 class English(Rules):
@@ -62,10 +62,10 @@ class English(Rules):
     cents: ClassVar = {"cent|cents": "USD", "euro cent|euro cents": "EUR", "penny|pence": "GBP"}
     units: ClassVar = {
         "years": "year|years",
-        "months": "month|months",
-        "weeks": "week|weeks",
+        "months": "month|months|month's",
+        "weeks": "week|weeks|week's",
         "days": "day|days",
-        "hours": "hour|hours|hr|hrs|h",
+        "hours": "hour|hours|hour's|hr|hrs|h",
         "minutes": "minute|minutes|min|mins",
         "seconds": "second|seconds|sec|secs",
     }
@@ -122,15 +122,15 @@ class English(Rules):
 
     def date(self) -> Pattern:
         nth = maybe("the") + field("day", self.ordinals(range(1, 32)))
-        number = maybe("the") + field("day", self.padded(range(1, 32)))
+        number = maybe("the") + field("day", self.padded(range(1, 32))) + maybe("st|nd|rd|th")
         month, year = self.month(), maybe(f"of|{NUMERAL_BREAK}") + (self.year() | self.old_year())
         weekday = self.weekday() | field("weekday", table(_SHORT_WEEKDAYS))
-        which_month = field("months", table({"of this month": "0", "of next month": "1", "of last month": "-1"}))
+        which_month = field("months", table({"this month": "0", "next month": "1", "last month": "-1"}))
         which_year = field("years", table({"this year": "0", "next year": "1", "last year": "-1"}))
         day_of_year = (nth | number) + maybe("of") + month | month + (nth | number) | self.holiday(_HOLIDAYS)
         return one_of(
             maybe(weekday) + (day_of_year + maybe(year | which_year) | self.date_in_figures()),
-            maybe(weekday) + nth + ("of the month" + write("") | which_month),
+            maybe(weekday) + nth + (maybe("of") + which_month | "of the month"),
             weekday + (nth | costly(number, DOUBTFUL)),
             costly(nth, DOUBTFUL),
             month + year,
@@ -143,14 +143,13 @@ class English(Rules):
         week = field("week", table({"this week": "0", "next week": "1", "last week": "-1", "the week after next": "2"}))
         which = field("which", table({"this": "this", "next": "next", "last|this past": "last"}))
         weeks = field("weeks", self.count(10) + self.units["weeks"] | say("a fortnight", "2"))
-        units = (field(name, self.count(100) + self.units[name]) for name in ("days", "weeks", "months", "years"))
-        span = one_of(*units, "a fortnight" + field("weeks", 2))
+        span = self.calendar_span(self.count(100) | say("a couple of", "2")) | "a fortnight" + field("weeks", 2)
         return one_of(
             near,
             maybe(which | "this coming|the coming|coming") + weekday,
             weekday + maybe("of") + week | week + maybe("on") + weekday,
             "in" + span + maybe("time|from now|from today"),
-            span + ("from now|from today" + write("") | "from tomorrow" + field("days", 1) | "ago" + field("sign", -1)),
+            span + ("from tomorrow" + field("days", 1) | "from now|from today" | "ago" + field("sign", -1)),
             weeks + (near | "on|from" + weekday),
         )
 
@@ -162,8 +161,8 @@ class English(Rules):
         oclock = say("o'clock|oclock|o clock")
         noon = field("hour", table({"noon|midday": "12", "midnight": "0"})) + field("period", "fixed")
         part = table(_PARTS_OF_DAY)
-        spoken = {"am|a m": "am", "pm|p m|noon|midday": "pm", "at night|tonight|midnight": "night"}
-        period = field("period", table(spoken) | "in the|this" + part)
+        spoken = {"am|a m": "am", "pm|p m": "pm", "noon|midday": "fixed", "at night|midnight": "night"}
+        period = field("period", table(spoken) | "in the|this" + part | say("tonight", "evening"))
         loose = maybe(period | field("period", part))  # not after a bare hour: "one night"
         offset = self._minutes_around()
         return one_of(

@@ -27,7 +27,8 @@ _NEAR_DAYS = {
 _PERIODS = {
     "du matin|le matin|ce matin|du mat": "am",
     "de l' apres midi|l' apres midi|cet apres midi|de l' aprem": "pm",
-    "du soir|le soir|ce soir|de la nuit": "night",
+    "du soir|le soir|ce soir": "evening",
+    "de la nuit": "night",
 }
 
 
@@ -58,7 +59,7 @@ class French(Rules):
     }
     nights = "nuit|nuits|nuitee|nuitees"
     short_months: ClassVar = {
-        "jan|janv": "1", "fev|fevr": "2", "avr": "4", "juil|juill": "7", "sep|sept": "9", "oct": "10", "nov": "11",
+        "jan|janv": "1", "fev|fevr": "2", "avr": "4", "juil|juill": "7", "sep": "9", "oct": "10", "nov": "11",
         "dec": "12",
     }  # fmt: skip
     month_first = False
@@ -117,9 +118,11 @@ class French(Rules):
         months = {"de ce mois|de ce mois ci": "0", "du mois prochain": "1", "du mois dernier": "-1"}
         years = {"cette annee": "0", "l' annee prochaine|l' an prochain": "1", "l' annee derniere|l' an dernier": "-1"}
         year = self.year() | self.old_year() | maybe("de") + field("years", table(years)) | "prochain"
+        no_number = self.numbers(day for day in range(2, 30) if day % 10)  # "vingt sept" is 27
+        short_september = field("day", no_number) + "sept" + field("month", 9)
         dated = one_of(
-            day + month + maybe(year),
-            day + ("du mois" + write("") | field("months", table(months))),
+            (day + month | short_september) + maybe(year),
+            day + (field("months", table(months)) | "du mois"),
             self.date_in_figures(),
         )
         return one_of(
@@ -136,9 +139,7 @@ class French(Rules):
         weeks = {"cette semaine": "0", "la semaine prochaine": "1", "la semaine derniere": "-1"}
         week = field("week", table(weeks))
         which = field("which", table({"prochain": "next", "dernier|passe": "last"}))
-        span = one_of(
-            *(field(name, self.count(100) + self.units[name]) for name in ("days", "weeks", "months", "years"))
-        )
+        span = self.calendar_span(self.count(100))
         return one_of(
             near,
             maybe("le") + weekday + maybe(which | "qui vient" | maybe("de") + week),

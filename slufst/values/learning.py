@@ -44,11 +44,13 @@ def learn_values(examples: Iterable[Example], language: str, classes: Iterable[S
     spellings = {(pair.phrase, pair.value) for own in pairs.values() for pair in own if pair.copied}
     verbatim = len(spellings) > len(dict(spellings))
     judge = _Judge(pairs, language)
+    rewrites = {concept: judge.best(concept, peers[concept]) for concept in pairs}
     learned = {}
     for concept, own in pairs.items():
-        rewrite = judge.best(concept, peers[concept])
+        rewrite = rewrites[concept]
+        alike = [peer for peer in peers[concept] if bool(rewrites[peer]) == bool(rewrite)]
         known = {pair.phrase for pair in own}
-        shared = sum((pairs[peer] for peer in peers[concept]), Counter[_Pair]())
+        shared = sum((pairs[peer] for peer in alike), Counter[_Pair]())
         counts = own + Counter({pair: count for pair, count in shared.items() if pair.phrase not in known})
         rows: Counter[tuple[str, str, bool]] = Counter()
         for pair, count in counts.items():
@@ -58,7 +60,7 @@ def learn_values(examples: Iterable[Example], language: str, classes: Iterable[S
         copies = 2 * sum(pair.copied for pair in own) > len(own)
         table = Table.of(phrases, texts, list(rows.values()), negated)
         learned[concept] = Learned(table, rewrite, language, verbatim and copies)
-    names = sorted({each.rewrite.builtin for each in learned.values() if each.rewrite})
+    names = sorted({rewrite.builtin for rewrite in rewrites.values() if rewrite})
     return Values(learned=learned, builtins={name: builtin_transducer(name, language) for name in names})
 
 

@@ -1,6 +1,7 @@
 """A built-in applied wherever it matches in a phrase: the rule that induction finds behind a corpus's values."""
 
 import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,15 +12,16 @@ from slufst.values.render import MAX_READINGS, Candidate, render
 from slufst.values.symbols import tag
 from slufst.values.transducer import Paths, Transducer
 
-STYLES = ("keep", "drop", "glue")
+STYLES = ("keep", "drop", "spell", "glue")
+_CLOSED_SPACES = {"spell": re.compile(r"(?<=\b[^\W\d]) | (?=[^\W\d](?![\w'’]))"), "glue": re.compile(" ")}
 
 
 @dataclass(frozen=True)
 class Rewrite:
     """Each longest match of `builtin`, from the left, gives its canonical string.
 
-    `style` says what becomes of the other words: "keep" (`645 am`), "drop" (`2` for "two nights"), or "glue", which
-    keeps them with no spaces (`dc10`).
+    `style` says what becomes of the other words: "keep" (`645 am`), "drop" (`2` for "two nights"), "spell", which
+    joins single letters to their neighbours (`dc10` for "d c ten"), or "glue", which leaves no space at all.
     """
 
     builtin: str
@@ -45,8 +47,8 @@ class Rewrite:
 
     def render(self, paths: Paths, now: datetime) -> list[Candidate]:
         candidates = render(paths, now)
-        if self.style == "glue":
-            candidates = [candidate._replace(text=candidate.text.replace(" ", "")) for candidate in candidates]
+        if spaces := _CLOSED_SPACES.get(self.style):
+            candidates = [candidate._replace(text=spaces.sub("", candidate.text)) for candidate in candidates]
         return self.typed(candidates)
 
     def typed(self, candidates: list[Candidate]) -> list[Candidate]:

@@ -171,6 +171,9 @@ class Rules(ABC):
             spans.append(field(name, count + self.units[name]) + maybe(more))
         return spans
 
+    def calendar_span(self, count: Pattern) -> Pattern:
+        return one_of(*(field(name, count + self.units[name]) for name in ("days", "weeks", "months", "years")))
+
     def old_year(self) -> Pattern:
         thousand = say(" ".join(self.spelling.cardinal(1000)), "1")
         return costly(field("year", thousand + self.numbers(range(1, 900), 3)), RARE)

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from slufst.arrays import Floats, Records
-from slufst.errors import require
+from slufst.lattice.openfst_bytes import FlatFst, from_pynini, to_pynini
 from slufst.storage import check_indices
 from slufst.values.symbols import Symbols, inside_builtin
 
@@ -51,13 +51,12 @@ class Transducer:
     @classmethod
     def from_fst(cls, fst: Any, words: Symbols, outputs: Symbols) -> "Transducer":
         """From a `pynini.Fst` whose labels index the two tables."""
-        rows = [
-            (state, arc.ilabel, arc.olabel, arc.nextstate, float(arc.weight))
-            for state in fst.states()
-            for arc in fst.arcs(state)
-        ]
-        finals = np.array([float(fst.final(state)) for state in fst.states()] or [np.inf])
-        return cls._compact(np.array(rows, ARC), finals, max(fst.start(), 0), words, outputs)
+        flat = from_pynini(fst)
+        arcs = np.empty(len(flat.source), ARC)
+        arcs["source"], arcs["target"], arcs["cost"] = flat.source, flat.target, flat.cost
+        arcs["label"], arcs["output"] = flat.ilabel, flat.olabel
+        final = flat.finals if flat.start >= 0 else np.full(max(len(flat.finals), 1), np.inf)
+        return cls._compact(arcs, final, max(flat.start, 0), words, outputs)
 
     @classmethod
     def _compact(cls, arcs: Records, final: Floats, start: int, words: Symbols, outputs: Symbols) -> "Transducer":
@@ -70,16 +69,10 @@ class Transducer:
 
     def to_fst(self, words: Symbols, outputs: Symbols) -> Any:
         """As a `pynini.Fst` whose labels index the two tables, to which its symbols are added."""
-        pynini = require("pynini")
-        labels, symbols = [words.add(word) for word in self.words], [outputs.add(out) for out in self.outputs]
-        fst = pynini.Fst()
-        fst.add_states(len(self.final))
-        fst.set_start(self.start)
-        for source, label, output, target, cost in self.arcs.tolist():
-            fst.add_arc(source, pynini.Arc(labels[label], symbols[output], cost, target))
-        for state in np.flatnonzero(np.isfinite(self.final)).tolist():
-            fst.set_final(state, float(self.final[state]))
-        return fst
+        arcs = self.arcs
+        read = np.array([words.add(word) for word in self.words])[arcs["label"]]
+        written = np.array([outputs.add(output) for output in self.outputs])[arcs["output"]]
+        return to_pynini(FlatFst(self.start, self.final, arcs["source"], read, written, arcs["cost"], arcs["target"]))
 
     def check(self) -> None:
         if self.arcs.dtype != ARC or self.arcs.ndim != 1 or self.final.ndim != 1 or self.final.dtype.kind != "f":
@@ -89,6 +82,8 @@ class Transducer:
         )
         check_indices(self.arcs["label"], len(self.words), "word")
         check_indices(self.arcs["output"], len(self.outputs), "output symbol")
+        if not all(self.outputs[1:]):
+            raise ValueError("an output symbol is empty")
 
     @functools.cached_property
     def walker(self) -> "Walker":

@@ -55,7 +55,7 @@ class _Relative:
         minute = time.time() // 60 if now is None else (now.toordinal(), now.hour, now.minute)
         last = self._last
         if last[0] != minute:
-            last = self._last = minute, self._resolve(now or datetime.now())
+            last = self._last = minute, self._resolve(now or datetime.fromtimestamp(time.time()))
         return last[1]
 
 
@@ -206,11 +206,16 @@ def _surface(text: str) -> list[str]:
     return [bare for word in words if (bare := word.strip(_EDGE_PUNCTUATION))]
 
 
+def _adorns(heard: str, text: str) -> bool:
+    """Whether `heard` is `text` with other capitals or more punctuation."""
+    characters = iter(heard.casefold())
+    return _surface(heard) == _surface(text) and all(character in characters for character in text.casefold())
+
+
 def _verbatim(candidates: list[Candidate], phrase: str, heard: str, language: str) -> list[Candidate]:
-    """Values that merely repeat the phrase become the tokens, unless one is those but for capitals and punctuation."""
+    """Values that merely repeat the phrase become the tokens, unless those only adorn one of them."""
     texts = [candidate.text for candidate in candidates]
-    surface = _surface(heard)
-    spelling = heard if heard in texts else next((text for text in texts if _surface(text) == surface), heard)
+    spelling = heard if heard in texts else next((text for text in texts if _adorns(heard, text)), heard)
     spoken = phrase.split()
     return [
         each._replace(text=spelling)
