@@ -9,14 +9,16 @@ from numpy.typing import ArrayLike
 from slufst.arrays import Floats, Ints
 from slufst.corpus.utterance import Concept
 from slufst.errors import InputError
-from slufst.jit import kernel
+from slufst.jit import kernel, lean_kernel
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.words import spoken
 
 MAX_ARCS = 5_000_000
 MAX_COST = 1e30
 
-_FINE, _BAD_STATE, _BAD_LABEL, _BAD_COST, _SPARSE = range(5)
+_FINE, _BAD_STATE, _BAD_LABEL, _BAD_COST = range(4)
+_HIGHEST_STATE = 2**31 - 3
+_NO_TIMES = np.empty((0, 2))
 _UNSEEN, _OPEN, _UNREACHABLE = -1, -2, -3
 
 
@@ -59,18 +61,17 @@ def build_lattice(
     their (acoustic, language) costs. An arc of infinite cost is dropped. Cycles are unrolled a few times.
     """
     labels = {"": 0}
-    relabel = np.array([labels.setdefault(spoken(word), len(labels)) for word in words] + [0], np.int32)
+    relabel = np.array([labels.setdefault(word, len(labels)) for word in map(spoken, words)] + [0], np.int32)
     costs = np.ascontiguousarray(acoustic, np.float64)
     language = np.zeros(len(costs)) if language is None else np.ascontiguousarray(language, np.float64)
-    spans = None if times is None else np.asarray(times, np.float64).reshape(-1, 2)
+    spans = None if times is None else np.ascontiguousarray(times, np.float64).reshape(-1, 2)
     arcs = Arcs(_indices(source), _indices(target), _indices(label), costs, language, spans)
     if any(column is not None and len(column) != len(costs) for column in arcs):
         raise InputError("the arrays that describe the arcs differ in length")
     check_size(len(costs), "arcs")
     ends = finals if isinstance(finals, Mapping) else dict.fromkeys(finals, (0.0, 0.0))
-    arcs = _ordered(arcs, len(words), start, ends)
-    label = relabel.take(arcs.label)
-    return Lattice(tuple(labels), *arcs[:2], label, *arcs[3:5], has_lm, arcs.times, id, context, cost_scale)
+    arcs = _ordered(*_with_one_end(arcs, start, ends, len(words)), relabel, len(costs))
+    return Lattice(tuple(labels), *arcs[:5], has_lm, arcs.times, id, context, cost_scale)
 
 
 def check_size(count: int, what: str) -> int:
@@ -91,46 +92,46 @@ def _indices(values: ArrayLike) -> Ints:
         raise InputError("a state or word number is too large") from None
 
 
-def _ordered(arcs: Arcs, word_count: int, start: int, finals: Mapping[int, tuple[float, float]]) -> Arcs:
-    """The useful arcs, as `Lattice` orders them. Label `word_count` is the epsilon of the arcs added here."""
+def _with_one_end(
+    arcs: Arcs, start: int, finals: Mapping[int, tuple[float, float]], epsilon: int
+) -> tuple[Arcs, int, int]:
+    """The arcs, the start and a single final state, which has no weight and no way out."""
     if not finals:
         raise InputError("the lattice has no final state; is the file truncated?")
-    if not 0 <= min(start, *finals) <= max(start, *finals) < 2**31 - 2:
+    if not 0 <= min(start, *finals) <= max(start, *finals) <= _HIGHEST_STATE:
         raise InputError("the start or a final state has a number that is negative or too large")
     end, end_costs = next(iter(finals.items()))
-    given = len(arcs.source)
-    if len(finals) > 1 or any(end_costs) or end == start or end in arcs.source:
-        end = min(max(start, *finals, int(arcs.source.max(initial=0)), int(arcs.target.max(initial=0))) + 1, 2**31 - 1)
-        arcs = arcs.join(_final_arcs(finals, end, word_count))
-    while True:
-        order, source, target = np.empty((3, len(arcs.source)), np.int32)
-        status, states = _check(*arcs[:5], given, word_count, int(max(start, end)))
-        count = (
-            _arrange(*arcs[:2], *arcs[3:5], states, int(start), int(end), order, source, target) if not status else 0
-        )
-        if status == _SPARSE:
-            used, dense = np.unique(np.concatenate([arcs.source, arcs.target, [start, end]]), return_inverse=True)
-            source, target = dense[:-2].astype(np.int32).reshape(2, -1)
-            arcs, (start, end) = arcs._replace(source=source, target=target), used.searchsorted([start, end]).tolist()
-        elif status:
-            raise InputError(_complaint(status, arcs, states))
-        elif count < 0:
-            from slufst.lattice.cycles import unroll
-
-            (arcs, start, end), given = unroll(arcs, start, end, word_count), 0
-        elif count == 0:
-            raise InputError("no path leads from the start to a final state")
-        else:
-            order = order[:count]
-            times = None if arcs.times is None else arcs.times.take(order, axis=0)
-            label, acoustic, language = arcs.label.take(order), arcs.acoustic.take(order), arcs.language.take(order)
-            return Arcs(source[:count], target[:count], label, acoustic, language, times)
+    if len(finals) > 1 or any(end_costs) or end == start or np.count_nonzero(arcs.source == end):
+        end = _HIGHEST_STATE + 1  # `_check` gives it the first free number
+        source, target, label = np.array([list(finals), [end] * len(finals), [epsilon] * len(finals)], np.int32)
+        acoustic, language = np.array(list(finals.values()), np.float64).T
+        arcs = arcs.join(Arcs(source, target, label, acoustic, language, np.full((len(finals), 2), np.nan)))
+    return arcs, int(start), int(end)
 
 
-def _final_arcs(finals: Mapping[int, tuple[float, float]], end: int, epsilon: int) -> Arcs:
-    source, target, label = np.array([list(finals), [end] * len(finals), [epsilon] * len(finals)], np.int32)
-    acoustic, language = np.array(list(finals.values()), np.float64).T
-    return Arcs(source, target, label, acoustic, language, np.full((len(finals), 2), np.nan))
+def _ordered(arcs: Arcs, start: int, end: int, relabel: Ints, given: int) -> Arcs:
+    """The useful arcs, as `Lattice` orders them. Only those after the first `given` may use `relabel`'s last entry."""
+    status, highest = _check(*arcs[:5], given, len(relabel) - 1, start if end > _HIGHEST_STATE else max(start, end))
+    if status:
+        raise InputError(_complaint(status, arcs, highest))
+    if end > _HIGHEST_STATE:
+        end = arcs.target[given:] = highest = highest + 1
+    if highest > 2 * len(arcs.source) + 1024:  # so that memory follows the file's size, not the numbers in it
+        used, dense = np.unique(np.concatenate([arcs.source, arcs.target, [start, end]]), return_inverse=True)
+        source, target = dense[:-2].astype(np.int32).reshape(2, -1)
+        arcs, (start, end), highest = arcs._replace(source=source, target=target), dense[-2:].tolist(), len(used)
+    kept = np.empty((3, len(arcs.source)), np.int32)
+    count = _arrange(arcs.source, arcs.target, arcs.acoustic, arcs.language, highest + 1, start, end, kept)
+    if count < 0:
+        from slufst.lattice.cycles import unroll
+
+        return _ordered(*unroll(arcs, start, end, len(relabel) - 1), relabel, 0)
+    if count == 0:
+        raise InputError("no path leads from the start to a final state")
+    label, costs = kept[2, :count], np.empty((2, count))
+    times = _NO_TIMES if arcs.times is None else np.empty((count, 2))
+    _gather(*arcs[2:5], times if arcs.times is None else arcs.times, relabel, label, costs, times)
+    return Arcs(kept[0, :count], kept[1, :count], label, costs[0], costs[1], None if arcs.times is None else times)
 
 
 def _complaint(status: int, arcs: Arcs, arc: int) -> str:
@@ -143,42 +144,53 @@ def _complaint(status: int, arcs: Arcs, arc: int) -> str:
     return f"{place} has a score that is {'NaN' if not_a_number else 'infinitely good'}"
 
 
-@kernel
+@lean_kernel
 def _check(
     source: Ints, target: Ints, label: Ints, acoustic: Floats, language: Floats, given: int, words: int, highest: int
 ) -> tuple[int, int]:
-    """A status, with the number of states if it is fine and the arc at fault if not."""
+    """A status, with the highest state number in use if it is fine and the arc at fault if not."""
     for arc in range(len(source)):
-        if source[arc] < 0 or target[arc] < 0:
+        state = target[arc] if arc < given or target[arc] <= _HIGHEST_STATE else source[arc]
+        if not (0 <= source[arc] <= _HIGHEST_STATE and 0 <= state <= _HIGHEST_STATE):
             return _BAD_STATE, arc
         if arc < given and not 0 <= label[arc] < words:
             return _BAD_LABEL, arc
         if not (acoustic[arc] > -MAX_COST and language[arc] > -MAX_COST):
             return _BAD_COST, arc
-        highest = max(highest, max(source[arc], target[arc]))
-    return _SPARSE if highest > 2 * len(source) + 1024 else _FINE, highest + 1
+        highest = max(highest, max(source[arc], state))
+    return _FINE, highest
+
+
+@lean_kernel
+def _gather(
+    label: Ints,
+    acoustic: Floats,
+    language: Floats,
+    times: Floats,
+    relabel: Ints,
+    kept: Ints,
+    costs: Floats,
+    spans: Floats,
+) -> None:
+    """Copy the costs and times of the arcs in `kept`, and replace each of those by its label."""
+    for index in range(len(kept)):
+        arc = kept[index]
+        kept[index], costs[0, index], costs[1, index] = relabel[label[arc]], acoustic[arc], language[arc]
+        if len(spans):
+            spans[index, 0], spans[index, 1] = times[arc, 0], times[arc, 1]
 
 
 @kernel
 def _arrange(
-    source: Ints,
-    target: Ints,
-    acoustic: Floats,
-    language: Floats,
-    states: int,
-    start: int,
-    end: int,
-    order: Ints,
-    new_source: Ints,
-    new_target: Ints,
+    source: Ints, target: Ints, acoustic: Floats, language: Floats, states: int, start: int, end: int, kept: Ints
 ) -> int:
-    """List the arcs on complete paths by target, renumbered, and return their count, or -1 on meeting a cycle.
+    """Fill `kept` with the new source, new target and index of each useful arc. Return their count, or -1 for a cycle.
 
     A depth-first search backwards from `end` closes each state after all its predecessors, so one pass finds the
     order and which states the start reaches.
     """
-    work = np.empty((4, states), np.int32)
-    first, cursor, number, stack = work[0], work[1], work[2], work[3]
+    first, cursor = np.empty(states, np.int32), np.empty(states, np.int32)
+    number, stack = np.empty(states, np.int32), np.empty(states, np.int32)
     following = np.empty(len(source), np.int32)
     for state in range(states):
         first[state], cursor[state], number[state] = -1, -1, _UNSEEN
@@ -201,7 +213,7 @@ def _arrange(
         depth, arc, before = depth - 1, first[state], count
         while arc >= 0:
             if number[source[arc]] >= 0:
-                order[count], new_source[count], new_target[count] = arc, number[source[arc]], numbered
+                kept[0, count], kept[1, count], kept[2, count] = number[source[arc]], numbered, arc
                 count += 1
             arc = following[arc]
         reached = count > before or state == start

@@ -9,7 +9,7 @@ import numpy as np
 from slufst.arrays import Floats, Ints
 from slufst.corpus.source import Source
 from slufst.errors import InputError, require
-from slufst.jit import kernel
+from slufst.jit import lean_kernel
 from slufst.lattice.building import MAX_ARCS, check_size
 
 FST_MAGIC = struct.pack("<i", 2125659606)
@@ -236,7 +236,7 @@ def _const_body(source: Source, weight: _Weight, states: int, arcs: int, aligned
     return cells, state_at, state_cells * states + arc_cells * np.arange(arcs), origin
 
 
-@kernel
+@lean_kernel
 def _cell(data: Any, cell: int) -> int:
     """The unsigned number in a cell, or 0 past the end, which the caller then notices."""
     at = 4 * cell
@@ -245,7 +245,7 @@ def _cell(data: Any, cell: int) -> int:
     return int(data[at] + 256 * (data[at + 1] + 256 * (data[at + 2] + 256 * np.int64(data[at + 3]))))
 
 
-@kernel
+@lean_kernel
 def _walk_vector(
     data: Any, states: int, cost_cells: int, has_string: bool, state_at: Ints, arc_at: Ints, origin: Ints
 ) -> tuple[int, int, int, int]:

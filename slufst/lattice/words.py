@@ -1,5 +1,6 @@
 """Which of a recogniser's tokens are words. Noises and unknown words are: something was said."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -11,6 +12,7 @@ MARKS = frozenset(EMPTY | BOUNDARIES | SILENCES)
 _VARIANT = re.compile(r"(?<=[^\d\s])\(\d\d?\)$")
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def spoken(token: str) -> str:
     """The word that a lattice token stands for: none for a mark, and `to` for the pronunciation variant `to(2)`."""
     if token.endswith(")"):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slufst.arrays import Floats
 from slufst.corpus.source import MEGABYTE, Source, check_text
 from slufst.errors import InputError
 from slufst.lattice.building import check_size
@@ -77,30 +78,31 @@ def _read_lattice(source: Source, header: _Header, settings: Settings) -> Lattic
     nodes, links = _count(header, "N", "nodes"), _count(header, "L", "links")
     if not source.live and (missing := _USUAL_LINE_BYTES * (nodes + links) + source.offset - len(source.data)) > 0:
         source.extend(min(missing, 32 * MEGABYTE))
-    table, spans, counts, end = _scan(source, header, nodes, links)
-    data, first_line = source.data, source.offset
-    producer = header.producer
-    if producer is Producer.HTK and _KALDI_VARIANT.search(data, max(end - 200, first_line), end):
+    table, spellings, counts, end = _scan(source, header, nodes, links)
+    data, producer = source.data, header.producer
+    if producer is Producer.HTK and _KALDI_VARIANT.search(data, max(end - 200, source.offset), end):
         producer = Producer.KALDI
-    spell = _literal if producer is Producer.POCKETSPHINX else _unescape
-    words = ["!NULL", *[spell(data[begin:stop]) for begin, stop in spans[1 : counts[body.WORDS] + 1].tolist()]]
-    check_text("".join([*words, header.fields.get("UTTERANCE", "")]))
+    if producer is Producer.POCKETSPHINX:  # it escapes nothing
+        words = ["!NULL", *spellings.decode(errors="surrogateescape").split("\n")[:-1]]
+    else:
+        words = ["!NULL", *map(_unescape, spellings.split(b"\n")[:-1])]
+    check_text("".join(words) + header.fields.get("UTTERANCE", ""))
     present = counts[body.NODE_FIELDS], counts[body.LINK_FIELDS]
     lattice = interpret(Fields(header.fields, producer, words, table[:, :nodes], table[:, nodes:], *present), settings)
     source.offset = min(end + 1, len(data))
     return lattice
 
 
-def _scan(source: Source, header: _Header, nodes: int, links: int) -> tuple[np.ndarray, np.ndarray, list[int], int]:
+def _scan(source: Source, header: _Header, nodes: int, links: int) -> tuple[Floats, bytes, list[int], int]:
     """Run the byte parser, reading more of the stream until it has seen the whole lattice."""
     data = source.data
     while True:
         usable = len(data) if data.endswith(b"\n") else max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
         room = min(nodes + links, len(data))
-        table, spans = np.zeros((body.ROWS, nodes + min(links, room))), np.empty((room + 2, 2), np.int32)
-        slots, counts = np.zeros(2 << room.bit_length(), np.int32), np.zeros(5, np.int64)
+        table, counts = np.zeros((body.ROWS, nodes + min(links, room))), np.zeros(5, np.int64)
+        words = body.Vocabulary.empty(room, len(data) - source.offset)
         text = np.frombuffer(data, np.uint8, usable)
-        status, end = body.scan_body(text, source.offset + header.size, nodes, table, spans, slots, counts)
+        status, end = body.scan_body(text, source.offset + header.size, nodes, table, words, counts)
         found = counts.tolist()
         whole = found[body.LINKS] == links and found[body.NODES] in (nodes, 0)
         if status != body.DONE or (whole and source.live):
@@ -117,7 +119,7 @@ def _scan(source: Source, header: _Header, nodes: int, links: int) -> tuple[np.n
     if not whole or (end == len(source.data) and _ends_short(source.data)):
         tally = f"{found[body.NODES]} of {nodes} nodes and {found[body.LINKS]} of {links} links"
         raise InputError(f"the lattice is truncated or damaged: it stops after {tally}", line=source.line_at(end))
-    return table, spans, found, end
+    return table, words.spellings[: words.ends[found[body.WORDS]]].tobytes(), found, end
 
 
 def _ends_short(data: bytes) -> bool:
@@ -142,12 +144,9 @@ def _skip_to_header(source: Source) -> None:
     source.offset = found.end()
 
 
-def _literal(value: bytes) -> str:
-    return value.decode(errors="surrogateescape")
-
-
 @functools.lru_cache(maxsize=1 << 14)
 def _unescape(value: bytes) -> str:
     if len(value) > 1 and value[0] == value[-1] and value[0] in b"\"'":
         value = value[1:-1]
-    return _literal(_ESCAPE.sub(lambda found: bytes([int(found[1], 8)]) if len(found[1]) == 3 else found[1], value))
+    value = _ESCAPE.sub(lambda found: bytes([int(found[1], 8)]) if len(found[1]) == 3 else found[1], value)
+    return value.decode(errors="surrogateescape")

@@ -1,12 +1,12 @@
 """The byte-level parser for the node and link lines of HTK SLF."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from slufst.arrays import Bytes, Floats, Ints
-from slufst.jit import inline_kernel, kernel
+from slufst.jit import lean_kernel
 
 # Rows of the table that `scan_body` fills. It has a column for each node, then one for each link.
 WORD, TIME, START, END, ACOUSTIC, LANGUAGE, PRONUNCIATION, POSTERIOR, SUBLATTICE = range(9)
@@ -26,6 +26,18 @@ _FIELD_NAMES = (
 )
 
 
+class Vocabulary(NamedTuple):
+    """The distinct words met so far, numbered from 1: their spellings, a line each, where those end, and a hash table."""
+
+    spellings: Bytes
+    ends: Ints
+    slots: Ints
+
+    @classmethod
+    def empty(cls, words: int, size: int) -> "Vocabulary":
+        return cls(np.empty(size, np.uint8), np.zeros(words + 2, np.int32), np.zeros(2 << words.bit_length(), np.int32))
+
+
 def _field_rows() -> Ints:
     """A field's row by kind of line, length of name and first letter, which is as much as HTK itself looks at."""
     rows = np.full((2, 10, 256), -1, np.int8)
@@ -38,14 +50,11 @@ def _field_rows() -> Ints:
 _FIELD_ROWS = _field_rows()
 
 
-@kernel
-def scan_body(
-    data: Bytes, at: int, nodes: int, table: Floats, spans: Ints, slots: Ints, counts: Ints
-) -> tuple[int, int]:
+@lean_kernel
+def scan_body(data: Bytes, at: int, nodes: int, table: Floats, words: Vocabulary, counts: Ints) -> tuple[int, int]:
     """Read node and link lines from `at`. Return a status, and where the fault is or the last such line ends.
 
-    `data` must end with a line end, which stops every inner loop. A word is stored as its number, from 1; `spans` says
-    where each is spelt in `data`, and `slots` is their hash table.
+    `data` must end with a line end, which stops every inner loop. A word is stored as its number in `words`.
     """
     finished = at
     while at < len(data):
@@ -66,7 +75,7 @@ def scan_body(
         column = nodes + counts[LINKS] if is_link else int(index)
         if column >= table.shape[1]:
             return TOO_MANY, at
-        status, at, seen = _scan_fields(data, after, is_link, nodes, column, table, spans, slots, counts)
+        status, at, seen = _scan_fields(data, after, is_link, nodes, column, table, words, counts)
         if status != DONE or (is_link and (seen >> START) & 3 != 3):
             return status or NO_ENDS, at
         counts[NODES + is_link] += 1
@@ -75,9 +84,9 @@ def scan_body(
     return DONE, finished
 
 
-@inline_kernel
+@lean_kernel
 def _scan_fields(
-    data: Bytes, at: int, is_link: int, nodes: int, column: int, table: Floats, spans: Ints, slots: Ints, counts: Ints
+    data: Bytes, at: int, is_link: int, nodes: int, column: int, table: Floats, words: Vocabulary, counts: Ints
 ) -> tuple[int, int, int]:
     """Store the rest of a line in `column`. Return a status, the position reached and a bit for each row set."""
     seen, status = 0, DONE
@@ -104,23 +113,23 @@ def _scan_fields(
         else:
             begin, at = at + 1, _value_end(data, at + 1)
             if row == WORD and not seen & 1:
-                status = TOO_MANY if counts[WORDS] + 1 >= len(spans) else DONE
-                table[WORD, column] = 0 if status else _intern(data, begin, at, spans, slots, counts)
+                status = TOO_MANY if counts[WORDS] + 1 >= len(words.ends) else DONE
+                table[WORD, column] = 0 if status else _intern(data, begin, at, words, counts)
                 seen |= 1
     return status, name, seen
 
 
-@inline_kernel
+@lean_kernel
 def _byte(data: Bytes, at: int) -> Any:
     return np.int64(data[np.uint64(at)])  # an unsigned index spares the test for a negative one
 
 
-@inline_kernel
+@lean_kernel
 def _ends_line(byte: int) -> bool:
     return (byte == _NEWLINE) | (byte == _RETURN)
 
 
-@inline_kernel
+@lean_kernel
 def _number(data: Bytes, at: int) -> tuple[float, int]:
     """The number at `at`, or NaN if there is none, and where it ends."""
     byte = _byte(data, at)
@@ -157,7 +166,7 @@ def _number(data: Bytes, at: int) -> tuple[float, int]:
     return sign * digits / _POWERS_OF_TEN[300 - max(min(exponent, 300), -300)], at
 
 
-@inline_kernel
+@lean_kernel
 def _value_end(data: Bytes, at: int) -> int:
     """Where the text at `at` ends. A quote that is never closed is part of the word, as in `'em`."""
     quote, end = _byte(data, at), at + 1
@@ -171,28 +180,28 @@ def _value_end(data: Bytes, at: int) -> int:
     return at
 
 
-@inline_kernel
+@lean_kernel
 def _after_character(data: Bytes, at: int) -> int:
     return at + 2 if _byte(data, at) == _BACKSLASH and not _ends_line(_byte(data, at + 1)) else at + 1
 
 
-@inline_kernel
-def _intern(data: Bytes, begin: int, end: int, spans: Ints, slots: Ints, counts: Ints) -> int:
+@lean_kernel
+def _intern(data: Bytes, begin: int, end: int, words: Vocabulary, counts: Ints) -> int:
     """The number of the word spelt from `begin` to `end`, new if need be."""
-    slot = 0
-    for at in range(begin, end):
-        slot = (slot ^ _byte(data, at)) * 1099511628211
+    spellings, ends, slots = words
+    slot, last = 0, ends[counts[WORDS]]
+    for at in range(end - begin):  # spelt out as a new word, which a match then disregards
+        spellings[last + at] = data[begin + at]
+        slot = (slot ^ data[begin + at]) * 1099511628211
+    spellings[last + end - begin] = _NEWLINE
     slot = (slot ^ (slot >> 29)) & (len(slots) - 1)
     while slots[slot]:
-        word = slots[slot]
-        at, other = begin, spans[word, 0]
-        if spans[word, 1] - other == end - begin:
-            while at < end and _byte(data, at) == _byte(data, other + at - begin):
-                at += 1
-            if at == end:
-                return int(word)
+        at, known = 0, ends[slots[slot] - 1]
+        while spellings[known + at] == spellings[last + at]:
+            if spellings[last + at] == _NEWLINE:
+                return int(slots[slot])
+            at += 1
         slot = (slot + 1) & (len(slots) - 1)
     counts[WORDS] += 1
-    word = slots[slot] = counts[WORDS]
-    spans[word, 0], spans[word, 1] = begin, end
-    return int(word)
+    slots[slot], ends[counts[WORDS]] = counts[WORDS], last + end - begin + 1
+    return int(counts[WORDS])

@@ -8,8 +8,8 @@ import numpy as np
 
 from slufst.arrays import Floats, Ints
 from slufst.errors import InputError
-from slufst.jit import kernel
-from slufst.lattice.building import build_lattice
+from slufst.jit import lean_kernel
+from slufst.lattice.building import MAX_COST, build_lattice
 from slufst.lattice.formats import slf_body as body
 from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Settings, number
 from slufst.lattice.lattice import Lattice
@@ -17,6 +17,8 @@ from slufst.lattice.lattice import Lattice
 # PocketSphinx's defaults: -bestpathlw finds its hypothesis, and -ascale gives its posteriors.
 POCKETSPHINX_LM_WEIGHT = 9.5
 POCKETSPHINX_POSTERIOR_WEIGHT = 20.0
+# Its posteriors let a path dodge a bigram through a filler. This price for one was tuned on ATIS dev lattices.
+POCKETSPHINX_FILLER_COST = 2.5
 LEAST_POSTERIOR = 1e-30
 
 
@@ -67,16 +69,17 @@ def interpret(fields: Fields, settings: Settings) -> Lattice:
     source, target = fields.links[body.START : body.END + 1].astype(np.int32)
     start, finals = _start(fields, source, target), _finals(fields, source, target)
     node_label = fields.nodes[body.WORD].astype(np.int32)
-    label = node_label.take(target)
+    label = node_label[target]
     if fields.on_links(body.WORD):
         label = np.where(fields.links[body.WORD] > 0, fields.links[body.WORD].astype(np.int32), label)
     with np.errstate(all="ignore"):  # the builder names whatever is not a number
-        acoustic, language, has_lm, scale = _costs(fields, source, label, start, settings)
-        times, first_times = _times(fields, source, target, start)
+        acoustic, language, has_lm, scale = _costs(fields, source, label, settings)
+        times = _times(fields, source, target, start)
     if fields.words[node_label[start]] not in ("!NULL", "!SENT_START"):  # no link enters the start to carry its word
         source, target = np.append(source, np.int32(len(node_label))), np.append(target, np.int32(start))
         label, acoustic, language = np.append(label, node_label[start]), np.append(acoustic, 0), np.append(language, 0)
-        start, times = len(node_label), None if times is None else np.vstack([times, first_times])
+        start = len(node_label)
+    times = None if times is None else times[: len(source)]
     arcs = source, target, label, acoustic, language
     return build_lattice(
         fields.words, *arcs, start=start, finals=finals, times=times, has_lm=has_lm, id=id, cost_scale=scale
@@ -111,7 +114,7 @@ def _extremes(fields: Fields, name: str, near: Ints, far: Ints, direction: float
     return outermost
 
 
-def _costs(fields: Fields, source: Ints, label: Ints, start: int, settings: Settings) -> _Costs:
+def _costs(fields: Fields, source: Ints, label: Ints, settings: Settings) -> _Costs:
     base = fields.setting("base", math.e)
     if base < 0:
         raise InputError("base= is negative")
@@ -133,14 +136,22 @@ def _costs(fields: Fields, source: Ints, label: Ints, start: int, settings: Sett
     if fields.on_links(body.PRONUNCIATION):
         acoustic += cost(body.PRONUNCIATION, fields.setting("prscale", 1.0) / unit)
     if penalty := fields.setting("wdpenalty", 0.0):
-        acoustic -= penalty / unit * np.array([word != "!NULL" for word in fields.words])[label]
+        acoustic -= _word_costs(fields, label, penalty / unit, 0.0)
     file_scale = unit if settings.acoustic_scale is None else 1.0
-    if has_lm or (choice := _choice_costs(fields, source, start)) is None:
+    if has_lm or (choice := _choice_costs(fields, source)) is None:
         return _Costs(acoustic, cost(body.LANGUAGE, lm_weight / unit), has_lm and lm_weight > 0, file_scale)
     if not fields.on_links(body.ACOUSTIC):
         return _Costs(choice, np.zeros(len(source)), True, 1.0)
-    share = 1 / POCKETSPHINX_POSTERIOR_WEIGHT if is_pocketsphinx else usual
-    return _Costs(acoustic, choice - np.nan_to_num(cost(body.ACOUSTIC, share), posinf=0), False, 1.0)
+    choice -= np.minimum(
+        cost(body.ACOUSTIC, 1 / POCKETSPHINX_POSTERIOR_WEIGHT if is_pocketsphinx else usual), MAX_COST / 2
+    )
+    if is_pocketsphinx:
+        choice += _word_costs(fields, label, 0.0, POCKETSPHINX_FILLER_COST)
+    return _Costs(acoustic, choice, False, 1.0)
+
+
+def _word_costs(fields: Fields, label: Ints, word: float, null: float) -> Floats:
+    return np.array([null if token == "!NULL" else word for token in fields.words]).take(label)
 
 
 def _is_pocketsphinx(fields: Fields) -> bool:
@@ -149,37 +160,65 @@ def _is_pocketsphinx(fields: Fields) -> bool:
     return fields.producer is Producer.POCKETSPHINX or laid_out_so
 
 
-def _choice_costs(fields: Fields, source: Ints, start: int) -> Floats | None:
+def _choice_costs(fields: Fields, source: Ints) -> Floats | None:
     """The cost of choosing each link at its source node, if the file has posteriors and they are sound."""
     if not fields.on_links(body.POSTERIOR):
         return None
-    posterior = fields.links[body.POSTERIOR]
-    posterior = np.maximum(np.exp(posterior) if posterior.min() < 0 else posterior, LEAST_POSTERIOR)
-    leaving = np.bincount(source, posterior, fields.nodes.shape[1])
-    if not (leaving.max() < 1.5 and leaving[start] > 1e-20):
+    odds = np.empty(len(source))
+    return np.log(odds) if _odds(source, fields.links[body.POSTERIOR], np.zeros(fields.nodes.shape[1]), odds) else None
+
+
+def _times(fields: Fields, source: Ints, target: Ints, start: int) -> Floats | None:
+    """The times of each link's word, then those of the start node's word."""
+    if not fields.on_nodes(body.TIME):
         return None
-    choice: Floats = np.log(leaving.take(source) / posterior)
-    return choice
-
-
-def _times(fields: Fields, source: Ints, target: Ints, start: int) -> tuple[Floats | None, Floats | None]:
-    """The times of each link's word, and those of the start node's word."""
-    time = fields.nodes[body.TIME] * fields.setting("tscale", 1.0)
-    if not fields.on_nodes(body.TIME) or not time.any() or not np.isfinite(time).all():
-        return None, None
     is_sphinx4 = fields.header.get("base") == "1.0001" and fields.header.get("end") == "1"
-    if fields.on_links(body.WORD) or not (is_sphinx4 or _is_pocketsphinx(fields)):
-        return np.column_stack([time.take(source), time.take(target)]), np.array([0.0, time[start]])
-    spans = np.empty((len(time), 3))
-    _node_spans(time, source, target, np.ascontiguousarray(fields.links[body.POSTERIOR]), spans)
-    return spans[:, :2].take(target, axis=0), spans[start, :2]
+    are_starts = not fields.on_links(body.WORD) and (is_sphinx4 or _is_pocketsphinx(fields))
+    time, times = fields.nodes[body.TIME], np.empty((len(source) + 1, 2))
+    time = time * fields.setting("tscale", 1.0) if "tscale" in fields.header else time
+    posterior, successors = fields.links[body.POSTERIOR], np.empty((len(time), 2))
+    return times if _word_times(time, source, target, posterior, start, are_starts, successors, times) else None
 
 
-@kernel
-def _node_spans(time: Floats, source: Ints, target: Ints, posterior: Floats, spans: Floats) -> None:
-    """Sphinx gives a word's start only. It ends where its likeliest successor starts; column 2 is that posterior."""
-    for node in range(len(time)):
-        spans[node, 0], spans[node, 1], spans[node, 2] = time[node], time[node], -math.inf
+@lean_kernel
+def _odds(source: Ints, posterior: Floats, leaving: Floats, odds: Floats) -> bool:
+    """Divide the mass leaving each link's source by the link's own. False if the numbers are no posteriors."""
+    are_logs, most = False, 0.0
     for link in range(len(source)):
-        if posterior[link] > spans[source[link], 2]:
-            spans[source[link], 1], spans[source[link], 2] = time[target[link]], posterior[link]
+        are_logs |= posterior[link] < 0
+    for link in range(len(source)):
+        odds[link] = max(math.exp(posterior[link]) if are_logs else posterior[link], LEAST_POSTERIOR)
+        leaving[source[link]] += odds[link]
+        most = max(most, leaving[source[link]])
+    for link in range(len(source)):
+        odds[link] = leaving[source[link]] / odds[link]
+    return 1e-20 < most < 1.5
+
+
+@lean_kernel
+def _word_times(
+    time: Floats,
+    source: Ints,
+    target: Ints,
+    posterior: Floats,
+    start: int,
+    are_starts: bool,
+    after: Floats,
+    times: Floats,
+) -> bool:
+    """Fill `times`, and say whether the nodes' times are of use.
+
+    HTK's are ends of words. Sphinx's are starts, so a word ends where its likeliest successor starts: `after` holds
+    that time and the successor's posterior.
+    """
+    total = 0.0
+    for node in range(len(time)):
+        after[node, 0], after[node, 1] = time[node], -math.inf
+        total += abs(time[node])
+    for link in range(len(source)):
+        if posterior[link] > after[source[link], 1]:
+            after[source[link], 0], after[source[link], 1] = time[target[link]], posterior[link]
+    for link in range(len(times)):
+        begin, node = (time[source[link]], np.int64(target[link])) if link < len(source) else (0.0, start)
+        times[link, 0], times[link, 1] = (time[node], after[node, 0]) if are_starts else (begin, time[node])
+    return 0 < total < math.inf
