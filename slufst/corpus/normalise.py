@@ -14,7 +14,7 @@ from slufst.corpus.spelling import SPELLINGS, Spelling
 
 # The markers are punctuation, which no token can give.
 NUMERAL_BREAK = ","  # between two written numerals: "20 2" is not "twenty two"
-CLOCK_COLON = ":"  # only where a time would read as a year: "20:30" is not "twenty thirty"
+CLOCK_COLON = ":"  # before seconds, and where a time would read as a year: "20:30" is not "twenty thirty"
 DATE_SLASH = "/"  # between the fields of a date in figures
 UNKNOWN_WORD = "<unk>"
 HESITATIONS = frozenset({"uh", "uhh", "uhm", "um", "umm", "er", "erm", "ehm", "hm", "hmm", "mmm", "euh", "heu", "heum"})
@@ -137,7 +137,7 @@ def _scanner(language: str) -> re.Pattern[str]:
               (?P<mark>[-./])[0-9]{{1,2}}(?P=mark)(?:[0-9]{{4}}|[0-9]{{1,2}})(?![-./]?[0-9])
             | [0-9]{{1,2}}/(?:[0-9]{{4}}|[0-9]{{1,2}})(?![0-9]))
         | (?P<hour>[01]?[0-9]|2[0-4])
-            (?:[{clock_marks}](?P<minute>[0-5][0-9])(?::00)?|(?=h)[{clock_marks}](?![a-z]))(?![0-9])
+            (?:[{clock_marks}](?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9]))?|(?=h)[{clock_marks}](?![a-z]))(?![0-9])
         | (?P<rank>[1-9][0-9]{{0,8}})(?P<suffix>{spelling.ordinal_suffixes})(?![a-z])
         | (?P<minus>(?<!\S)-)?(?P<currency>[{_CURRENCIES}])?(?=[0-9]|(?<![\w.])\.[0-9])
             (?P<whole>[1-9][0-9]{{0,2}}(?:[{spelling.group_mark}][0-9]{{3}})+(?![0-9])|[0-9]*)
@@ -161,7 +161,8 @@ def _spell(match: re.Match[str], spelling: Spelling) -> list[str]:
     if match["rank"]:
         return spelling.ordinal(int(match["rank"]), match["suffix"])
     if match["hour"]:
-        return spelling.clock(int(match["hour"]), int(match["minute"] or 0), CLOCK_COLON)
+        hour, minute, second = (int(match[name] or 0) for name in ("hour", "minute", "second"))
+        return spelling.clock(hour, minute, CLOCK_COLON) + ([CLOCK_COLON, *spelling.cardinal(second)] if second else [])
     if match["date"]:
         fields = re.findall("[0-9]+", match[0])
         return [word for field in fields for word in (DATE_SLASH, *spelling.cardinal(int(field)))][1:]

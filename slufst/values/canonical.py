@@ -82,6 +82,6 @@ FORMS: Mapping[str, tuple[re.Pattern[str], Callable[[str], Any]]] = {
     "digits": (re.compile("[0-9]+"), str),
     "money": (re.compile(_NUMBER + " [A-Z]{3}"), lambda text: Money(Decimal(text[:-4]), text[-3:])),
     "date": (re.compile("[0-9]{4}(?:-[0-9]{2}){0,2}"), lambda text: date.fromisoformat((text + "-01-01")[:10])),
-    "time": (re.compile("[0-9]{2}:[0-9]{2}"), time.fromisoformat),
+    "time": (re.compile("[0-9]{2}(?::[0-9]{2}){1,2}"), time.fromisoformat),
     "duration": (_DURATION, _parse_duration),
 }

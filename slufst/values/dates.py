@@ -33,9 +33,9 @@ def resolve_date(fields: Mapping[str, str], now: datetime) -> Iterator[tuple[str
 
 
 def resolve_time(fields: Mapping[str, str], now: datetime) -> Iterator[tuple[str, float]]:
-    """HH:MM. An hour from 1 to 11 with no part of the day is read as it stands first, and 12 hours later second."""
+    """HH:MM[:SS]. An hour from 1 to 11 with no part of the day is read as it stands, and less likely 12 hours later."""
     if "hour" not in fields:
-        seconds = sum(Decimal(text) * SECONDS[name] for name, text in fields.items())
+        seconds = int(fields.get("sign", 1)) * sum(Decimal(fields.get(name, 0)) * n for name, n in SECONDS.items())
         yield _clock(60 * now.hour + now.minute + int(seconds) // 60), 0.0
         return
     hour, period = int(fields["hour"]), fields.get("period")
@@ -43,9 +43,10 @@ def resolve_time(fields: Mapping[str, str], now: datetime) -> Iterator[tuple[str
     if hour <= 12 and period in _AFTER_NOON_FROM:
         minutes %= _HALF_DAY
         minutes += _HALF_DAY * (minutes >= 60 * _AFTER_NOON_FROM[period])
-    yield _clock(minutes), 0.0
+    second = f":{fields['second']}" if "second" in fields else ""
+    yield _clock(minutes) + second, 0.0
     if period is None and 0 < hour < 12:
-        yield _clock(minutes + _HALF_DAY), SECOND_CHOICE
+        yield _clock(minutes + _HALF_DAY) + second, SECOND_CHOICE
 
 
 def _clock(minutes: int) -> str:

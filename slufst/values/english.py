@@ -143,10 +143,11 @@ class English(Rules):
         week = field("week", table({"this week": "0", "next week": "1", "last week": "-1", "the week after next": "2"}))
         which = field("which", table({"this": "this", "next": "next", "last|this past": "last"}))
         weeks = field("weeks", self.count(10) + self.units["weeks"] | say("a fortnight", "2"))
-        span = self.calendar_span(self.count(100) | say("a couple of", "2")) | "a fortnight" + field("weeks", 2)
+        span = self.calendar_span(self.count(1000) | say("a couple of", "2")) | "a fortnight" + field("weeks", 2)
         return one_of(
             near,
-            maybe(which | "this coming|the coming|coming") + weekday,
+            maybe("this coming|the coming|coming") + weekday,
+            which + (weekday | field("weekday", table(_SHORT_WEEKDAYS))),
             weekday + maybe("of") + week | week + maybe("on") + weekday,
             "in" + span + maybe("time|from now|from today"),
             span + ("from tomorrow" + field("days", 1) | "from now|from today" | "ago" + field("sign", -1)),
@@ -165,22 +166,27 @@ class English(Rules):
         period = field("period", table(spoken) | "in the|this" + part | say("tonight", "evening"))
         loose = maybe(period | field("period", part))  # not after a bare hour: "one night"
         offset = self._minutes_around()
+        span = one_of(*self.spans(["hours", "minutes"], 100), self._clock_idioms())
         return one_of(
-            hour + (minute + maybe(oclock | "hours|hrs") | oclock) + loose,
+            hour + (minute + maybe(oclock | "hours|hrs") | oclock) + self.seconds() + loose,
+            field("period", part | say("tonight", "evening")) + "at" + hour + maybe(minute | oclock),
             hour + (period | "hundred hours|h" + field("period", "fixed")),
             costly(field("hour", self.numbers(range(1, 24))), RARE),
             costly(field("hour", self.numbers(range(13, 24))) + "hundred", RARE),
             offset + hour + maybe(oclock) + loose,
             maybe(offset) + noon,
-            "in" + one_of(*self.spans(["hours", "minutes"], 100), self._clock_idioms()) + maybe("time|from now"),
+            "in" + span + maybe("time|from now"),
+            span + ("ago" + field("sign", -1) | "from now"),
             costly("now|right now" + field("minutes", 0), DOUBTFUL),
         )
 
     def _minutes_around(self) -> Pattern:
         counted = self.numbers(range(1, 60)) + self.units["minutes"] | say("quarter|a quarter", "15")
-        usual = self.numbers(range(5, 30, 5))  # any other is a range: "two to four"
+        usual = self.numbers(range(5, 30, 5))  # any other is a range or a count: "two to four", "two after six"
         return one_of(
-            field("minute", (counted | self.numbers(range(1, 30)) | say("half", "30")) + "past|after"),
+            field(
+                "minute", (self.numbers(range(1, 30)) | say("half", "30")) + "past" | (counted | usual) + "past|after"
+            ),
             field("before", (counted | usual) + "to|till|til|before"),
             costly("half" + field("minute", 30), DOUBTFUL),
         )

@@ -19,14 +19,14 @@ _HOLIDAYS = {
 }
 _NEAR_DAYS = {
     "avant hier": "-2",
-    "hier": "-1",
+    "hier|la nuit derniere": "-1",
     "aujourd'hui|aujourd hui|aujourdhui|ce soir|cette nuit": "0",
     "demain": "1",
     "apres demain": "2",
 }
 _PERIODS = {
-    "du matin|le matin|ce matin|du mat": "am",
-    "de l' apres midi|l' apres midi|cet apres midi|de l' aprem": "pm",
+    "du matin|le matin|ce matin|du mat|matin|am|a m": "am",
+    "de l' apres midi|l' apres midi|cet apres midi|de l' aprem|d' apres midi|apres midi|pm|p m": "pm",
     "du soir|le soir|ce soir": "evening",
     "de la nuit": "night",
 }
@@ -109,7 +109,10 @@ class French(Rules):
         )
 
     def year(self) -> Pattern:
-        centuries = {"mille neuf cent|mille neuf cents|mil neuf cent|dix neuf cent": "19", "deux mille": "20"}
+        centuries = {
+            "mille neuf cent|mille neuf cents|mil neuf cent|dix neuf cent": "19",
+            "deux mille|deux milles": "20",
+        }
         return field("year", table(centuries) + (write("00") | self.numbers(range(1, 100), 2)))
 
     def date(self) -> Pattern:
@@ -139,15 +142,14 @@ class French(Rules):
         weeks = {"cette semaine": "0", "la semaine prochaine": "1", "la semaine derniere": "-1"}
         week = field("week", table(weeks))
         which = field("which", table({"prochain": "next", "dernier|passe": "last"}))
-        span = self.calendar_span(self.count(100))
+        span = self.calendar_span(self.count(1000))
         return one_of(
             near,
             maybe("le") + weekday + maybe(which | "qui vient" | maybe("de") + week),
             "ce" + field("which", "this") + weekday,
             week + maybe("le") + weekday,
             (weekday | near) + field("weeks", table({"en huit": "1", "en quinze": "2"})),
-            "dans" + span,
-            "il y a" + span + field("sign", -1),
+            ("il y a" + field("sign", -1) | "dans|d' ici") + span,
         )
 
     def time(self) -> Pattern:
@@ -156,10 +158,12 @@ class French(Rules):
         counted = self.padded(range(60)) + maybe(self.units["minutes"])
         quarters = {"et quart|un quart|et un quart": "15", self.half: "30", "trois quarts": "45"}
         before = self.numbers(range(1, 30)) + maybe(self.units["minutes"]) | say("le quart|quart|un quart", "15")
+        span = one_of(*self.spans(["hours", "minutes"], 100), self._clock_idioms())
         minute = maybe(field("minute", counted | table(quarters)) | "moins" + field("before", before))
         return one_of(
-            hour + minute + maybe(field("period", table(_PERIODS))),
+            hour + minute + self.seconds() + maybe(field("period", table(_PERIODS))),
+            field("period", table({"matin": "am", "apres midi": "pm", "soir": "evening"})) + "a" + hour + minute,
             noon + minute,
-            "dans" + one_of(*self.spans(["hours", "minutes"], 100), self._clock_idioms()),
+            ("il y a" + field("sign", -1) | "dans|d' ici") + span,
             costly("maintenant|tout de suite" + field("minutes", 0), DOUBTFUL),
         )

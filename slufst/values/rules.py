@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
-from slufst.corpus.normalise import DATE_SLASH, NUMERAL_BREAK
+from slufst.corpus.normalise import CLOCK_COLON, DATE_SLASH, NUMERAL_BREAK
 from slufst.corpus.spelling import Spelling
 from slufst.values.patterns import Pattern, costly, field, maybe, one_of, repeated, say, table, write
 
@@ -170,6 +170,9 @@ class Rules(ABC):
                 more |= maybe(self.conjunction) + spans[-1]
             spans.append(field(name, count + self.units[name]) + maybe(more))
         return spans
+
+    def seconds(self) -> Pattern:
+        return maybe(CLOCK_COLON + field("second", self.numbers(range(1, 60), 2)))
 
     def calendar_span(self, count: Pattern) -> Pattern:
         return one_of(*(field(name, count + self.units[name]) for name in ("days", "weeks", "months", "years")))

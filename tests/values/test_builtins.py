@@ -1,4 +1,6 @@
 import functools
+import random
+from collections import defaultdict
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
@@ -103,14 +105,18 @@ EXAMPLES = {
         12:00 = noon; 12 pm; twelve noon
         02:10 = 2:10 at night
         22:00 = ten at night; ten tonight; twenty two hundred hours
-        10:30 = in an hour and a half; in 90 minutes""",
+        10:30 = in an hour and a half; in 90 minutes; ninety minutes from now
+        08:30 = half an hour ago
+        20:00 = tonight at eight; evening at 8:00
+        19:31:02 = 07:31:02 pm; 19:31:02""",
     ("fr", "time"): """
         19:30 = 19h30; 19 h 30; 19:30; sept heures et demie du soir
         08:07 20:07 = huit heures sept; 8 h 07
         14:00 = deux heures de l'après-midi
         11:45 = midi moins le quart
         00:15 = minuit et quart
-        21:00 = vingt et une heures; 21h
+        21:00 = vingt et une heures; 21h; soir à neuf heures; 9h p.m.
+        07:00 = il y a deux heures
         09:30 = dans une demi-heure""",
     ("en", "duration"): """
         P14D = two weeks; a fortnight; 14 nights; one week and seven days
@@ -247,3 +253,24 @@ def test_unknown_names_and_languages():
         builtin_transducer("date", "de")
     with pytest.raises(UsageError, match="'colour'"):
         builtin_transducer("colour", "en")
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+@pytest.mark.parametrize("name", BUILTIN_NAMES)
+def test_every_accepted_phrase_has_a_canonical_value(name, language):
+    transducer, rng = builtin_transducer(name, language), random.Random(0)
+    leaving = defaultdict(list)
+    for source, label, _, target, _ in transducer.arcs.tolist():
+        leaving[source].append((transducer.words[label], target))
+    for _ in range(300):
+        state, words = transducer.start, []
+        while leaving[state]:
+            word, state = rng.choice(leaving[state])
+            words += word.split()
+        found = values(name, language).resolve(name, words, ["impossible"], NOW)
+        if (
+            found[0].text != "impossible"
+            or name != "date"
+            or not {"thirty", "thirtieth", "trente", "ninth", "nine", "neuf"} & {*words}
+        ):
+            assert words and all(value.parsed is not None for value in found), words
