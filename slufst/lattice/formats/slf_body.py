@@ -27,7 +27,7 @@ _FIELD_NAMES = (
 
 
 class Vocabulary(NamedTuple):
-    """The distinct words met so far, numbered from 1: their spellings, a line each, where those end, and a hash table."""
+    """The distinct words so far, numbered from 1: their spellings, a line each, where those end, and a hash table."""
 
     spellings: Bytes
     ends: Ints

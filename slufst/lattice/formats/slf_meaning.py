@@ -20,6 +20,8 @@ POCKETSPHINX_POSTERIOR_WEIGHT = 20.0
 # Its posteriors let a path dodge a bigram through a filler. This price for one was tuned on ATIS dev lattices.
 POCKETSPHINX_FILLER_COST = 2.5
 LEAST_POSTERIOR = 1e-30
+# How our own files record `Lattice.has_lm`, which the presence of l= does not always show.
+LM_NAMES = {True: "included", False: "absent"}
 
 
 class Producer(enum.Enum):
@@ -139,7 +141,9 @@ def _costs(fields: Fields, source: Ints, label: Ints, settings: Settings) -> _Co
         acoustic -= _word_costs(fields, label, penalty / unit, 0.0)
     file_scale = unit if settings.acoustic_scale is None else 1.0
     if has_lm or (choice := _choice_costs(fields, source)) is None:
-        return _Costs(acoustic, cost(body.LANGUAGE, lm_weight / unit), has_lm and lm_weight > 0, file_scale)
+        name = fields.header.get("lmname")
+        has_lm = name == LM_NAMES[True] if name in LM_NAMES.values() else has_lm and lm_weight > 0
+        return _Costs(acoustic, cost(body.LANGUAGE, lm_weight / unit), has_lm, file_scale)
     if not fields.on_links(body.ACOUSTIC):
         return _Costs(choice, np.zeros(len(source)), True, 1.0)
     choice -= np.minimum(

@@ -1,0 +1,148 @@
+"""A lattice's best word strings as a Graphviz graph, with the answer and its concepts marked."""
+
+import heapq
+import html
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from slufst.corpus.utterance import Concept
+from slufst.lattice.lattice import BestPath, Lattice
+from slufst.lattice.operations import distances
+
+MAX_STEPS = 300_000
+
+_COLOURS = ("#dbeafe", "#dcfce7", "#fef3c7", "#fce7f3", "#ede9fe", "#cffafe")
+_STYLE = (
+    'rankdir=LR; newrank=true; ranksep=0.3; nodesep=0.2; labelloc=t; fontname="Helvetica";',
+    'node [shape=box, style="rounded,filled", fillcolor=white, color=gray60, fontcolor=gray30, fontname="Helvetica"];',
+    "edge [color=gray60, arrowsize=0.5];",
+)
+
+
+@dataclass(eq=False)
+class _Node:
+    """A word, with the share of the drawn strings that go through it. `position` is its place in the answer."""
+
+    word: str
+    share: float = 0.0
+    position: int | None = None
+    children: dict[str, "_Node"] = field(default_factory=dict)
+
+
+def best_strings(lattice: Lattice, count: int, beam: float = math.inf) -> list[BestPath]:
+    """Up to `count` distinct word strings within `beam` of the best, each with the cost of its own best path.
+
+    The search runs backwards from the end, with exact distances to the start as its guide.
+    """
+    ahead, costs = distances(lattice, lattice.cost).tolist(), lattice.cost.tolist()
+    source, label = lattice.source.tolist(), lattice.label.tolist()
+    first_into = np.searchsorted(lattice.target, np.arange(lattice.num_states + 1)).tolist()
+    suffixes: dict[tuple[int, int], int] = {}  # (word, the rest) -> number, from 1
+    queue, seen, found = [(0.0, lattice.num_states - 1, 0, 0.0)], set(), []
+    while queue and len(found) < count and len(seen) < MAX_STEPS + lattice.num_states:
+        _, state, suffix, cost = heapq.heappop(queue)
+        if (state, suffix) in seen:
+            continue
+        seen.add((state, suffix))
+        found += [(suffix, cost)] if state == 0 else []
+        for arc in range(first_into[state], first_into[state + 1]):
+            if (
+                excess := round(cost + costs[arc] + ahead[source[arc]] - ahead[-1], 6)
+            ) <= beam:  # rounded, ties go deep
+                longer = suffixes.setdefault((label[arc], suffix), len(suffixes) + 1) if label[arc] else suffix
+                heapq.heappush(queue, (excess, source[arc], longer, cost + costs[arc]))
+    links = list(suffixes)
+    return [BestPath(tuple(lattice.words[word] for word in _spell(suffix, links)), cost) for suffix, cost in found]
+
+
+def draw(
+    lattice: Lattice,
+    answer: Sequence[str] | None = None,
+    concepts: Sequence[Concept] = (),
+    paths: int = 12,
+    beam: float = 8.0,
+) -> str:
+    """DOT text for the `paths` best word strings within `beam`, and `answer`, which `concepts` index.
+
+    The strings share their common beginnings and endings. Under a word stands its share of their probability.
+    """
+    strings = best_strings(lattice, paths, beam)
+    answer = strings[0].words if answer is None else answer
+    weights = np.exp([strings[0].cost - string.cost for string in strings])
+    root = _Node("")
+    for string, weight in zip(strings, (weights / weights.sum()).tolist()):
+        for node in _walk(root, string.words):
+            node.share += weight
+    for position, node in enumerate([root, *_walk(root, answer)], -1):
+        node.position = position
+    nodes = {node: f"n{index}" for index, node in enumerate(_merge_endings(root))}
+    lines = [*_STYLE, f"label=<{_text(lattice.id) or ' '}>;"]
+    lines += [f"{name} [{_looks(node)}];" for node, name in nodes.items()]
+    lines += _clusters(concepts, {node.position: name for node, name in nodes.items()})
+    for node, name in nodes.items():
+        for child in node.children.values():
+            on_answer = node.position is not None and child.position == node.position + 1
+            lines.append(f"{name} -> {nodes[child]}" + (" [color=black, penwidth=2, weight=20];" if on_answer else ";"))
+    return "digraph lattice {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+
+def _spell(suffix: int, links: list[tuple[int, int]]) -> Iterator[int]:
+    while suffix:
+        word, suffix = links[suffix - 1]
+        yield word
+
+
+def _walk(node: _Node, words: Sequence[str]) -> Iterator[_Node]:
+    """The nodes of a string in a prefix tree, made as needed. The last has the empty word, and marks the end."""
+    for word in [*words, ""]:
+        node = node.children.setdefault(word, _Node(word))
+        yield node
+
+
+def _merge_endings(root: _Node) -> list[_Node]:
+    """Join the nodes that have the same word and the same future, and list those that remain, parents first."""
+    tree = [root]
+    for node in tree:
+        tree += node.children.values()
+    by_future: dict[tuple[str, frozenset[_Node]], _Node] = {}
+    survivor: dict[_Node, _Node] = {}
+    for node in reversed(tree):
+        node.children = {word: survivor[child] for word, child in node.children.items()}
+        kept = survivor[node] = by_future.setdefault((node.word, frozenset(node.children.values())), node)
+        if kept is not node:
+            kept.share += node.share
+            kept.position = kept.position if node.position is None else node.position
+    return list(reversed(by_future.values()))
+
+
+def _looks(node: _Node) -> str:
+    if not node.word:
+        return "shape=point, width=0.12, color=black, fillcolor=black"
+    share = f'<br/><font point-size="9">{node.share:.2f}</font>' if 0.005 <= node.share < 0.995 else ""
+    emphasis = "" if node.position is None else ", color=black, fontcolor=black, penwidth=2"
+    return f"label=<{_text(node.word)}{share}>{emphasis}"
+
+
+def _clusters(concepts: Sequence[Concept], names: dict[int | None, str]) -> Iterator[str]:
+    """A box around each concept's words. Concepts that start in the same word, as in "110€", share one."""
+    boxes: dict[int, list[Concept]] = defaultdict(list)
+    opening = reach = 0
+    for concept in concepts:
+        if concept.start is not None and concept.end is not None:
+            opening = concept.start if concept.start >= reach else opening
+            reach = max(reach, concept.end)
+            boxes[opening].append(concept)
+    for index, (start, held) in enumerate(boxes.items()):
+        label = "<br/>".join(_text(f"{c.name} {'≠' if c.mode == '-' else '='} {c.value}") for c in held)
+        members = " ".join(names[position] + ";" for position in range(start, max(c.end or 0 for c in held)))
+        style = f'style="rounded,filled"; color="{_COLOURS[index % len(_COLOURS)]}"; fontsize=11;'
+        yield f"subgraph cluster{index} {{ label=<{label}>; {style} {members} }}"
+
+
+def _text(text: str) -> str:
+    """Users' text for an HTML-like label, in which Graphviz would still expand `\\N`."""
+    return html.escape("".join(c if c.isprintable() else "\ufffd" for c in text)).replace("\\", "\\\\")
