@@ -1,0 +1,142 @@
+"""The work of `slufst decode`: from inputs to printed answers, in order, on one core or several."""
+
+import json
+import os
+import select
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import click
+
+from slufst.batch import spread
+from slufst.cli.layout import describe
+from slufst.cli.terminal import printable
+from slufst.corpus.source import MEGABYTE, Source, check_text
+from slufst.errors import InputError
+from slufst.lattice.formats.common import Settings
+from slufst.lattice.lattice import Lattice
+from slufst.lattice.reading import input_files, scan_lattices, scan_source
+from slufst.lattice.symbols import load_symbols
+from slufst.model import Model
+from slufst.progress import track
+
+Item: TypeAlias = str | Lattice | InputError
+"""A file that a worker reads for itself, or one utterance already read."""
+
+WHOLE_FILE_BYTES = MEGABYTE
+FILES_A_JOB = 4
+
+
+class Answer(NamedTuple):
+    """What to print for one utterance, and why it failed if it did."""
+
+    text: str
+    error: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Answerer:
+    """Reads, decodes and formats. `decoding` holds the options of `Model.decode`."""
+
+    model: Model
+    decoding: dict[str, Any]
+    symbols: str | None
+    acoustic_scale: float | None
+    as_json: bool
+
+    def answers(self, item: Item) -> list[Answer]:
+        return [self._answer(each) for each in (self.read(item) if isinstance(item, str) else [item])]
+
+    def read(self, path: str) -> Iterator[Lattice | InputError]:
+        return scan_lattices(path, symbols=self.symbols, acoustic_scale=self.acoustic_scale)
+
+    def read_stdin(self, before_waiting: Callable[[], None]) -> Iterator[Lattice | InputError]:
+        """Standard input, with a call whenever it runs dry: the writer may be waiting for our answers."""
+
+        def pieces() -> Iterator[bytes]:
+            while True:
+                if not _stdin_is_ready():
+                    before_waiting()
+                if not (piece := sys.stdin.buffer.read1(MEGABYTE)):  # type: ignore[union-attr]
+                    return
+                yield piece
+
+        table = None if self.symbols is None else load_symbols(self.symbols)
+        try:
+            source = Source(pieces(), "stdin", live=True)
+        except InputError as error:
+            return iter([InputError(error.cause, "stdin", id="stdin")])
+        return scan_source(source, Settings(None, table, self.acoustic_scale))
+
+    def _answer(self, lattice: Lattice | InputError) -> Answer:
+        if isinstance(lattice, InputError):
+            return self._failure(lattice.id, str(lattice))
+        try:
+            result = self.model.decode(lattice, **self.decoding)
+        except InputError as error:
+            return self._failure(lattice.id, f"{lattice.id}: {error}")
+        if self.as_json:
+            return Answer(json.dumps(result.to_json()) + "\n")
+        return Answer(describe(result, with_nbest=self.decoding["nbest"] * self.decoding["values"] > 1) + "\n\n")
+
+    def _failure(self, id: str | None, error: str) -> Answer:
+        return Answer(json.dumps({"id": id, "error": error}) + "\n" if self.as_json else "", error)
+
+
+class _Printer:
+    def __init__(self) -> None:
+        self.answered = self.failed = 0
+        self.first_error: str | None = None
+
+    def print(self, answers: list[Answer]) -> None:
+        for text, error in answers:
+            self.answered += 1
+            if error is not None:
+                self.failed += 1
+                self.first_error = self.first_error or error
+            if text:
+                sys.stdout.write(text)
+            else:
+                sys.stdout.flush()
+                click.echo(f"Error: {printable(str(error))}", err=True)
+        sys.stdout.flush()
+
+
+def answer_all(answerer: Answerer, inputs: Sequence[str], texts: Sequence[str], jobs: int) -> bool:
+    """Print an answer or an error for each of `texts` and each utterance of `inputs`. True if there was no error."""
+    printer, files = _Printer(), input_files(inputs, answerer.symbols)
+    with spread(Answerer.answers, (answerer,), printer.print, jobs) as batch:
+        for rank, text in enumerate(texts, 1):
+            batch.put(Lattice.from_text(check_text(text), "text" if len(texts) == 1 else f"text-{rank}"))
+        for item in _items(answerer, files, jobs, batch.drain):
+            batch.put(item)
+    if printer.failed and answerer.as_json:
+        count = f"{printer.failed} of {printer.answered} inputs failed, first " if printer.answered > 1 else ""
+        click.echo(f"Error: {count}{printable(str(printer.first_error))}", err=True)
+    return not printer.failed
+
+
+def _items(answerer: Answerer, files: list[str], jobs: int, drain: Callable[[], None]) -> Iterator[Item]:
+    """Workers read small files for themselves if there are enough to go round. Others are read here, and shared out."""
+    by_file = jobs > 1 and len(files) >= FILES_A_JOB * jobs
+    for path in _tracked(files, "Decoding files", len(files) > 1):
+        if path == "-":
+            yield from answerer.read_stdin(drain)
+        elif by_file and os.path.isfile(path) and os.path.getsize(path) <= WHOLE_FILE_BYTES:  # noqa: PTH113, PTH202
+            yield path
+        else:
+            yield from _tracked(answerer.read(path), "Decoding", len(files) == 1)
+
+
+def _tracked(items: Iterable[Any], description: str, wanted: bool) -> Iterable[Any]:
+    """Answers on a terminal show the progress themselves, and a bar would garble them."""
+    return track(items, description) if wanted and not sys.stdout.isatty() else items
+
+
+def _stdin_is_ready() -> bool:
+    try:
+        return bool(select.select([sys.stdin], [], [], 0)[0])
+    except (OSError, ValueError):  # Windows cannot tell
+        return False

@@ -1,0 +1,76 @@
+"""`slufst decode`."""
+
+import sys
+from typing import Any
+
+import click
+
+from slufst.cli import options
+
+
+def _parse_names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    return [name.strip() for names in given for name in names.split(",") if name.strip()]
+
+
+def _parse_context(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[tuple[str, str]] | None:
+    return [(name.strip(), value.strip()) for name, _, value in (each.partition("=") for each in given)] or None
+
+
+@click.command()
+@options.inputs
+@options.model
+@click.option("--text", "texts", multiple=True, metavar="TEXT", help="A sentence to decode. May be repeated.")
+@click.option(
+    "--mode",
+    type=click.Choice(["integrated", "sequential"]),
+    default="integrated",
+    show_default=True,
+    help="Search the whole lattice, or tag only its best path.",
+)
+@click.option("--nbest", type=click.IntRange(min=1), default=1, metavar="M", help="Distinct concept strings to list.")
+@click.option("--values", type=click.IntRange(min=1), default=1, metavar="N", help="Readings to list for each.")
+@options.symbols
+@options.acoustic_scale
+@options.lm
+@click.option("--fusion", type=click.FloatRange(0, 1), metavar="F", help="The share of --lm.  [default: 0.5]")
+@click.option("--beam", type=click.FloatRange(min=0), metavar="X", help="Drop paths this much dearer than the best.")
+@options.now
+@click.option(
+    "--expect", multiple=True, metavar="CONCEPT", callback=_parse_names, help="Favour a concept just asked for."
+)
+@click.option(
+    "--context",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_parse_context,
+    help="What the system just said, in place of each input's own context.",
+)
+@click.option("--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Cores to use.")
+@options.as_json
+def decode(
+    inputs: tuple[str, ...],
+    model: str,
+    texts: tuple[str, ...],
+    symbols: str | None,
+    acoustic_scale: float | None,
+    lm: str | None,
+    jobs: int,
+    as_json: bool,
+    **decoding: Any,
+) -> None:
+    """Find the concepts in lattices, text or recordings.
+
+    An INPUT is a file, a folder of files, or - for standard input, which is answered line by line.
+    """
+    if not inputs and not texts:
+        raise click.UsageError('name an INPUT (a file, a folder, or - for standard input), or give --text "..."')
+    if decoding["fusion"] and lm is None:
+        raise click.UsageError("--fusion is the share of a language model: name one with --lm")
+    from slufst.cli.answering import Answerer, answer_all
+    from slufst.model import load
+    from slufst.ngram.reading import read_lm
+
+    loaded = load(model)
+    decoding["lm"] = None if lm is None else read_lm(lm)
+    if not answer_all(Answerer(loaded, decoding, symbols, acoustic_scale, as_json), inputs, texts, jobs):
+        sys.exit(1)

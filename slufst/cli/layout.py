@@ -1,0 +1,57 @@
+"""A result as people read it. Plain strings, since drawing a table with rich takes longer than decoding."""
+
+from collections.abc import Sequence
+
+from slufst.cli.terminal import printable
+from slufst.corpus.utterance import Concept
+from slufst.result import Result
+
+INDENT = "  "
+
+
+def describe(result: Result, with_nbest: bool = False) -> str:
+    """The words, the intent, a table of the concepts, and the structured n-best if wanted."""
+    heading = [("words", " ".join(result.words) or "(none)")]
+    if result.intent is not None:
+        heading.append(("intent", f"{result.intent} ({result.intents[result.intent]:.2f})"))
+    heading.append(("confidence", f"{result.confidence:.2f}"))
+    concepts = [_concept_row(concept, result.words) for concept in result.concepts]
+    table = _table(("concept", "value", "mode", "confidence", "words"), concepts) if concepts else ["no concepts"]
+    lines = [*_columns(heading), "", *table, *(["", *_nbest(result)] if with_nbest else [])]
+    return "\n".join([printable(result.id), *(line and INDENT + line for line in lines)])
+
+
+def _concept_row(concept: Concept, words: Sequence[str]) -> tuple[str, ...]:
+    confidence = "" if concept.confidence is None else f"{concept.confidence:.2f}"
+    said = "" if concept.start is None else " ".join(words[concept.start : concept.end])
+    return concept.name, concept.value, concept.mode, confidence, said
+
+
+def _nbest(result: Result) -> list[str]:
+    rows = []
+    for rank, entry in enumerate(result.nbest, 1):
+        rows.append((str(rank), f"{entry.probability:.3f}", ", ".join(entry.labels) or "(no concepts)"))
+        for place, reading in enumerate(entry.readings, 1):
+            values = ", ".join(("not " if each.mode == "-" else "") + each.value for each in reading.concepts)
+            shown = f'{INDENT}{values}{INDENT if values else ""}"{" ".join(reading.words)}"'
+            rows.append((f"{rank}.{place}", f"{reading.probability:.3f}", shown))
+    return _table(("rank", "probability", "concepts, then their values and words"), rows)
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    return _columns([headings, ["-" * len(heading) for heading in headings], *rows])
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells)]
+    padded = ([cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)] for row in cells)
+    return ["  ".join(row).rstrip() for row in padded]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)

@@ -1,0 +1,98 @@
+"""`slufst train`."""
+
+import os
+import tempfile
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from slufst.cli import options
+from slufst.cli.terminal import printable
+from slufst.errors import InputError
+
+if TYPE_CHECKING:
+    from slufst.model import Model
+
+
+@click.command()
+@click.argument("corpus", nargs=-1)
+@click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+@click.option("--dev", multiple=True, metavar="CORPUS", help="Utterances on which weights and confidences are tuned.")
+@click.option("--lattices", multiple=True, metavar="INPUT", help="Lattices of corpus and dev utterances, by id.")
+@click.option("--grammar", "grammars", multiple=True, metavar="FILE", help="A JSGF grammar, or an FST.")
+@click.option("--lexicon", "lexicons", multiple=True, metavar="FILE", help="A list of phrases, named by its file.")
+@click.option("--language", metavar="en|fr", help="The language.  [default: that of the grammars, else en]")
+@click.option(
+    "--tagger",
+    type=click.Choice(["auto", "hmm", "crf", "rnn", "attention"]),
+    default="auto",
+    show_default=True,
+    help="auto is the most accurate that needs no extra; hmm is the fastest.",
+)
+@options.symbols
+@options.acoustic_scale
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Same seed, same model.")
+def train(
+    corpus: tuple[str, ...],
+    output: str,
+    dev: tuple[str, ...],
+    lattices: tuple[str, ...],
+    grammars: tuple[str, ...],
+    lexicons: tuple[str, ...],
+    language: str | None,
+    tagger: str,
+    symbols: str | None,
+    acoustic_scale: float | None,
+    seed: int,
+) -> None:
+    """Build a model from corpora, grammars and lexicons.
+
+    A CORPUS is JSON Lines, CoNLL, marked-up text or a seq.in folder. --dev, --lattices, --grammar and --lexicon may
+    be repeated.
+    """
+    if not (corpus or grammars or lexicons):
+        raise click.UsageError("name a CORPUS, a --grammar or a --lexicon")
+    _check_output(Path(output), [*corpus, *dev, *lattices, *grammars, *lexicons])
+    from slufst import training
+    from slufst.corpus.reading import read_corpus
+    from slufst.lattice.reading import read_lattices
+
+    began = time.monotonic()
+    lines, held_out = read_corpus(corpus), read_corpus(dev)
+    recognised = read_lattices(lattices, symbols=symbols, acoustic_scale=acoustic_scale)
+    model = training.train(
+        lines, dev=held_out, lattices=recognised, grammars=grammars, lexicons=lexicons,
+        language=language, tagger=tagger, seed=seed,
+    )  # fmt: skip
+    model.save(output)
+    sources = {"utterance": lines, "dev utterance": held_out, "grammar": grammars, "lexicon": lexicons}
+    used = _counts({noun: len(items) for noun, items in sources.items()})
+    size = f"{Path(output).stat().st_size / 1e6:.1f} MB"
+    took = f"{time.monotonic() - began:.0f} s"
+    click.echo(f"Wrote {printable(output)} ({size}) in {took} from {used}: {_summary(model)}", err=True)
+
+
+def _check_output(output: Path, sources: Iterable[str]) -> None:
+    """Fail now rather than after the training."""
+    try:
+        if output.exists() and not output.is_file():
+            raise InputError("cannot write: the model is a file, and this is not one", output)
+        if output.exists() and any(os.access(source, os.F_OK) and output.samefile(source) for source in sources):
+            raise InputError("the model would replace one of its own sources; give -o another name", output)
+        tempfile.TemporaryFile(dir=output.parent).close()
+    except OSError as error:
+        raise InputError(f"cannot write: {error.strerror or error}", output) from error
+
+
+def _summary(model: "Model") -> str:
+    tagger = "neural" if model.neural else "CRF" if model.crf else "HMM"
+    intents = [name for name in model.intents.names if name] if model.intents else []
+    learnt = _counts({"concept": len(model.concepts.names), "intent": len(intents)})
+    return f"{learnt}; {tagger} tagger; language {printable(model.language)}"
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {noun}{'' if count == 1 else 's'}" for noun, count in counts.items() if count)
