@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from slufst.arrays import Ints
-from slufst.corpus.normalise import pieces
 from slufst.errors import InputError, require
 from slufst.files import StrPath
 from slufst.ngram.acceptor import Acceptor
 from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN, Automaton
-from slufst.ngram.backoff import BEGIN, END
+from slufst.ngram.backoff import END
+from slufst.ngram.spellings import likeliest_spellings
 
 MAGIC = b"mmap lm http://kheafield.com/code"
 
@@ -64,17 +64,9 @@ class KenlmModel:
 
     def _spellings_in(self, language: str) -> dict[str, str]:
         if language not in self._spellings:
-            spellings: dict[str, str] = {}
-            for word in self._words:
-                if len(own := pieces(word, language)) == 1 and word not in (BEGIN, END):
-                    rival = spellings.setdefault(own[0], word)
-                    if rival != word and self._unigram(word) > self._unigram(rival):
-                        spellings[own[0]] = word
-            self._spellings[language] = spellings
+            ranked = sorted(self._words, key=lambda word: -self._model.score(word, bos=False, eos=False))
+            self._spellings[language] = likeliest_spellings(ranked, language)
         return self._spellings[language]
-
-    def _unigram(self, word: str) -> float:
-        return float(self._model.score(word, bos=False, eos=False))
 
 
 class _Walk:

@@ -1,0 +1,78 @@
+"""`slufst compare`."""
+
+import json
+import sys
+from datetime import datetime
+
+import click
+
+from slufst.cli import options
+from slufst.cli.terminal import print_table, printable, warn
+
+
+def _parse_factors(_: click.Context, __: click.Parameter, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(factor) for factor in text.replace(",", " ").split()]
+    except ValueError:
+        raise click.BadParameter(f"expected numbers such as 0,0.5,1, not {text!r}") from None
+
+
+@click.command()
+@options.inputs
+@click.option("--reference", required=True, metavar="CORPUS", help="What was really said and meant, matched by id.")
+@options.model
+@options.lm
+@click.option("--lm-from-reference", is_flag=True, help="Fuse in an LM of the reference itself: an oracle condition.")
+@click.option(
+    "--fusion",
+    metavar="F,...",
+    callback=_parse_factors,
+    help="Fusion factors.  [default: 0,0.5,0.8,1 with an LM, else 0]",
+)
+@click.option("--report", metavar="DIR", help="Write the table, the figures and an HTML page into this folder.")
+@options.symbols
+@options.acoustic_scale
+@options.now
+@options.as_json
+def compare(
+    inputs: tuple[str, ...],
+    reference: str,
+    model: str,
+    lm: str | None,
+    lm_from_reference: bool,
+    fusion: list[float] | None,
+    report: str | None,
+    symbols: str | None,
+    acoustic_scale: float | None,
+    now: datetime | None,
+    as_json: bool,
+) -> None:
+    """Compare integrated with sequential decoding on your lattices.
+
+    An INPUT is a file, a folder of files, or - for standard input.
+    """
+    if not inputs:
+        raise click.UsageError("name at least one INPUT: a lattice file, or a folder of them")
+    from slufst.evaluation import comparison, tables
+    from slufst.evaluation.report import prepare_report, write_report
+    from slufst.lattice.reading import scan_lattices
+
+    if report:
+        prepare_report(report)
+    lattices = scan_lattices(inputs, symbols=symbols, acoustic_scale=acoustic_scale)
+    found = comparison.compare(
+        lattices, reference, model, lm=lm, lm_from_reference=lm_from_reference, fusion=fusion, now=now
+    )
+    for message in [*map(str, found.failures), *tables.unmatched(found.rows[0].score, "lattice")]:
+        warn(message)
+    if as_json:
+        failures = [{"id": failure.id, "error": str(failure)} for failure in found.failures]
+        for line in [*failures, *(row.to_json() for row in found.rows)]:
+            click.echo(json.dumps(line))
+    else:
+        print_table(*tables.modes(found))
+        print_table(*tables.oracle_lists(found))
+    if report:
+        click.echo(f"Report: {printable(str(write_report(found, report)))}", err=True)
+    if found.failures:
+        sys.exit(1)

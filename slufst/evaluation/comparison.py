@@ -1,0 +1,254 @@
+"""The experiment of Servan et al.: integrated against sequential decoding, at several fusion factors."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slufst.arrays import Ints
+from slufst.corpus.normalise import is_hesitation, normalise
+from slufst.corpus.reading import Corpus, read_corpus
+from slufst.corpus.utterance import Utterance
+from slufst.errors import InputError, UsageError
+from slufst.evaluation.alignment import Counts
+from slufst.evaluation.matching import Pair, is_transcribed, pair_up
+from slufst.evaluation.oracle import OraclePoint, flatten, lattice_word_errors, oracle_curve
+from slufst.evaluation.scoring import Score
+from slufst.evaluation.significance import Gain, Interval, bootstrap_interval, paired_gain
+from slufst.files import StrPath
+from slufst.lattice.lattice import Lattice
+from slufst.lattice.reading import scan_lattices
+from slufst.model import Model, load
+from slufst.ngram.kneser_ney import estimate
+from slufst.ngram.reading import LanguageModel, read_lm
+from slufst.progress import track
+from slufst.result import Reading
+
+FUSION_FACTORS = (0.0, 0.5, 0.8, 1.0)
+LIST_SIZE = 32
+READINGS_PER_STRING = 8
+SEQUENTIAL, INTEGRATED = "sequential", "integrated"
+
+
+class Row(NamedTuple):
+    """One mode at one fusion factor. Rates are in per cent, with 95% intervals.
+
+    `oracle` tells that the fused LM had seen the reference. An integrated row holds its gains over the sequential one.
+    """
+
+    fusion: float
+    mode: str
+    oracle: bool
+    score: Score
+    wer_interval: Interval | None
+    cer_interval: Interval
+    wer_gain: Gain | None = None
+    cer_gain: Gain | None = None
+
+    @property
+    def wer(self) -> float | None:
+        return self.score.wer
+
+    @property
+    def cer(self) -> float:
+        return self.score.cer
+
+    def to_json(self) -> dict[str, Any]:
+        """Flat, so that it is a line of CSV too."""
+        line = {name: getattr(self, name) for name in ("fusion", "mode", "oracle", "wer", "cer")}
+        for rate, interval, gain in (
+            ("wer", self.wer_interval, self.wer_gain),
+            ("cer", self.cer_interval, self.cer_gain),
+        ):
+            names = [f"{rate}_{name}" for name in ("low", "high", "gain", "gain_low", "gain_high", "p_value")]
+            gains = (gain.points, *gain.interval, gain.p_value) if gain else [None] * 4
+            line |= zip(names, [*(interval or [None] * 2), *gains])
+        return line
+
+
+class Change(NamedTuple):
+    """An utterance on which the two modes make different numbers of concept errors."""
+
+    sequential: Pair
+    integrated: Pair
+    errors_saved: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What `compare` found.
+
+    Attributes:
+        rows: for each fusion factor, rising, the sequential row and then the integrated one.
+        lists: oracle CER by list size at the lowest factor, for the "sequential", "plain" and "structured" n-best.
+        oracle_wer: of the best path that each lattice holds; None if the reference has no transcripts.
+        failures: inputs that could not be read. Their references count as missing.
+    """
+
+    rows: tuple[Row, ...]
+    lists: dict[str, tuple[OraclePoint, ...]] = field(repr=False)
+    oracle_wer: float | None
+    failures: tuple[InputError, ...] = ()
+
+    @property
+    def changes(self) -> list[Change]:
+        """What the lattice mended and broke at the lowest factor, the most errors saved first."""
+        changes = [
+            Change(before, after, Counts.of(before.concepts).errors - Counts.of(after.concepts).errors)
+            for before, after in zip(self.rows[0].score.pairs, self.rows[1].score.pairs)
+        ]
+        return sorted((change for change in changes if change.errors_saved), key=lambda change: -change.errors_saved)
+
+    def structured_match(self, plain: OraclePoint) -> OraclePoint | None:
+        """The shortest structured list whose oracle CER is at most that of `plain`."""
+        return next((point for point in self.lists["structured"] if point.cer <= plain.cer), None)
+
+    def to_json(self) -> dict[str, Any]:
+        first = self.rows[0]
+        return {
+            "rows": [row.to_json() for row in self.rows],
+            "lists": {name: [point._asdict() for point in points] for name, points in self.lists.items()},
+            "lists_fusion": first.fusion,
+            "lists_oracle": first.oracle,
+            "oracle_wer": self.oracle_wer,
+            "utterances": len(first.score.pairs),
+            "missing": list(first.score.missing),
+            "extra": list(first.score.extra),
+        }
+
+
+def compare(
+    inputs: StrPath | Iterable[StrPath | Lattice | InputError],
+    reference: Corpus,
+    model: Model | StrPath = "hotel-en",
+    *,
+    lm: LanguageModel | StrPath | None = None,
+    lm_from_reference: bool = False,
+    fusion: Iterable[float] | None = None,
+    list_size: int = LIST_SIZE,
+    now: datetime | None = None,
+) -> Comparison:
+    """Decode `inputs` in both modes at each fusion factor, with the weights that training tuned for each mode.
+
+    The fused model is `lm`, or with `lm_from_reference` a trigram of the reference's own words, which is an oracle
+    condition. `fusion` is FUSION_FACTORS if there is one of those, and otherwise 0 alone.
+    """
+    if lm is not None and lm_from_reference:
+        raise UsageError("fuse either a given LM or one from the reference, not both")
+    if list_size < 1:
+        raise UsageError(f"the list size must be at least 1, not {list_size}")
+    factors = _factors(fusion, lm is not None or lm_from_reference)
+    model = model if isinstance(model, Model) else load(model)
+    lm = read_lm(lm) if isinstance(lm, str | os.PathLike) else lm
+    items = list(track(_read(inputs), "Reading lattices"))
+    trial = _Trial(model, [item for item in items if isinstance(item, Lattice)], reference, _failures(items))
+    if lm_from_reference:
+        lm = trial.reference_lm()
+    clock = now or datetime.now()
+    settings: list[dict[str, Any]] = [
+        {"now": clock} | ({"lm": lm, "fusion": factor} if factor else {}) for factor in factors
+    ]
+    scores = trial.decode([setting | {"mode": mode} for setting in settings for mode in (SEQUENTIAL, INTEGRATED)])
+    rows: list[Row] = []
+    for factor, sequential, integrated in zip(factors, scores[::2], scores[1::2]):
+        rows += _rows(factor, lm_from_reference and factor > 0, sequential, integrated)
+    return Comparison(tuple(rows), trial.oracle_lists(list_size, settings[0]), trial.oracle_wer(), _failures(items))
+
+
+def _factors(fusion: Iterable[float] | None, has_lm: bool) -> list[float]:
+    factors = sorted(set(map(float, (FUSION_FACTORS if has_lm else [0]) if fusion is None else fusion)))
+    if not factors or not all(0 <= factor <= 1 for factor in factors):
+        raise UsageError(f"fusion factors lie between 0 and 1, and there must be one at least: got {factors}")
+    if any(factors) and not has_lm:
+        raise UsageError("a fusion factor above 0 needs an LM to fuse: give --lm or --lm-from-reference")
+    return factors
+
+
+def _read(inputs: StrPath | Iterable[StrPath | Lattice | InputError]) -> Iterator[Lattice | InputError]:
+    for item in [inputs] if isinstance(inputs, str | os.PathLike | Lattice) else inputs:
+        yield from [item] if isinstance(item, Lattice | InputError) else scan_lattices(item)
+
+
+def _failures(items: Iterable[Lattice | InputError]) -> tuple[InputError, ...]:
+    return tuple(item for item in items if isinstance(item, InputError))
+
+
+class _Trial:
+    """A model, and each reference with its lattice."""
+
+    def __init__(
+        self, model: Model, lattices: Sequence[Lattice], reference: Corpus, failures: Sequence[InputError]
+    ) -> None:
+        if not lattices:
+            raise failures[0] if failures else InputError("the input holds no lattice")
+        self.model = model
+        stand_ins = [Utterance(lattice.id, ()) for lattice in lattices]
+        self.pairs, self.missing, self.extra = pair_up(reference, stand_ins)
+        if len(self.missing) == len(self.pairs):
+            examples = f"the first lattice is {self.extra[0]!r} and the first reference {self.missing[0]!r}"
+            raise InputError(f"no lattice has the id of a reference: {examples}")
+        by_id = {stand_in.id: lattice for stand_in, lattice in zip(read_corpus(stand_ins), lattices)}
+        # Most lattice formats have no place for what the system had just said, so the reference may supply it.
+        self.lattices = {
+            pair.id: replace(lattice, context=lattice.context or pair.reference.context)
+            for pair in self.pairs
+            if (lattice := by_id.get(pair.hypothesis.id))
+        }
+
+    def reference_lm(self) -> LanguageModel:
+        sentences = [normalise(pair.reference.words, self.model.language)[0] for pair in self.pairs]
+        if not any(sentences):
+            raise UsageError("the reference has no transcripts to estimate an LM from")
+        return estimate([word for word in sentence if not is_hesitation(word)] for sentence in sentences if sentence)
+
+    def decode(self, settings: Sequence[dict[str, Any]]) -> list[Score]:
+        """A score for each setting of the decoder."""
+        answers = [[self._answer(pair, setting) for setting in settings] for pair in track(self.pairs, "Decoding")]
+        return [Score(pairs, tuple(self.missing), tuple(self.extra)) for pairs in zip(*answers)]
+
+    def _answer(self, pair: Pair, setting: dict[str, Any]) -> Pair:
+        if pair.id not in self.lattices:
+            return pair
+        return replace(pair, hypothesis=read_corpus([self.model.decode(self.lattices[pair.id], **setting)])[0])
+
+    def oracle_lists(self, size: int, setting: dict[str, Any]) -> dict[str, tuple[OraclePoint, ...]]:
+        model, values = self.model, min(size, READINGS_PER_STRING)
+        makers: dict[str, Callable[[Lattice], Sequence[Reading]]] = {
+            "sequential": lambda lattice: model.plain_nbest(lattice, size, mode=SEQUENTIAL, **setting),
+            "plain": lambda lattice: model.plain_nbest(lattice, size, mode=INTEGRATED, **setting),
+            "structured": lambda lattice: flatten(model.decode(lattice, nbest=size, values=values, **setting)),
+        }
+        curves = {}
+        for name, make in makers.items():
+            pairs = track(self.pairs, f"Listing the {name} n-best")
+            lists = ((pair, make(self.lattices[pair.id]) if pair.id in self.lattices else ()) for pair in pairs)
+            curves[name] = oracle_curve(lists, size)
+        return curves
+
+    def oracle_wer(self) -> float | None:
+        references = [pair.reference for pair in self.pairs if is_transcribed(pair.reference)]
+        silence = Lattice.from_words([])
+        errors = sum(lattice_word_errors(self.lattices.get(u.id, silence), u.words) for u in references)
+        return 100 * errors / total if (total := sum(len(u.words) for u in references)) else None
+
+
+def _rows(factor: float, oracle: bool, sequential: Score, integrated: Score) -> list[Row]:
+    scores = (sequential, integrated)
+    cer, cer_gain = _intervals_and_gain([[Counts.of(pair.concepts) for pair in score.pairs] for score in scores])
+    rows = [
+        Row(factor, SEQUENTIAL, oracle, sequential, None, cer[0]),
+        Row(factor, INTEGRATED, oracle, integrated, None, cer[1], cer_gain=cer_gain),
+    ]
+    if sequential.wer is None:
+        return rows
+    wer, wer_gain = _intervals_and_gain([[Counts.of(pair.words) for pair in score.pairs] for score in scores])
+    return [rows[0]._replace(wer_interval=wer[0]), rows[1]._replace(wer_interval=wer[1], wer_gain=wer_gain)]
+
+
+def _intervals_and_gain(systems: list[list[Counts]]) -> tuple[list[Interval], Gain]:
+    sizes: Ints = np.array([counts.reference for counts in systems[0]])
+    errors: list[Ints] = [np.array([counts.errors for counts in system]) for system in systems]
+    return [bootstrap_interval(own, sizes) for own in errors], paired_gain(errors[0], errors[1], sizes)
