@@ -21,10 +21,10 @@ from slufst.corpus.utterance import Concept
 from slufst.lattice.lattice import Lattice
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.reading import LanguageModel
-from slufst.search.composition import Pass, compose
+from slufst.search.composition import Beams, compose
 from slufst.search.graph import Paths, from_lattice, union, word_strings
 from slufst.search.language import add_language, fused_model, shares_of
-from slufst.search.machine import NO_TABLE, Machine
+from slufst.search.machine import NO_TABLE, Machine, Pass
 from slufst.search.nbest import Meanings
 from slufst.search.posteriors import best_path, forward_costs
 from slufst.search.rescoring import BUCKETS, rescore
@@ -42,7 +42,8 @@ from slufst.values.values import Values
 
 Mode: TypeAlias = Literal["integrated", "sequential"]
 
-BEAM = 9.0
+BEAM = 12.0
+BEAMS = Beams(1.0, 0.67, 0.67, 0.67)
 WORD_STRINGS = 50
 HYPOTHESES = 100
 INTENT_STRINGS = 3
@@ -143,7 +144,7 @@ class Pipeline:
             machine = machine._replace(entries=entries)
         rows, labels = self.hmm.rows(words), self.concepts.labels(words)
         this = Pass(rows, labels, table, self._vectors[mode], shares_of(HMM), self.weights[mode].hmm)
-        return compose(graph, machine, this, request.beam, size)
+        return compose(graph, machine, this, Beams.scaled(BEAMS, request.beam), size)
 
     def _tag(
         self, graph: Records, words: list[str], request: Request, mode: Mode

@@ -9,10 +9,11 @@ from slufst.corpus.normalise import pieces
 from slufst.ngram.acceptor import Acceptor
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.reading import LanguageModel
-from slufst.search.composition import Pass, compose, estimate_costs
-from slufst.search.machine import NO_TABLE, Machine
+from slufst.search.composition import Beams, compose, estimate_costs
+from slufst.search.machine import NO_TABLE, Machine, Pass
 from slufst.search.weights import LANGUAGE, SCORES, WORD_LM
 
+BEAMS = Beams(1.3, 0.75, 0.0, 1.0)
 _WIDER = 1.5  # the first of two LMs prunes alone, so it gets more room
 
 
@@ -38,7 +39,7 @@ def add_language(
         this = Pass(rows, rows, NO_TABLE, weights, shares, scales[index] if last else sum(scales))
         if index == order[0]:
             estimate_costs(graph, machine, this)
-        graph = compose(graph, machine, this, beam if last else _WIDER * beam, size)
+        graph = compose(graph, machine, this, Beams.scaled(BEAMS, beam if last else _WIDER * beam), size)
         if index == 0:
             weights = weights + to_come * shares_of(WORD_LM)
     return graph

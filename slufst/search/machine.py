@@ -8,17 +8,25 @@ from slufst.arrays import Floats, Ints, Records
 from slufst.jit import lean_kernel
 from slufst.ngram.automaton import ARC, STATE, UNKNOWN, step
 from slufst.ngram.classes import NOVELTY_COST, ClassNgram
+from slufst.search.weights import TAGGER
+
+HASH_MULTIPLIER = 0x5851F42D4C957F2D
 
 # A way into a concept: the n-gram's token for it and the start of one of its phrase classes. `cost` is that class's
 # share of the concept, `prior` the token's cost out of context, and `bias` is added to its tag cost.
 ENTRY = np.dtype([("concept", "i4"), ("token", "i4"), ("start", "i4"), ("cost", "f4"), ("prior", "f4"), ("bias", "f4")])
 
-# Where one word leads: the n-gram's state, and inside a concept its entry and the state of its phrase class.
-MOVE = np.dtype(
-    [("history", "i4"), ("entry", "i4"), ("state", "i4"), ("closes", "?"), ("cost", "f8"), ("tag_cost", "f8")],
-    align=True,
-)
+# An entry that a word can open, the state and cost that it gives there, and how far that is behind the word's best.
+OPENING = np.dtype([("entry", "i4"), ("state", "i4"), ("cost", "f8"), ("tag_cost", "f8"), ("behind", "f8")], align=True)
 
+# Where one word leads: the n-gram's state, the word's entry, and the state of its phrase if that goes on; else -1.
+MOVE = np.dtype([("history", "i4"), ("entry", "i4"), ("state", "i4"), ("cost", "f8"), ("tag_cost", "f8")], align=True)
+
+# Recent steps, by a hash of state and label. A lattice has the same words at many slightly different times.
+MEMO = np.dtype([("key", "i8"), ("target", "i4"), ("cost", "f4")], align=True)
+
+CONTEXT_GAIN = 2.0  # what a history may do for a concept beyond its prior
+_UNSET, _OUTSIDE = -2, np.int32(-1)
 NO_TABLE = np.zeros((0, 1), np.float32)
 _NO_PHRASES = np.zeros(0, STATE), np.zeros(0, ARC), np.zeros(0, ENTRY)
 
@@ -42,58 +50,144 @@ class Machine(NamedTuple):
         return cls(ngram.tokens.start, *ngram.tokens.automaton, ngram.emissions, *phrases)
 
 
+class Pass(NamedTuple):
+    """What one composition knows of the utterance, and how it weighs it.
+
+    Attributes:
+        rows: each word's row in the machine's emissions.
+        labels: each word's label in the machine's phrase classes.
+        table: tag costs, one row for each arc that has a word, in order; or no rows.
+        weights: joins the scores that arcs already have.
+        shares: how much of the machine's cost is added to each score.
+        scale: the weight of the machine's cost in this pass. It may stand in for machines that are yet to come.
+    """
+
+    rows: Ints
+    labels: Ints
+    table: Floats
+    weights: Floats
+    shares: Floats
+    scale: float
+
+
 @lean_kernel
-def read_background(machine: Machine, history: int, row: int) -> tuple[int, float]:
+def read_background(machine: Machine, memo: Records, history: int, row: int) -> tuple[int, float]:
     """The n-gram's next state and cost for a word outside any concept. This never fails."""
-    emission = machine.emissions[row]
-    history, cost = step(machine.states, machine.arcs, history, emission.label)
-    if history < 0:  # a model without <unk>
-        history, cost = 0, NOVELTY_COST
-    return history, cost + emission.cost
+    history, cost = _read_token(machine, memo, history, machine.emissions[row].label)
+    return history, cost + machine.emissions[row].cost
 
 
 @lean_kernel
-def read_in_phrase(machine: Machine, state: int, label: int) -> tuple[int, float]:
-    """A phrase class's next state and cost. A word that it does not know is read as UNKNOWN, and pays its share."""
+def _read_token(machine: Machine, memo: Records, history: int, token: int) -> tuple[int, float]:
+    known = _recall(memo, np.int64(history) << 32 | token)
+    if known.target == _UNSET:
+        known.target, known.cost = step(machine.states, machine.arcs, history, token)
+        if known.target < 0:  # a model without <unk>
+            known.target, known.cost = 0, NOVELTY_COST
+    return known.target, known.cost
+
+
+@lean_kernel
+def _read_in_phrase(machine: Machine, memo: Records, state: int, label: int) -> tuple[int, float]:
+    known = _recall(memo, ~(np.int64(state) << 32 | label))
+    if known.target == _UNSET:
+        known.target, known.cost = _step_or_unknown(machine, state, label)
+    return known.target, known.cost
+
+
+@lean_kernel
+def _step_or_unknown(machine: Machine, state: int, label: int) -> tuple[int, float]:
+    """A word that a phrase class does not know is read as UNKNOWN, and pays its share of that mass."""
     if label != UNKNOWN:
         target, cost = step(machine.phrase_states, machine.phrase_arcs, state, label)
         if target >= 0:
             return target, cost
-    target, cost = step(machine.phrase_states, machine.phrase_arcs, state, UNKNOWN)
+    target, cost = step(machine.phrase_states, machine.phrase_arcs, state, np.int32(UNKNOWN))
     return target, cost + NOVELTY_COST
 
 
 @lean_kernel
-def tag_cost(table: Floats, row: int, concept: int, inside: int) -> float:
-    """The table's cost for B (or I, if `inside`) of `concept`. A concept that the table lacks costs as much as O."""
-    tag = 1 + 2 * concept + inside
-    return 0.0 if row >= len(table) else table[row, tag if 0 < tag < table.shape[1] else 0]
+def _recall(memo: Records, key: int) -> Any:
+    known = memo[key * HASH_MULTIPLIER >> 40 & len(memo) - 1]
+    if known.key != key:
+        known.key, known.target = key, _UNSET
+    return known
 
 
 @lean_kernel
-def add_phrase_moves(
-    machine: Machine, moves: Records, count: int, history: int, entry: int, state: int, cost: float, tag: float
+def _tag_cost(table: Floats, row: int, tag: int) -> float:
+    """A tag that the table lacks costs as much as O."""
+    return 0.0 if row >= len(table) else table[row, tag if tag < table.shape[1] else 0]
+
+
+@lean_kernel
+def find_openings(
+    machine: Machine, this: Pass, word: int, row: int, beam: float, memo: Records, openings: Records
 ) -> int:
-    """Append the moves that reach `state` of a phrase: one that goes on, and one that ends it, where each can."""
-    reached = machine.phrase_states[state]
-    if reached.stop > reached.first or reached.fallback >= 0:
-        count = add_move(moves, count, history, entry, state, False, cost, tag)
-    if reached.final < np.inf:
-        count = add_move(moves, count, history, entry, -1, True, cost + reached.final, tag)
+    """List the entries that `word` may open: those that, out of context, explain it nearly as well as anything does."""
+    if len(machine.entries) == 0:
+        return 0
+    best = this.scale * read_background(machine, memo, np.int32(0), this.rows[word])[1]
+    best, count = best + this.weights[TAGGER] * _tag_cost(this.table, row, np.int64(0)), 0
+    for index in range(len(machine.entries)):
+        entry, opening = machine.entries[index], openings[count]
+        opening.entry, opening.tag_cost = index, _tag_cost(this.table, row, 1 + 2 * entry.concept) + entry.bias
+        estimate = this.weights[TAGGER] * opening.tag_cost
+        if estimate + this.scale * entry.prior <= best + beam:
+            opening.state, cost = _step_or_unknown(machine, entry.start, this.labels[word])
+            opening.cost, opening.behind = entry.cost + cost, estimate + this.scale * (entry.prior + entry.cost + cost)
+            if opening.state >= 0 and opening.behind <= best + beam:
+                best, count = min(best, opening.behind), count + 1
+    kept = 0
+    for index in range(count):
+        openings[index].behind -= best
+        if openings[index].behind <= beam + 1e-4:
+            openings[kept], kept = openings[index], kept + 1
+    return kept
+
+
+@lean_kernel
+def list_moves(
+    machine: Machine, this: Pass, state: Any, word: int, row: int, openings: Records, room: float,
+    memo: Records, moves: Records,
+) -> int:  # fmt: skip
+    """Fill `moves` with where `word` leads from `state`, and count them. Openings more than `room` behind are left."""
+    count = np.int64(0)
+    if word == 0:
+        return _add_move(moves, count, state.history, state.entry, state.state, 0.0, 0.0)
+    if state.entry >= 0:
+        reached, cost = _read_in_phrase(machine, memo, state.state, this.labels[word])
+        if reached < 0:
+            return count
+        tag_cost = _tag_cost(this.table, row, 2 + 2 * machine.entries[state.entry].concept)
+        return _add_phrase_moves(machine, moves, count, state.history, state.entry, reached, cost, tag_cost)
+    history, cost = read_background(machine, memo, state.history, this.rows[word])
+    count = _add_move(moves, count, history, _OUTSIDE, _OUTSIDE, cost, _tag_cost(this.table, row, np.int64(0)))
+    for index in range(len(openings)):
+        opening = openings[index]
+        if opening.behind <= room + CONTEXT_GAIN:
+            history, cost = _read_token(machine, memo, state.history, machine.entries[opening.entry].token)
+            count = _add_phrase_moves(
+                machine, moves, count, history, opening.entry, opening.state, cost + opening.cost, opening.tag_cost
+            )
     return count
 
 
 @lean_kernel
-def add_move(
-    moves: Records, count: int, history: int, entry: int, state: int, closes: bool, cost: float, tag: float
+def _add_phrase_moves(
+    machine: Machine, moves: Records, count: int, history: int, entry: int, state: int, cost: float, tag_cost: float
 ) -> int:
-    move: Any = moves[count]
-    move.history, move.entry, move.state, move.closes, move.cost, move.tag_cost = (
-        history,
-        entry,
-        state,
-        closes,
-        cost,
-        tag,
-    )
+    """Append the moves that reach `state` of a phrase: one that ends it and one that goes on, where each can."""
+    reached = machine.phrase_states[state]
+    if reached.final < np.inf:
+        count = _add_move(moves, count, history, entry, _OUTSIDE, cost + reached.final, tag_cost)
+    if reached.stop > reached.first or reached.fallback >= 0:
+        count = _add_move(moves, count, history, entry, state, cost, tag_cost)
+    return count
+
+
+@lean_kernel
+def _add_move(moves: Records, count: int, history: int, entry: int, state: int, cost: float, tag_cost: float) -> int:
+    move = moves[count]
+    move.history, move.entry, move.state, move.cost, move.tag_cost = history, entry, state, cost, tag_cost
     return count + 1

@@ -35,7 +35,7 @@ HMM_WEIGHTS = {
 }
 CRF_WEIGHTS = {
     "integrated": Weights(word_lm=-0.5, hmm=0.55, tagger=0.5),
-    "sequential": Weights(hmm=0.2),
+    "sequential": Weights(hmm=0.5),
 }
 
 
