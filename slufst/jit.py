@@ -1,6 +1,5 @@
 """The one way in which slufst compiles a kernel."""
 
-import contextlib
 import functools
 import sys
 from collections.abc import Callable
@@ -8,6 +7,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.registry import CPUDispatcher
+
+from slufst.kernel_cache import KernelCache, writable_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,10 +36,36 @@ def vector_kernel(function: Function) -> Function:
 
 def _compile(function: Function, **options: Any) -> Function:
     _announce_compilation()
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    with contextlib.suppress(RuntimeError):  # raised when no folder is writable; every run then compiles
-        compiled.enable_caching()
-    return cast(Function, compiled)
+    options |= {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    if numba.config.DISABLE_JIT:
+        return function
+    return cast(Function, _Kernel(function, targetoptions=options))
+
+
+class _Cached(CPUDispatcher):  # type: ignore[misc]
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._cache = KernelCache(self)
+
+
+class _Kernel(_Cached):
+    """A kernel as Python calls it. Other kernels call a twin, which compiles faster as it converts no argument."""
+
+    @functools.cached_property
+    def _twin(self) -> "_Callee":
+        return _Callee(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._twin._numba_type_
+
+
+class _Callee(_Cached):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Numba would compile the kernel anew for each number that it is called with."""
+        constants = (numba.types.IntegerLiteral, numba.types.BooleanLiteral)
+        general = tuple(arg.literal_type if isinstance(arg, constants) else arg for arg in args)
+        return super().get_call_template(general, kws)
 
 
 class _CompilationNotice(event.Listener):  # type: ignore[misc]
@@ -46,7 +74,8 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.told and started.data["dispatcher"].py_func.__module__.startswith("slufst."):
             self.told = True
-            print("slufst: compiling for this machine; later runs reuse the result", file=sys.stderr)
+            later = "later runs reuse the result" if writable_folder() else "set NUMBA_CACHE_DIR to keep the result"
+            print(f"slufst: compiling for this machine; {later}", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
         pass

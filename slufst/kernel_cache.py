@@ -1,0 +1,136 @@
+"""Compiled kernels on disk.
+
+This stands in for Numba's own cache, which misses a change to a kernel or constant of another file, lets two writers
+cross its index, raises on a damaged file, and imports the whole compiler before it loads anything. Here each kernel
+and signature has one file, written atomically, which opens with a digest of its content and of all that it was made of.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
+from numba.misc.appdirs import user_cache_dir
+
+from slufst.errors import InputError
+from slufst.files import atomic_write
+
+_DIGEST_BYTES = 32
+_NUMBA_SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "OPT")
+
+
+class KernelCache(caching.NullCache):  # type: ignore[misc]
+    """What a Numba dispatcher asks before it compiles, and tells afterwards."""
+
+    def __init__(self, kernel: Any) -> None:
+        self._kernel = kernel
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        for folder in folders():
+            try:
+                content = (folder / self._file_name(signature, context)).read_bytes()
+            except OSError:
+                continue
+            if content[:_DIGEST_BYTES] == self._digest(payload := content[_DIGEST_BYTES:]):
+                rtsys.initialize(context)
+                return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals or (folder := writable_folder()) is None:
+            return
+        payload = serialize.dumps(compiled._reduce())
+        path = folder / self._file_name(signature, compiled.target_context)
+        with contextlib.suppress(InputError), atomic_write(path) as file:  # a full disk only costs time
+            file.write(self._digest(payload) + payload)
+
+    def _file_name(self, signature: Any, context: Any) -> str:
+        settings = [repr(getattr(numba.config, name)) for name in _NUMBA_SETTINGS] + sorted(self._kernel.targetoptions)
+        setting = (tuple(signature), context.codegen().magic_tuple(), sys.version, numba.__version__, np.__version__)
+        function = self._kernel.py_func
+        return f"{function.__module__}.{function.__name__}-{_short_hash(repr((setting, settings)))}.kernel"
+
+    def _digest(self, payload: bytes) -> bytes:
+        made_of = "\n".join(_ingredients(self._kernel, set()))
+        return hashlib.sha256(made_of.encode() + payload).digest()
+
+
+def folders() -> list[Path]:
+    """Where kernels are looked for, in order: `NUMBA_CACHE_DIR` if set, else in the package, then the user's cache."""
+    package = Path(__file__).parent
+    if numba.config.CACHE_DIR:
+        return [Path(numba.config.CACHE_DIR, "slufst")]
+    return [package / "__pycache__" / "kernels", Path(user_cache_dir("slufst", False), _short_hash(str(package)))]
+
+
+@functools.cache
+def writable_folder() -> Path | None:
+    for folder in folders():
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folder
+    return None
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(ascii(text).encode()).hexdigest()[:16]
+
+
+def _ingredients(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Iterator[str]:
+    """Text that changes whenever the machine code made from `value` would: its bytecode, and all that this names."""
+    if hasattr(value, "py_func"):
+        yield repr(sorted((key, _in_order(option)) for key, option in value.targetoptions.items()))
+        yield from _ingredients(value.py_func, seen)
+    elif isinstance(value, FunctionType):
+        yield f"{value.__module__}.{value.__qualname__}"
+        if id(value) not in seen:
+            seen.add(id(value))
+            cells = tuple(cell.cell_contents for cell in value.__closure__ or ())
+            yield from _ingredients((value.__code__, value.__defaults__, cells), seen)
+            yield from _named(value.__globals__, tuple(_names(value.__code__)), seen)
+    elif isinstance(value, CodeType):
+        yield from _ingredients((value.co_code, value.co_names, value.co_varnames, value.co_consts), seen)
+    elif isinstance(value, ModuleType):
+        yield value.__name__
+        if value.__name__.partition(".")[0] not in ("numpy", "math"):
+            yield from _named(vars(value), names, seen, within_module=True)
+    elif isinstance(value, tuple):
+        yield f"{len(value)} {getattr(value, '_fields', '')}"
+        for item in value:
+            yield from _ingredients(item, seen)
+    elif isinstance(value, np.ndarray):
+        yield f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
+    elif isinstance(value, type):
+        members = [getattr(value, name, None) for name in ("_fields", "_field_defaults", "__members__")]
+        yield f"{value!r} {members}"
+    else:
+        yield ascii(_in_order(value))
+
+
+def _named(space: dict[str, Any], names: tuple[str, ...], seen: set[int], within_module: bool = False) -> Iterator[str]:
+    for name in names:
+        if name in space and not (within_module and isinstance(space[name], ModuleType)):
+            yield from _ingredients(space[name], seen, names)
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+def _in_order(value: Any) -> Any:
+    """A set's order differs from run to run."""
+    return sorted(map(repr, value)) if isinstance(value, set | frozenset) else value
