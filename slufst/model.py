@@ -83,7 +83,9 @@ class Model(Pipeline):
         self, utterances: Iterable[Input], *, jobs: int = 1, executor: Executor | None = None, **options: Any
     ) -> list[Result]:
         """`decode` each of `utterances` with the same options, on `jobs` cores or on `executor`. Order is kept."""
-        return [self.decode(utterance, **options) for utterance in utterances]
+        from slufst.batch import decode_all
+
+        return decode_all(self, utterances, jobs, executor, options)
 
     def plain_nbest(self, utterance: Input, size: int, **options: Any) -> tuple[Reading, ...]:
         """The best distinct pairs of a word string and its segmentation, however many of them mean the same."""

@@ -19,7 +19,8 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
     next_report = time.monotonic() + QUIET_SECONDS
     for done, item in enumerate(remaining, 1):
         yield item
-        if time.monotonic() < next_report:
+        # With no total, a slow first item may be the only one.
+        if time.monotonic() < next_report or done == (total or 1):
             continue
         if sys.stderr.isatty():
             yield from _with_bar(remaining, description, done, total)

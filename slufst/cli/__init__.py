@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from slufst.cli.terminal import printable
 from slufst.errors import SlufstError
 
 COMMANDS = ("decode", "train", "score", "compare", "lattice", "frames", "units")
@@ -21,7 +22,11 @@ class _Program(click.Group):
         try:
             return super().invoke(ctx)
         except SlufstError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(printable(str(error))) from error
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (OSError, MemoryError) as error:
+            raise click.ClickException(printable(str(error) or "out of memory")) from error
 
 
 @click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"]})

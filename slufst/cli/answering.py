@@ -21,6 +21,7 @@ from slufst.lattice.reading import input_files, scan_lattices, scan_source
 from slufst.lattice.symbols import load_symbols
 from slufst.model import Model
 from slufst.progress import track
+from slufst.workers import Task
 
 Item: TypeAlias = str | Lattice | InputError
 """A file that a worker reads for itself, or one utterance already read."""
@@ -107,7 +108,7 @@ class _Printer:
 def answer_all(answerer: Answerer, inputs: Sequence[str], texts: Sequence[str], jobs: int) -> bool:
     """Print an answer or an error for each of `texts` and each utterance of `inputs`. True if there was no error."""
     printer, files = _Printer(), input_files(inputs, answerer.symbols)
-    with spread(Answerer.answers, (answerer,), printer.print, jobs) as batch:
+    with spread(Task(answerer.answers), printer.print, jobs) as batch:
         for rank, text in enumerate(texts, 1):
             batch.put(Lattice.from_text(check_text(text), "text" if len(texts) == 1 else f"text-{rank}"))
         for item in _items(answerer, files, jobs, batch.drain):
