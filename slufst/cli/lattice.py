@@ -1,5 +1,6 @@
 """`slufst lattice`: look at recogniser output, and convert it."""
 
+import itertools
 import json
 import shutil
 import subprocess
@@ -36,7 +37,9 @@ class _Reader:
     def __iter__(self) -> "Iterator[Lattice]":
         from slufst.lattice.reading import scan_lattices
 
+        items: Iterator[Lattice | InputError]
         items = scan_lattices(self.inputs, symbols=self.symbols, acoustic_scale=self.acoustic_scale)
+        items = itertools.chain(list(itertools.islice(items, 1)), items)  # starting up is not progress to report
         for item in items if "-" in self.inputs or sys.stdout.isatty() else track(items, "Reading"):
             if not isinstance(item, InputError):
                 yield item

@@ -93,8 +93,9 @@ class Source(io.RawIOBase):
         return bool(pieces)
 
     def double(self) -> bool:
-        """Extend by as much as is held, so that parsing again from `offset` stays linear overall."""
-        return self.extend(len(self.data) - self.offset)
+        """Extend by as much as is held, so that parsing again from `offset` stays linear. On a pipe, wait for less."""
+        held = len(self.data) - self.offset
+        return self.extend(1 if self.live and held < MEGABYTE else held)
 
     def exhausted(self) -> bool:
         return self.offset >= len(self.data) and not self.extend()
@@ -114,11 +115,13 @@ class Source(io.RawIOBase):
             if len(self.data) >= size or (self.live and ("\n" in text or "\0" in text)) or not self.extend():
                 return text
 
-    def text(self) -> str:
-        """All that is left."""
-        while self.extend(MAX_RECORD_BYTES):
-            pass
-        return check_text(self.data[self.offset :].decode("utf-8", "surrogateescape"))
+    def blocks(self, separator: re.Pattern[bytes]) -> Iterator[bytes]:
+        """What is left, cut after each `separator`."""
+        while not self.exhausted():
+            found = separator.search(self.data, self.offset)
+            if found or not self.double():
+                start, self.offset = self.offset, found.end() if found else len(self.data)
+                yield self.data[start : self.offset]
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines, stripped. Bytes that are not UTF-8 are left for `check_text`, to spoil one line only."""

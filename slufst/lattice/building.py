@@ -1,6 +1,6 @@
 """The one checked way from loose arcs to a `Lattice`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ MAX_COST = 1e30
 
 _FINE, _BAD_STATE, _BAD_LABEL, _BAD_COST = range(4)
 _HIGHEST_STATE = 2**31 - 3
+_INT32 = np.dtype(np.int32)
 _NO_TIMES = np.empty((0, 2))
 _UNSEEN, _OPEN, _UNREACHABLE = -1, -2, -3
 
@@ -48,7 +49,7 @@ def build_lattice(
     language: ArrayLike | None = None,
     *,
     start: int,
-    finals: Mapping[int, tuple[float, float]] | Sequence[int],
+    finals: dict[int, tuple[float, float]] | Sequence[int],
     times: ArrayLike | None = None,
     has_lm: bool = True,
     id: str = "",
@@ -66,10 +67,17 @@ def build_lattice(
     language = np.zeros(len(costs)) if language is None else np.ascontiguousarray(language, np.float64)
     spans = None if times is None else np.ascontiguousarray(times, np.float64).reshape(-1, 2)
     arcs = Arcs(_indices(source), _indices(target), _indices(label), costs, language, spans)
-    if any(column is not None and len(column) != len(costs) for column in arcs):
+    if (
+        not len(arcs.source)
+        == len(arcs.target)
+        == len(arcs.label)
+        == len(costs)
+        == len(language)
+        == len(costs if spans is None else spans)
+    ):
         raise InputError("the arrays that describe the arcs differ in length")
     check_size(len(costs), "arcs")
-    ends = finals if isinstance(finals, Mapping) else dict.fromkeys(finals, (0.0, 0.0))
+    ends = finals if isinstance(finals, dict) else dict.fromkeys(finals, (0.0, 0.0))
     arcs = _ordered(*_with_one_end(arcs, start, ends, len(words)), relabel, len(costs))
     return Lattice(tuple(labels), *arcs[:5], has_lm, arcs.times, id, context, cost_scale)
 
@@ -83,7 +91,7 @@ def check_size(count: int, what: str) -> int:
 
 def _indices(values: ArrayLike) -> Ints:
     if isinstance(values, np.ndarray):
-        if values.dtype != np.int32:
+        if values.dtype != _INT32:
             values = np.where(abs(values) < 2**31 - 1, values, -1)
         return np.ascontiguousarray(values, np.int32)
     try:
@@ -93,7 +101,7 @@ def _indices(values: ArrayLike) -> Ints:
 
 
 def _with_one_end(
-    arcs: Arcs, start: int, finals: Mapping[int, tuple[float, float]], epsilon: int
+    arcs: Arcs, start: int, finals: dict[int, tuple[float, float]], epsilon: int
 ) -> tuple[Arcs, int, int]:
     """The arcs, the start and a single final state, which has no weight and no way out."""
     if not finals:

@@ -5,7 +5,6 @@ import math
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -86,7 +85,9 @@ def scan_source(source: Source, settings: Settings) -> Lattices:
             item.cause = _printable(item.cause)
             yield item
         else:
-            yield item if item.id else replace(item, id=_printable(id))
+            if not item.id:  # nobody else holds the lattice yet, and a copy would cost as much as a short one
+                object.__setattr__(item, "id", _printable(id))
+            yield item
 
 
 def _until_fault(source: Source, settings: Settings) -> Lattices:

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from slufst.corpus.formats.markup import parse_markup
-from slufst.corpus.source import Source, at_line, check_bytes, check_text
+from slufst.corpus.source import Source, at_line, check_text
 from slufst.corpus.utterance import Concept, Utterance
 from slufst.errors import InputError
 
+OBJECT = (dict, Mapping)  # naming dict first spares the slow test for an abstract class
+
 _OPENING = re.compile(r'\{\s*("|\}|\'|\w+\s*:|$)|\[\s*(\{|\]\s*$|$)')
 _KNOWN_FIELDS = ("words", "text", "annot_utt", "concepts", "audio", "intent")
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
-_LINE_OVERHEAD = 50  # what Python needs to hold a line, in bytes
+_UNINDENTED_CLOSING, _NOTHING = re.compile(rb"\n[]}]"), re.compile(rb"\Zx")
 _DECODER = json.JSONDecoder()
 _VALUE_START = re.compile(r"[^\s,\ufeff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -36,27 +37,20 @@ def read_records(source: Source) -> Iterator[Utterance | None]:
 
 def json_values(source: Source) -> Iterator[tuple[int, Any]]:
     """Each JSON value with its line: one a line, or else indented documents. A broken one is an `InputError`."""
-    indented = _is_indented(source.head())
-    held: list[str] = []
-    depth = size = 0
-    for line, text in source.lines():
-        if not (text or held):
-            continue
-        held.append(text)
-        if indented:
-            bare = _STRING.sub("", text)
-            depth += bare.count("{") + bare.count("[") - bare.count("}") - bare.count("]")
-            size = check_bytes(size + len(text) + _LINE_OVERHEAD)
-        if depth <= 0:
-            yield from _decode("\n".join(held), line + 1 - len(held))
-            held, depth, size = [], 0, 0
-    if held:
-        yield from _decode("\n".join(held), line + 1 - len(held))
+    if (ending := _document_ending(source.head())) is None:
+        for line, text in source.lines():
+            if text:
+                yield from _decode(text, line)
+        return
+    line = 1
+    for block in source.blocks(ending):
+        yield from _decode(block.decode(errors="surrogateescape"), line)
+        line += block.count(b"\n")
 
 
 def parse_record(record: Any, folder: Path | None = None) -> Utterance | None:
     """The utterance of a corpus line, or None if it only reports an error. `audio` is relative to `folder`."""
-    if not isinstance(record, Mapping):
+    if not isinstance(record, OBJECT):
         raise InputError(f"expected an object with words and concepts, found {describe(record)}")
     if not any(record.get(field) is not None for field in _KNOWN_FIELDS):
         if "error" in record:
@@ -84,20 +78,20 @@ def record_words(record: Mapping[str, Any]) -> tuple[str, ...] | None:
     """The tokens of a line's `words`, or else its `text`; None if it has neither."""
     words = record.get("words")
     if isinstance(words, list | tuple):
-        return tuple([as_text(word, "words") for word in words])
-    for field in ("words", "text"):
-        if record.get(field) is not None:
-            return tuple(as_text(record[field], field).split())
-    return None
+        return tuple([word.strip() if type(word) is str else as_text(word, "words") for word in words])
+    field, text = ("text", record.get("text")) if words is None else ("words", words)
+    return None if text is None else tuple(as_text(text, field).split())
 
 
 def parse_context(items: Any) -> tuple[Concept, ...]:
     """What the system had just said, from a list of `Concept`s, corpus-line objects, (name, value) pairs or names."""
+    if items is None:
+        return ()
     if isinstance(items, str | Concept) or (isinstance(items, Mapping) and "concept" in items):
         items = [items]
     elif isinstance(items, Mapping):
         items = list(items.items())
-    return tuple(_parse_context_item(item) for item in as_list(items, "context"))
+    return tuple(map(_parse_context_item, as_list(items, "context")))
 
 
 def as_text(value: Any, field: str) -> str:
@@ -112,7 +106,7 @@ def as_text(value: Any, field: str) -> str:
 
 
 def as_list(value: Any, field: str) -> list[Any]:
-    if isinstance(value, list | tuple | set | frozenset | Iterator):
+    if isinstance(value, (list, tuple, set, frozenset, Iterator)):
         return list(value)
     if value is None:
         return []
@@ -127,12 +121,16 @@ def describe(value: Any) -> str:
     return text if len(text) <= 40 else text[:37] + "..."
 
 
-def _is_indented(head: str) -> bool:
-    """Whether the first value runs over several lines, as opposed to being one line, whole or damaged."""
-    first, second, *_ = [*filter(None, map(str.strip, head.splitlines())), "", ""]
+def _document_ending(head: str) -> re.Pattern[bytes] | None:
+    """What ends a value if the first runs over several lines; None if that is one line, whole or damaged."""
+    first, _, rest = head.replace("\r", "\n").partition("\n")
+    first, second = first.strip(), next(filter(str.strip, rest.split("\n")), "")
     if first.startswith("["):
-        return True
-    return first == "{" or (first.endswith((",", "[", "{")) and not first.endswith("},") and not second.startswith("{"))
+        runs_on = not first.endswith("]")
+    else:
+        is_open = first.endswith((",", "[", "{")) and first.count("{") > first.count("}") and len(first) < len(head)
+        runs_on = first == "{" or (is_open and not second.startswith("{"))
+    return None if not runs_on else _UNINDENTED_CLOSING if second[:1].isspace() else _NOTHING
 
 
 def _decode(text: str, line: int) -> Iterator[tuple[int, Any]]:
@@ -165,26 +163,29 @@ def _parse_context_item(item: Any) -> Concept:
         item = {"concept": item}
     elif isinstance(item, list | tuple) and len(item) == 2:
         item = {"concept": item[0], "value": item[1]}
-    elif isinstance(item, Mapping):
-        item = {**item, "start": None, "end": None}  # a span would index the system's words, which we do not have
-    return _parse_concept(item, ())
+    name, mode = _name_and_mode(item)  # a span would index the system's words, which we do not have
+    return Concept(name, as_text(item.get("value"), "value"), mode=mode)
+
+
+def _name_and_mode(item: Any) -> tuple[str, str]:
+    name = as_text(item.get("concept"), "concept") if isinstance(item, OBJECT) else ""
+    if not name:
+        example = '{"concept": "city", "value": "paris"}'
+        raise InputError(f'a concept is an object such as {example}, with a name under "concept"')
+    mode = as_text(item.get("mode"), "mode") or "+"
+    if mode not in ("+", "-"):
+        raise InputError(f'"mode" is "+" or "-", not {describe(mode)}')
+    return name, mode
 
 
 def _parse_concept(item: Any, words: tuple[str, ...]) -> Concept:
-    name = as_text(item.get("concept"), "concept") if isinstance(item, Mapping) else ""
-    if not name:
-        raise InputError(
-            f'a concept is an object such as {{"concept": "city", "value": "paris"}}, not {describe(item)}'
-        )
+    name, mode = _name_and_mode(item)
     start, end, value = item.get("start"), item.get("end"), item.get("value")
     if start is not None or end is not None:
         if not (type(start) is int and type(end) is int and 0 <= start < end <= len(words)):
             span = f"{describe(start)} to {describe(end)}"
             raise InputError(f"concept {name!r} spans {span}, but spans index the {len(words)} words, end excluded")
         value = " ".join(words[start:end]) if value is None else value
-    mode = as_text(item.get("mode"), "mode") or "+"
-    if mode not in ("+", "-"):
-        raise InputError(f'"mode" is "+" or "-", not {describe(mode)}')
     confidence, start_time, end_time = (_measure(item.get(key)) for key in ("confidence", "start_time", "end_time"))
     return Concept(name, as_text(value, "value"), start, end, mode, confidence, None, start_time, end_time)
 

@@ -1,17 +1,21 @@
 """Lattices from n-best lists and confusion networks."""
 
 import math
+import operator
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from slufst.arrays import Bools, Floats, Ints
+from slufst.corpus.utterance import Concept
 from slufst.errors import InputError
-from slufst.lattice.building import MAX_COST, build_lattice, check_size
+from slufst.lattice.building import MAX_COST, check_size
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.words import spoken
 
 Span: TypeAlias = tuple[float, float]
+_Branches: TypeAlias = dict[str, tuple[int, float, "_Branches"]]  # word -> state, cost paid so far, what follows
 
 NO_SPAN = (math.nan, math.nan)
 # What each step down a list costs when the recogniser gives an order but no scores.
@@ -26,79 +30,97 @@ class Hypothesis(NamedTuple):
     spans: Sequence[Span] | None = None
 
 
-def lattice_from_lists(segments: Iterable[Sequence[Hypothesis]], scale: float = 1.0, id: str = "") -> Lattice:
+def lattice_from_lists(
+    segments: Iterable[Sequence[Hypothesis]], scale: float = 1.0, id: str = "", context: tuple[Concept, ...] = ()
+) -> Lattice:
     """Consecutive n-best lists, each a prefix tree. A repeated word string counts once, with the sum of its mass.
 
     Costs are pushed towards the root, so that a beam sees early what a branch will cost.
     """
     labels = {"": 0}
     arcs: list[tuple[int, int, int, float]] = []
-    spans: list[Span] = []
-    root, states = 0, 1
+    spans: dict[int, Span] = {}
+    root = 0
     for hypotheses in filter(None, segments):
-        end, states = states, states + 1
-        branches: dict[tuple[int, str], tuple[int, float]] = {}
-        for words, cost, times in _distinct(hypotheses, scale):
-            state, paid = root, 0.0
-            for word, span in zip(words, times or [NO_SPAN] * len(words)):
-                if (state, word) not in branches:
-                    branches[state, word] = states, cost
-                    arcs.append((state, states, labels.setdefault(word, len(labels)), cost - paid))
-                    spans.append(span)
-                    states += 1
-                state, paid = branches[state, word]
-            arcs.append((state, end, 0, cost - paid))
-            spans.append(NO_SPAN)
+        tree: _Branches = {}
+        leaves, last = [], root
+        for cost, words, times in _distinct(hypotheses, scale):
+            state, paid, branches = root, 0.0, tree
+            for position, word in enumerate(words):
+                if word not in branches:
+                    last += 1
+                    branches[word] = last, cost, {}
+                    if times:
+                        spans[len(arcs)] = times[position]
+                    arcs.append((state, last, labels.setdefault(word, len(labels)), cost - paid))
+                state, paid, branches = branches[word]
+            leaves.append((state, cost - paid))
             check_size(len(arcs), "arcs")
-        root = end
+        root = last + 1
+        arcs += [(state, root, 0, cost) for state, cost in leaves]
     if not root:
-        return Lattice.from_words([], id)
-    timed = None if spans.count(NO_SPAN) == len(spans) else spans
+        return Lattice.from_words([], id, context)
     source, target, label, costs = zip(*arcs)
-    return build_lattice(list(labels), source, target, label, costs, start=0, finals=[root], times=timed, id=id)
+    timed = (
+        None if set(spans.values()) <= {NO_SPAN} else np.array([spans.get(arc, NO_SPAN) for arc in range(len(arcs))])
+    )
+    indices = np.array([source, target, label], np.int32)
+    return Lattice(tuple(labels), *indices, np.array(costs), np.zeros(len(costs)), True, timed, id, context)
 
 
 def lattice_from_slots(
-    slots: Iterable[Iterable[tuple[str, float]]], scale: float = 1.0, id: str = "", spans: Sequence[Span] | None = None
+    slots: Iterable[Sequence[tuple[str, float]]],
+    scale: float = 1.0,
+    id: str = "",
+    spans: Sequence[Span] | None = None,
+    context: tuple[Concept, ...] = (),
 ) -> Lattice:
     """A confusion network, from each slot's (word, probability) choices. `spans` has the times of every choice."""
     labels = {"": 0}
-    source, label, probabilities, kept, state, seen = [], [], [], [], 0, 0
-    for slot in slots:
-        before, first = len(label), seen
-        for word, probability in slot:
-            if 0 < probability < MAX_COST:
-                label.append(labels[word] if word in labels else labels.setdefault(spoken(word), len(labels)))
-                probabilities.append(probability)
-                kept.append(seen)
-            elif probability != 0:
-                raise InputError(f"slot {state + 1} gives {word!r} the probability {probability}")
-            seen += 1
-        if seen > first:
-            if len(label) == before:
-                raise InputError(f"no path leads through slot {state + 1}: every choice has probability 0")
-            source += [state] * (check_size(len(label), "arcs") - before)
-            state += 1
-    if not state:
-        return Lattice.from_words([], id)
-    origin, costs = np.array(source, np.int32), np.log(probabilities) * -scale
-    times = None if spans is None else np.array(spans, np.float64)[kept]
-    return Lattice(
-        tuple(labels), origin, origin + 1, np.array(label, np.int32), costs, np.zeros(len(costs)), True, times, id
-    )
+    choices: list[tuple[str, float]] = []
+    sizes = []
+    for slot in filter(None, slots):
+        choices += slot
+        sizes.append(len(slot))
+        check_size(len(choices), "arcs")
+    if not sizes:
+        return Lattice.from_words([], id, context)
+    words, shares = zip(*choices)
+    probability, origin = np.array(shares, np.float64), np.arange(len(sizes), dtype=np.int32).repeat(sizes)
+    label = np.array([labels.setdefault(word, len(labels)) for word in map(spoken, words)], np.int32)
+    times = None if spans is None else np.array(spans, np.float64)
+    if not 0 < probability.min() <= probability.max() < MAX_COST:
+        possible = _possible(words, probability, origin)
+        probability, origin, label = probability[possible], origin[possible], label[possible]
+        times = None if times is None else times[possible]
+    costs = np.log(probability) * -scale
+    indices = origin, origin + 1, label
+    return Lattice(tuple(labels), *indices, costs, np.zeros(len(costs)), True, times, id, context)
 
 
-def _distinct(hypotheses: Sequence[Hypothesis], scale: float) -> list[Hypothesis]:
-    """The possible hypotheses, each word string once, cheapest first."""
-    merged: dict[tuple[str, ...], Hypothesis] = {}
+def _possible(words: Sequence[str], probability: Floats, slot: Ints) -> Bools:
+    """Which choices have a probability above 0. Each slot must have one."""
+    if not (valid := (probability >= 0) & (probability < MAX_COST)).all():
+        wrong = valid.argmin()
+        raise InputError(f"slot {slot[wrong] + 1} gives {words[wrong]!r} the probability {probability[wrong]}")
+    if not (mass := np.bincount(slot, probability)).all():
+        raise InputError(f"no path leads through slot {mass.argmin() + 1}: every choice has probability 0")
+    return probability > 0
+
+
+def _distinct(
+    hypotheses: Sequence[Hypothesis], scale: float
+) -> list[tuple[float, Sequence[str], Sequence[Span] | None]]:
+    """The cost, words and spans of the possible hypotheses, each word string once, cheapest first."""
+    merged: dict[tuple[str, ...], tuple[float, Sequence[str], Sequence[Span] | None]] = {}
     for words, cost, spans in hypotheses:
         if not cost > -MAX_COST:
             raise InputError("an alternative has a score that is NaN or infinitely good")
         if cost < MAX_COST:
             key, cost = tuple(words), cost * scale
             if known := merged.get(key):
-                cost, spans = -float(np.logaddexp(-cost, -known.cost)), known.spans
-            merged[key] = Hypothesis(key, cost, spans)
+                cost, spans = min(cost, known[0]) - math.log1p(math.exp(-abs(cost - known[0]))), known[2]
+            merged[key] = cost, key, spans
     if not merged:
         raise InputError("no path leads through the alternatives: each has probability 0")
-    return sorted(merged.values(), key=lambda hypothesis: hypothesis.cost)
+    return sorted(merged.values(), key=operator.itemgetter(0))

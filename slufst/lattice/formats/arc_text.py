@@ -1,21 +1,27 @@
 """One arc a line: OpenFst's AT&T text, and Kaldi's text archives, which add keys and pairs of costs."""
 
-import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Ints
-from slufst.corpus.source import Source, at_line, check_text
+from slufst.arrays import Bools, Bytes, Floats, Ints
+from slufst.corpus.source import Source, check_bytes, check_text
 from slufst.errors import InputError
-from slufst.lattice.building import MAX_ARCS, build_lattice, check_size
-from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settings, attempt
+from slufst.jit import lean_kernel
+from slufst.lattice.building import build_lattice, check_size
+from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settings, attempt, scaled
 from slufst.lattice.formats.frames import frame_durations, with_frame_times
-from slufst.lattice.formats.openfst import scaled
+from slufst.lattice.formats.tokens import COMMA, SPACE, Vocabulary, byte_at, ends_line, intern, number_at
 from slufst.lattice.lattice import Lattice
 
+# Rows of the table that `_scan` fills, a column a line. The last four describe the last field, read as a weight.
+_POSITION, _WIDTH, _SOURCE, _TARGET, _THIRD, _FOURTH, _PARTS, _FIRST_COST, _SECOND_COST, _FRAMES = range(10)
+_BLOCK_OVERHEAD = 50  # what Python needs to hold one, in bytes
+_UNDERSCORE = ord("_")
+_BLANK_LINES = re.compile(rb"\n(?:[ \t\r]*+\n)++|\r\r++")
+_FINAL_LINE = re.compile(rb"(?m)^[ \t]*+\d++(?:[ \t]++\S++)?+[ \t]*+\r?$")
 _COST = r"[-+]?+(?:\d++\.?+\d*+(?:e[-+]?+\d++)?+|\.\d++|inf(?:inity)?+|nan|badnumber)"
 _PAIR = rf"{_COST},{_COST}(?:,[\d_]*+)?+"
 _IS_COST, _IS_PAIR = re.compile(_COST, re.IGNORECASE).fullmatch, re.compile(_PAIR, re.IGNORECASE).fullmatch
@@ -23,20 +29,18 @@ _IS_ARC = re.compile(rf"\d+\s+\d+\s+\S+(\s+\S+)?(\s+({_PAIR}|{_COST}))?", re.IGN
 _IS_STATE = re.compile(rf"\d+(\s+({_PAIR}|{_COST}))?", re.IGNORECASE).fullmatch
 
 
-@dataclass
-class _Entry:
-    """The lines of one lattice. They are kept unsplit, which takes a fifth of the memory."""
+class _Entry(NamedTuple):
+    """One lattice's text, from line `line`. It is `closed` unless it may have been cut short."""
 
     key: str
     line: int
-    texts: list[str] = field(default_factory=list)
-    closed: bool = False
+    text: bytes
+    closed: bool
 
-    def rows(self) -> Iterator[list[str]]:
-        return filter(None, map(str.split, self.texts))
-
-    def has_final(self) -> bool:
-        return any(len(text.split()) in (1, 2) for text in reversed(self.texts))
+    def fault(self, cause: str, position: float) -> InputError:
+        """An error on the line at `position`, which is quoted where `cause` has a placeholder."""
+        found = self.text[int(position) : int(position) + 60].splitlines()[0].decode(errors="replace")
+        return InputError(cause.replace("{}", repr(found)), line=self.line + self.text.count(b"\n", 0, int(position)))
 
 
 def is_arc_text(lines: list[str], expected: bool) -> bool:
@@ -56,126 +60,173 @@ def read_arc_text(source: Source, settings: Settings) -> Lattices:
 
 
 def _entries(source: Source) -> Iterator[_Entry]:
-    """Split at keys. A key may be a number, so it is known by its place: first, or after a blank line."""
+    """Split at keys. A key may be a number, so it is known by its place: first, or after a whole lattice and a gap."""
     head = source.head()
-    first = head.split("\n", 1)[0].split()
-    keyed = not first[0].isdecimal() or (len(first) == 1 and ("," in head or "\n\n" in head.replace("\r", "").strip()))
-    entry, after_blank = None, True
-    for line, text in source.lines():
-        if entry is not None and not (
-            keyed and text and (after_blank or not text[0].isdecimal()) and _is_key(text, entry)
-        ):
-            entry.texts.append(text)
-            if line - entry.line > MAX_ARCS:
-                check_size(line - entry.line, "lines")
-        elif text:
-            if entry is not None:
-                entry.closed = True
-                yield entry
-            entry = _Entry(text, line + 1) if keyed else _Entry("", line, [text])
-        after_blank = not text
-    if entry is not None:
-        entry.closed = after_blank or not keyed
-        yield entry
+    first = head.splitlines()[0].split()
+    keyed = not first[0].isdecimal() or (len(first) == 1 and "," in head)
+    key, line, size, is_empty, has_final = None if keyed else "", 1, 0, True, False
+    held: list[bytes] = []
+    for block in source.blocks(_BLANK_LINES):
+        opening = (block.lstrip()[:1000].splitlines() or [b""])[0].strip()
+        if keyed and opening and (not opening[:1].isdigit() or ((is_empty or has_final) and len(opening.split()) == 1)):
+            text = b"".join(held)
+            if key is not None:
+                yield _Entry(key, line, text, True)
+            cut = block.index(opening) + len(opening)
+            line += text.count(b"\n") + block.count(b"\n", 0, cut)
+            key, block = opening.decode(errors="surrogateescape"), block[cut:]
+            held, size, is_empty, has_final = [], 0, True, False
+        if keyed and block.strip():
+            is_empty, has_final = False, has_final or _has_final(block)
+        held.append(block)
+        size = check_bytes(size + len(block) + _BLOCK_OVERHEAD)
+    text = b"".join(held)
+    yield _Entry(key or "", line, text, not keyed or bool(_BLANK_LINES.search(text, len(text.rstrip()))))
 
 
-def _is_key(text: str, entry: _Entry) -> bool:
-    fields, after_blank = text.split(), not entry.texts or not entry.texts[-1]
-    if not fields[0].isdecimal():
-        return after_blank or (len(fields) == 1 and entry.has_final())
-    return len(fields) == 1 and bool(entry.texts) and (entry.has_final() or not any(entry.texts))
+def _has_final(block: bytes) -> bool:
+    """It is usually on the last line, so look there first."""
+    return _FINAL_LINE.search(block, max(block.rstrip().rfind(b"\n"), 0)) is not None or bool(_FINAL_LINE.search(block))
 
 
 def _lattice(entry: _Entry, settings: Settings) -> Lattice:
-    if not any(entry.texts):
-        if not entry.closed:
-            raise InputError("the key has no lattice after it; is the file truncated?")
+    table, tokens = _table(entry)
+    if not table.shape[1]:
         return Lattice.from_words([], check_text(entry.key))
-    word_column = None if _has_pairs(entry) else _word_column(entry)
-    arcs, finals = _parse(entry, word_column)
-    source, target, tokens, language, acoustic, frames = zip(*arcs) if arcs else [()] * 6
-    if not entry.closed and not set(target) <= {*source, *finals}:
+    width, parts = table[_WIDTH], table[_PARTS]
+    is_arc = width > 2
+    is_kaldi = _has_pairs(width, parts > 1)
+    if is_kaldi:
+        weighted = parts >= 2
+        columns = width - weighted
+        valid = (columns == 1) | (columns == 3) | (columns == 4)
+    else:
+        arc_columns = _arc_columns(table, tokens, entry)
+        weighted = (width == 2) | (width == arc_columns + 1)
+        columns = width - weighted
+        valid = ((columns == 1) | (columns == arc_columns)) & ~(weighted & (parts > 1))
+    costs = np.where(weighted, table[_FIRST_COST : _SECOND_COST + 1], 0.0)
+    _check_lines(entry, table, valid, costs)
+    scale = settings.scale(KALDI_ACOUSTIC_SCALE if is_kaldi else 1.0)
+    language, acoustic = costs if is_kaldi else costs[::-1]
+    acoustic = scaled(acoustic, scale)
+    arcs, final = table[:, is_arc], ~is_arc & (costs.max(axis=0) < np.inf)
+    if not entry.closed and not np.isin(arcs[_TARGET], table[_SOURCE]).all():
         raise InputError("the lattice stops short of some of its states; is the file truncated?")
-    words, label = _words(tokens, entry, settings)
-    scale = settings.scale(KALDI_ACOUSTIC_SCALE if word_column is None else 1.0)
+    token = np.where(columns[is_arc] == 3, arcs[_THIRD], arcs[_FOURTH]).astype(np.int32)
     lattice = build_lattice(
-        words,
-        source,
-        target,
-        label,
-        scaled(np.array(acoustic), scale),
-        language,
-        start=int(next(entry.rows())[0]),
-        finals={state: (scale * cost, graph) for state, (graph, cost) in finals.items() if graph + cost != math.inf},
-        times=frame_durations(frames if any(frames) else None),
+        _words(tokens, token, arcs[_POSITION], entry, settings),
+        *(arcs[_SOURCE], arcs[_TARGET], token, acoustic[is_arc], language[is_arc]),
+        start=int(table[_SOURCE, 0]),
+        finals=dict(zip(map(int, table[_SOURCE, final]), zip(acoustic[final].tolist(), language[final].tolist()))),
+        times=frame_durations(arcs[_FRAMES]),
         id=check_text(entry.key),
     )
     return with_frame_times(lattice)
 
 
-def _has_pairs(entry: _Entry) -> bool:
-    return any("," in row[-1] and len(row) > 1 and row[-1] != row[-2] and _IS_PAIR(row[-1]) for row in entry.rows())
+def _table(entry: _Entry) -> tuple[Floats, list[str]]:
+    """The fields of each line, and the tokens that the third and fourth fields index."""
+    text = entry.text + b"\n"
+    lines = check_size(max(text.count(b"\n"), text.count(b"\r")), "lines") + 1
+    table, words = np.zeros((_FRAMES + 1, lines)), Vocabulary.empty(2 * lines, len(text))
+    count = _scan(np.frombuffer(text, np.uint8), table, words)
+    if count < 0:
+        raise InputError("the line ends are of mixed kinds")
+    if not count and not entry.closed:
+        raise InputError("the key has no lattice after it; is the file truncated?")
+    return table[:, :count], ["", *words.lines().decode(errors="surrogateescape").split("\n")[:-1]]
 
 
-def _word_column(entry: _Entry) -> int:
-    """2 for an acceptor, 3 for a transducer. Four columns could be either, so other lines or the values must tell."""
-    for row in entry.rows():
-        if len(row) in (3, 5):
-            return 2 if len(row) == 3 else 3
-    pairs = {(row[2], row[3]) for row in entry.rows() if len(row) == 4}
-    if not all(_IS_COST(last) for _, last in pairs) or all(first == last for first, last in pairs):
+def _has_pairs(width: Floats, is_pair: Bools) -> bool:
+    """Whether the weights are Kaldi's. A fourth field with a comma may also be a word such as 1,000."""
+    if (is_pair & ((width == 2) | (width == 5))).any():
+        return True
+    return bool(2 * np.count_nonzero(is_pair & (width == 4)) > np.count_nonzero(width == 4))
+
+
+def _check_lines(entry: _Entry, table: Floats, valid: Bools, costs: Floats) -> None:
+    states = table[_SOURCE : _TARGET + 1]
+    valid = valid & ((states == np.floor(states)) & (states >= 0) & (states < 2**31 - 2)).all(axis=0)
+    if not valid.all():
+        raise entry.fault("expected an arc or a final state, found {}", table[_POSITION, valid.argmin()])
+    if (unscored := np.isnan(costs).any(axis=0)).any():
+        raise entry.fault("a score is NaN or not a number in {}", table[_POSITION, unscored.argmax()])
+
+
+def _arc_columns(table: Floats, tokens: list[str], entry: _Entry) -> int:
+    """3 for an acceptor, 4 for a transducer. Four fields could be either, so other lines or the values must tell."""
+    threes, fives = np.count_nonzero(table[_WIDTH] == 3), np.count_nonzero(table[_WIDTH] == 5)
+    if threes or fives:
+        return 3 if threes > fives else 4
+    third, fourth = table[_THIRD : _FOURTH + 1, table[_WIDTH] == 4].astype(np.int32)
+    if (third == fourth).all() or not all(_IS_COST(tokens[token]) for token in np.unique(fourth).tolist()):
+        return 4
+    if not all(map(str.isdecimal, tokens[1:])):
         return 3
-    if not all(first.isdecimal() and last.isdecimal() for first, last in pairs):
-        return 2
     if entry.key:
-        return 3
+        return 4
     raise InputError(
         "ambiguous: the fourth column may be a cost or an output label; write one cost as 7.0, or add a fifth column"
     )
 
 
-def _parse(
-    entry: _Entry, word_column: int | None
-) -> tuple[list[tuple[int, int, str, float, float, int]], dict[int, tuple[float, float]]]:
-    """Arcs as (source, target, token, graph cost, other cost, frames), and the two costs of each final state."""
-    arcs, finals = [], {}
-    for line, text in enumerate(entry.texts, entry.line):
-        if not (row := text.split()):
-            continue
-        graph, cost, frames = 0.0, 0.0, 0
-        try:
-            if word_column is None:
-                if len(row) == 2 or len(row) == 5 or (len(row) == 4 and "," in row[3]):
-                    first, second, *ids = row.pop().split(",", 2)
-                    graph, cost, frames = float(first), float(second), ids[0].count("_") + 1 if ids and ids[0] else 0
-            elif len(row) == 2 or len(row) == word_column + 2:
-                cost = float(row.pop())
-            if graph != graph or cost != cost:
-                raise InputError("a score is NaN", line=line)
-            if len(row) == 1:
-                finals[int(row[0])] = graph, cost
-            elif len(row) <= 4 if word_column is None else len(row) == word_column + 1:
-                arcs.append((int(row[0]), int(row[1]), row[-1], graph, cost, frames))
-            else:
-                raise ValueError
-        except ValueError:
-            raise InputError(f"expected an arc or a final state, found {text[:60]!r}", line=line) from None
-    return arcs, finals
-
-
-def _words(tokens: tuple[str, ...], entry: _Entry, settings: Settings) -> tuple[list[str], Ints]:
-    """The tokens are ids if they are all numbers."""
-    index = {token: rank for rank, token in enumerate(dict.fromkeys(tokens))}
-    label = np.fromiter(map(index.__getitem__, tokens), np.int32, len(tokens))
-    if "-1" in index and all(token.removeprefix("-").isdecimal() for token in index):
+def _words(tokens: list[str], used: Ints, positions: Floats, entry: _Entry, settings: Settings) -> list[str]:
+    """The word for each token in `used`. The tokens are ids if those are all numbers."""
+    chosen = {index: tokens[index] for index in np.flatnonzero(np.bincount(used)).tolist()}
+    are_ids = all(token.removeprefix("-").isdecimal() and len(token) < 19 for token in chosen.values())
+    if are_ids and "-1" in chosen.values():
         raise InputError("the label -1 marks k2's text form, which is not read; convert the lattice to OpenFst")
-    are_ids = all(token.isdecimal() and len(token) < 19 for token in index)
-    words = []
-    for token in index:
+    words = [""] * (max(chosen, default=0) + 1)
+    for index, token in chosen.items():
         try:
-            words.append(settings.symbols.word(int(token)) if are_ids else check_text(token))
-        except InputError:
-            rows = enumerate(map(str.split, entry.texts), entry.line)
-            with at_line(next(line for line, row in rows if token in row[2:4])):
-                raise
-    return words, label
+            words[index] = settings.symbols.word(int(token)) if are_ids else check_text(token)
+        except InputError as error:
+            raise (error if error.path else entry.fault(error.cause, positions[(used == index).argmax()])) from None
+    return words
+
+
+@lean_kernel
+def _scan(data: Bytes, table: Floats, words: Vocabulary) -> int:
+    """Fill a column of `table` for each line that is not blank. Return their count, or -1 if they do not fit."""
+    at = line = width = last = 0
+    while at < len(data):
+        if byte_at(data, at) <= SPACE:
+            if width and ends_line(byte_at(data, at)):
+                table[_WIDTH, line] = width
+                if width > 1:
+                    _scan_weight(data, last, table, line)
+                line, width = line + 1, 0
+            at += 1
+            continue
+        if line == table.shape[1]:
+            return -1
+        if width < 3:  # the second field is the target only if a third follows
+            if width == 0:
+                table[_POSITION, line] = at
+            if width != 1:
+                state, after = number_at(data, last if width else at)
+                table[_TARGET if width else _SOURCE, line] = state if byte_at(data, after) <= SPACE else np.nan
+        last, commas = at, 0
+        while byte_at(data, at) > SPACE:
+            commas += byte_at(data, at) == COMMA
+            at += 1
+        if width == 2 or (width == 3 and commas < 2):
+            table[_THIRD + width - 2, line] = intern(data, last, at, words)
+        width += 1
+    return line
+
+
+@lean_kernel
+def _scan_weight(data: Bytes, at: int, table: Floats, line: int) -> None:
+    """Read `cost`, `graph,acoustic` or `graph,acoustic,ids`, and count the parts."""
+    table[_FIRST_COST, line], at = number_at(data, at)
+    table[_PARTS, line] = 1
+    if byte_at(data, at) == COMMA and byte_at(data, at + 1) > SPACE:
+        table[_SECOND_COST, line], at = number_at(data, at + 1)
+        table[_PARTS, line] = 2 + (byte_at(data, at) == COMMA)
+        frames = 0
+        while byte_at(data, at) > SPACE:
+            frames += (byte_at(data, at) == _UNDERSCORE) | (byte_at(data, at - 1) == COMMA)
+            at += 1
+        table[_FRAMES, line] = frames

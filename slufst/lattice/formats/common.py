@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from slufst.arrays import Floats
 from slufst.corpus.source import Source
 from slufst.errors import InputError
 from slufst.lattice.lattice import Lattice
@@ -60,7 +63,8 @@ def number(text: Any, what: str = "a score") -> float:
     return value
 
 
-def probability_cost(probability: float) -> float:
-    if not 0 <= probability < math.inf:
-        raise InputError(f"expected a probability, found {probability}")
-    return -math.log(probability) if probability else math.inf
+def scaled(costs: Floats, scale: float) -> Floats:
+    """`costs` times `scale`. An impossible arc stays impossible at a scale of 0."""
+    if scale == 1:
+        return costs
+    return costs * scale if scale else np.where(np.isfinite(costs), 0.0, costs)

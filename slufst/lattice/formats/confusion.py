@@ -11,7 +11,7 @@ from slufst.lattice.formats.alternatives import NO_SPAN, Span, lattice_from_slot
 from slufst.lattice.formats.common import Lattices, Settings, attempt, number
 from slufst.lattice.lattice import Lattice
 
-Rows = list[tuple[int, list[str]]]
+Rows = list[tuple[int, str]]
 
 _SAUSAGE = re.compile(r"(?:\s*+\[[^][]*+\])*+")
 _SLOT = re.compile(r"\[([^][]*+)\]")
@@ -35,12 +35,13 @@ def read_meshes(source: Source, settings: Settings) -> Lattices:
     rows: Rows = []
     sized = False
     for line, text in source.lines():
-        if fields := text.split():
-            if sized and fields[0] in ("name", "numaligns"):
+        if text.startswith(("name", "numaligns")):
+            if sized:
                 yield _attempt_mesh(rows, settings)
-                rows, sized = [], False
-            sized = sized or fields[0] == "numaligns"
-            rows.append((line, fields))
+                rows = []
+            sized = text.startswith("numaligns")
+        if text:
+            rows.append((line, text))
             check_size(len(rows), "lines")
     yield _attempt_mesh(rows, settings)
 
@@ -68,7 +69,10 @@ def read_htk_network(source: Source, settings: Settings) -> Lattices:
 def _pairs(fields: list[str]) -> list[tuple[str, float]]:
     if len(fields) % 2:
         raise InputError("a slot must hold pairs of word and probability; is the file truncated?")
-    return [(word, number(posterior, "a probability")) for word, posterior in zip(fields[::2], fields[1::2])]
+    try:
+        return list(zip(fields[::2], map(float, fields[1::2])))
+    except ValueError:
+        return [(word, number(share, "a probability")) for word, share in zip(fields[::2], fields[1::2])]
 
 
 def _sausage_line(key: str, text: str, settings: Settings) -> Lattice:
@@ -83,7 +87,7 @@ def _sausage_line(key: str, text: str, settings: Settings) -> Lattice:
 
 
 def _attempt_mesh(rows: Rows, settings: Settings) -> Lattice | InputError:
-    name = next((" ".join(fields[1:]) for _, fields in rows if fields[0] == "name"), "")
+    name = next((text[4:].strip() for _, text in rows if text.startswith("name")), "")
     return attempt(name, rows[0][0] if rows else None, _mesh, rows, settings, name)
 
 
@@ -91,9 +95,9 @@ def _mesh(rows: Rows, settings: Settings, name: str) -> Lattice:
     slots: dict[str, list[tuple[str, float]]] = {}
     spans: dict[tuple[str, str], Span] = {}
     header = {"posterior": 1.0}
-    for line, (kind, *fields) in rows:
-        with at_line(line):
-            check_text("".join(fields))
+    for line, text in rows:
+        try:
+            kind, *fields = check_text(text).split()
             if kind == "align" and fields and fields[0] not in slots:
                 slots[fields[0]] = _pairs(fields[1:])
             elif kind == "info" and len(fields) >= 4:
@@ -102,11 +106,13 @@ def _mesh(rows: Rows, settings: Settings, name: str) -> Lattice:
             elif kind in ("numaligns", "posterior") and fields:
                 header[kind] = number(fields[0], "a number")
             elif kind != "name" and kind not in _IGNORED_IN_MESH and not kind.startswith("#"):
-                raise InputError(f"a line of a word mesh cannot open with {' '.join([kind, *fields[:1]])[:40]!r} here")
+                raise InputError(f"a word mesh cannot have the line {text[:40]!r} here")
+        except InputError as error:
+            raise InputError(error.cause, line=line) from None
     order = [str(slot) for slot in range(len(slots))]
     if header.get("numaligns") != len(slots) or slots.keys() != set(order):
         raise InputError(f"the {len(slots)} slots are not those that numaligns announces; is the file truncated?")
     total = header["posterior"] or 1.0
     times = [spans.get((slot, word), NO_SPAN) for slot in order for word, _ in slots[slot]] if spans else None
-    shares = ([(word, posterior / total) for word, posterior in slots[slot]] for slot in order)
+    shares = (slots[slot] if total == 1 else [(word, share / total) for word, share in slots[slot]] for slot in order)
     return lattice_from_slots(shares, settings.scale(), name, times)

@@ -1,11 +1,9 @@
 """JSON inputs: our own lines here, and through `services` the replies of recognisers."""
 
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from slufst.corpus.formats.markup import parse_markup
-from slufst.corpus.formats.records import as_list, as_text, describe, json_values, parse_context, record_words
+from slufst.corpus.formats.records import OBJECT, as_list, as_text, describe, json_values, parse_context, record_words
 from slufst.corpus.source import Source
 from slufst.errors import InputError
 from slufst.lattice.building import check_size
@@ -32,27 +30,25 @@ def read_json(source: Source, settings: Settings) -> Lattices:
 
 def lattice_from_record(record: Any, scale: float = 1.0) -> Lattice:
     """The lattice of one input line, or of one reply of a recognition service."""
-    if not isinstance(record, Mapping):
+    if not isinstance(record, OBJECT):
         raise InputError(f'expected an object such as {{"id": "u1", "text": "..."}}, found {describe(record)}')
     id, context = as_text(record.get("id"), "id"), parse_context(record.get("context"))
     if record.get("confusion") is not None:
-        lattice = lattice_from_slots(map(_slot, as_list(record["confusion"], "confusion")), scale, id)
-    elif (segments := service_segments(record)) is not None:
-        lattice = lattice_from_lists(segments, scale, id)
-    elif record.get("alternatives") is not None:
-        lattice = lattice_from_lists([_hypotheses(as_list(record["alternatives"], "alternatives"))], scale, id)
-    elif (words := record_words(record)) is not None:
-        check_size(len(words), "words")
-        return Lattice.from_words(spoken_words(words), id, context)
-    elif "annot_utt" in record:
-        return Lattice.from_words(parse_markup(as_text(record["annot_utt"], "annot_utt"))[0], id, context)
-    else:
-        raise InputError('an input line needs "words", "text", "alternatives" or "confusion"')
-    return replace(lattice, context=context) if context else lattice
+        return lattice_from_slots(map(_slot, as_list(record["confusion"], "confusion")), scale, id, context=context)
+    if (segments := service_segments(record)) is not None:
+        return lattice_from_lists(segments, scale, id, context)
+    if record.get("alternatives") is not None:
+        return lattice_from_lists([_hypotheses(as_list(record["alternatives"], "alternatives"))], scale, id, context)
+    if (words := record_words(record)) is None:
+        if "annot_utt" not in record:
+            raise InputError('an input line needs "words", "text", "alternatives" or "confusion"')
+        words, _ = parse_markup(as_text(record["annot_utt"], "annot_utt"))
+    check_size(len(words), "words")
+    return Lattice.from_words(spoken_words(words), id, context)
 
 
 def _slot(slot: Any) -> list[tuple[str, float]]:
-    if not isinstance(slot, Mapping):
+    if not isinstance(slot, OBJECT):
         raise InputError(f'a slot of "confusion" maps words to probabilities, and is not {describe(slot)}')
     return [
         (word.strip(), share if type(share) is float else number(share, "a probability"))
@@ -61,12 +57,14 @@ def _slot(slot: Any) -> list[tuple[str, float]]:
 
 
 def _hypotheses(alternatives: list[Any]) -> list[Hypothesis]:
-    entries = [entry if isinstance(entry, Mapping) else {"text": entry} for entry in alternatives]
-    scored = any(entry.get("score") is not None for entry in entries)
+    entries = [entry if isinstance(entry, OBJECT) else {"text": entry} for entry in alternatives]
+    scores = [entry.get("score") for entry in entries]
+    if scores.count(None) == len(scores):
+        scores = [-rank * RANK_COST for rank in range(len(scores))]
     hypotheses = []
-    for rank, entry in enumerate(entries):
+    for rank, (entry, score) in enumerate(zip(entries, scores), 1):
         if (words := record_words(entry)) is None:
-            raise InputError(f'alternative {rank + 1} has no "text"')
-        cost = -number(entry.get("score"), f'a "score" in alternative {rank + 1}') if scored else rank * RANK_COST
+            raise InputError(f'alternative {rank} has no "text"')
+        cost = -(score if type(score) is float else number(score, f'a "score" in alternative {rank}'))
         hypotheses.append(Hypothesis(spoken_words(words), cost))
     return hypotheses

@@ -1,8 +1,7 @@
 """Kaldi's binary archives, of lattices or of sausages. Its text archives are in `arc_text` and `confusion`."""
 
 import re
-
-import numpy as np
+import struct
 
 from slufst.corpus.source import Source
 from slufst.errors import InputError
@@ -18,7 +17,7 @@ ENTRY = re.compile(rb"\s{0,9}([^\0- ]{1,1000}) (?=" + re.escape(FST_MAGIC) + rb"
 _LONGEST_OPENING = 1020
 _KEY_END = re.compile(rb" (?:" + re.escape(FST_MAGIC) + rb"|\0B\x04)")
 _KEY = re.compile(rb"[!-~]*")
-_CHOICE = np.dtype([("id_size", "u1"), ("id", "<i4"), ("posterior_size", "u1"), ("posterior", "<f4")])
+_CHOICE = struct.Struct("<bibf")  # each number follows its size
 
 
 def read_archive(source: Source, settings: Settings) -> Lattices:
@@ -46,7 +45,7 @@ def _sausage(source: Source, settings: Settings, key: str) -> Lattice:
     take(source, 2)
     slots, total = [], 0
     for _ in range(_count(source)):
-        choices = np.frombuffer(take(source, _CHOICE.itemsize * _count(source)), _CHOICE).tolist()
+        choices = list(_CHOICE.iter_unpack(take(source, _CHOICE.size * _count(source))))
         total = check_size(total + len(choices), "arcs")
         if any(id_size != 4 or posterior_size != 4 for id_size, _, posterior_size, _ in choices):
             raise InputError("the entry is not a lattice or a sausage")

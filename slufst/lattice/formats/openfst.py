@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from slufst.arrays import Floats
 from slufst.corpus.source import Source
 from slufst.errors import UsageError
 from slufst.lattice.building import build_lattice
-from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settings, attempt
+from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settings, attempt, scaled
 from slufst.lattice.formats.frames import frame_durations, with_frame_times
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.openfst_bytes import FlatFst, from_pynini, read_far, read_fst
@@ -63,7 +62,3 @@ def flatten(lattice: Lattice) -> FlatFst:
     symbols = dict(enumerate(lattice.words)) | {0: "<eps>"}
     label = lattice.label
     return FlatFst(0, finals, lattice.source, label, label, lattice.cost, lattice.target, symbols, symbols)
-
-
-def scaled(costs: Floats, scale: float) -> Floats:
-    return costs * scale if scale else np.where(np.isfinite(costs), 0.0, costs)

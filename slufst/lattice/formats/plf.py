@@ -1,6 +1,8 @@
 """Moses' PLF: one lattice a line, as nested tuples of (word, score, jump)."""
 
 import functools
+import itertools
+import operator
 import re
 
 import numpy as np
@@ -8,8 +10,7 @@ import numpy as np
 from slufst.corpus.source import Source, check_text
 from slufst.errors import InputError
 from slufst.lattice.building import build_lattice, check_size
-from slufst.lattice.formats.common import Lattices, Settings, attempt
-from slufst.lattice.formats.openfst import scaled
+from slufst.lattice.formats.common import Lattices, Settings, attempt, scaled
 from slufst.lattice.lattice import Lattice
 
 OPENING = re.compile(r"(\(\s*\)\s*)*+(\(\s*\(\s*\(\s*u?['\"]|(?<=[)\s])$)")
@@ -35,17 +36,16 @@ def _lattice(text: str, logs: bool, scale: float) -> Lattice:
     check_size(len(tokens), "arcs")
     if not tokens and _brackets(text) in ("", "()"):
         return Lattice.from_words([])
-    steps = [_nodes_closed(gap) for gap in gaps[1:-1]]
+    steps = list(map(_nodes_closed, gaps[1:-1]))
     if not tokens or -1 in steps or (_brackets(gaps[0]), _brackets(gaps[-1])) != ("((", "))"):
         raise InputError("expected PLF such as ((('word', 0.5, 1),),); is the line truncated?")
     try:
-        scores = np.array(list(map(float, parts[2::4])))
+        scores = np.array(parts[2::4], np.float64)
     except ValueError as error:
         raise InputError(f"a score is not a number: {str(error).rpartition(': ')[2][:40]}") from None
-    source = np.array([0, *steps], np.int32).cumsum(dtype=np.int32)
-    target = source + np.array(list(map(int, parts[3::4])), np.int32)
-    end = int(source[-1]) + 1
-    if target.max() > end or "0" in parts[3::4]:
+    source, jumps = list(itertools.accumulate(steps, initial=0)), list(map(int, parts[3::4]))
+    target, end = list(map(operator.add, source, jumps)), source[-1] + 1
+    if max(target) > end or 0 in jumps:
         raise InputError(f"a jump is 0, or leads past the last of the {end} nodes")
     if not logs and scores.any():
         with np.errstate(all="ignore"):
@@ -55,6 +55,7 @@ def _lattice(text: str, logs: bool, scale: float) -> Lattice:
     return build_lattice(words, source, target, label, scaled(-scores, scale), start=0, finals={end: (0.0, 0.0)})
 
 
+@functools.lru_cache(maxsize=64)
 def _brackets(gap: str) -> str:
     return "".join(gap.split()).replace(",", "")
 

@@ -13,6 +13,7 @@ from slufst.lattice.building import check_size
 from slufst.lattice.formats import slf_body as body
 from slufst.lattice.formats.common import Lattices, Settings, located
 from slufst.lattice.formats.slf_meaning import Fields, Producer, interpret
+from slufst.lattice.formats.tokens import Vocabulary
 from slufst.lattice.lattice import Lattice
 
 _TOKEN = re.compile(
@@ -41,8 +42,10 @@ class _Header(NamedTuple):
 
 def read_slf(source: Source, settings: Settings) -> Lattices:
     """Every lattice in a file or stream. After a faulty one, reading resumes at the next header."""
-    while not source.exhausted() and (header := _read_header(source)).fields:
-        start = source.position()
+    while not source.exhausted():
+        header, start = _read_header(source), source.position()
+        if start and not header.fields:
+            return  # only comments follow the last lattice
         try:
             yield _read_lattice(source, header, settings)
         except InputError as error:
@@ -99,15 +102,15 @@ def _scan(source: Source, header: _Header, nodes: int, links: int) -> tuple[Floa
     while True:
         usable = len(data) if data.endswith(b"\n") else max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
         room = min(nodes + links, len(data))
-        table, counts = np.zeros((body.ROWS, nodes + min(links, room))), np.zeros(5, np.int64)
-        words = body.Vocabulary.empty(room, len(data) - source.offset)
+        table, counts = np.zeros((body.ROWS, nodes + min(links, room))), np.zeros(4, np.int64)
+        words = Vocabulary.empty(room, len(data) - source.offset)
         text = np.frombuffer(data, np.uint8, usable)
         status, end = body.scan_body(text, source.offset + header.size, nodes, table, words, counts)
         found = counts.tolist()
         whole = found[body.LINKS] == links and found[body.NODES] in (nodes, 0)
         if status != body.DONE or (whole and source.live):
             break
-        if source.extend(1 if source.live and len(data) < MEGABYTE else len(data) - source.offset):
+        if source.double():
             data = source.data
         elif usable < len(data):
             data += b"\n"
@@ -119,7 +122,7 @@ def _scan(source: Source, header: _Header, nodes: int, links: int) -> tuple[Floa
     if not whole or (end == len(source.data) and _ends_short(source.data)):
         tally = f"{found[body.NODES]} of {nodes} nodes and {found[body.LINKS]} of {links} links"
         raise InputError(f"the lattice is truncated or damaged: it stops after {tally}", line=source.line_at(end))
-    return table, words.spellings[: words.ends[found[body.WORDS]]].tobytes(), found, end
+    return table, words.lines(), found, end
 
 
 def _ends_short(data: bytes) -> bool:

@@ -1,0 +1,51 @@
+"""Fuzz the readers with atheris: whatever the bytes, the outcome is a sound lattice or our own error.
+
+    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=SCRATCH python benchmarks/fuzz.py lattices|corpora SEEDS -max_total_time=120
+
+SEEDS is a scratch folder of small files in the formats to try; the fuzzer adds to it. Other options are libFuzzer's.
+Bounds checks turn a bad index in a kernel into an exception. Coverage does not reach into kernels.
+"""
+
+import contextlib
+import sys
+import warnings
+
+import atheris
+import numpy as np
+
+HAVE_KERNELS = ["building", "operations", "openfst_bytes", "formats.tokens", "formats.slf_body"]
+HAVE_KERNELS += ["formats.slf_meaning", "formats.arc_text"]  # Numba cannot compile instrumented code
+
+with atheris.instrument_imports(include=["slufst"], exclude=[f"slufst.lattice.{name}" for name in HAVE_KERNELS]):
+    from slufst.corpus.reading import parse_corpus
+    from slufst.corpus.source import Source
+    from slufst.errors import InputError
+    from slufst.lattice.formats.common import Settings
+    from slufst.lattice.reading import scan_source
+    from slufst.lattice.symbols import Symbols
+
+SETTINGS = Settings(given_symbols=Symbols({id: f"w{id}" for id in range(1, 100)}))
+
+
+def lattices(data):
+    with contextlib.suppress(InputError):
+        for item in scan_source(Source([data[:97], data[97:]] if len(data) > 97 else [data], "input"), SETTINGS):
+            if not isinstance(item, InputError):
+                assert (item.source < item.target).all() and (np.diff(item.target) >= 0).all()
+                assert np.isfinite(item.cost).all() and np.isfinite(item.best_path().cost)
+                assert item.times is None or not np.isinf(item.times).any()
+                "".join([item.id, *item.words]).encode()
+
+
+def corpora(data):
+    with contextlib.suppress(InputError):
+        for utterance in parse_corpus(Source([data], "input")):
+            assert not utterance.aligned or all(
+                0 <= c.start < c.end <= len(utterance.words) for c in utterance.concepts
+            )
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("error", RuntimeWarning)
+    atheris.Setup([sys.argv[0], *sys.argv[2:]], {"lattices": lattices, "corpora": corpora}[sys.argv[1]])
+    atheris.Fuzz()

@@ -1,0 +1,112 @@
+"""Kernels that pick numbers and words out of bytes. The text must end with a line end, which stops their loops."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slufst.arrays import Bytes, Ints
+from slufst.jit import lean_kernel
+
+NEWLINE, SPACE, POINT, COMMA = b"\n .,"
+
+_RETURN, _MINUS, _PLUS, _ZERO, _NINE, _E, _F, _I, _N = b"\r-+09efin"
+_LOWER_CASE = 32
+_POWERS_OF_TEN = 10.0 ** np.arange(-300, 301)
+
+
+class Vocabulary(NamedTuple):
+    """The distinct words so far, numbered from 1: their spellings, a line each, where those end, and a hash table."""
+
+    spellings: Bytes
+    ends: Ints
+    slots: Ints
+    total: Ints
+
+    @classmethod
+    def empty(cls, words: int, size: int) -> "Vocabulary":
+        """Room for so many words, out of a text of `size` bytes."""
+        numbers = np.zeros(words + 3 + (2 << words.bit_length()), np.int32)
+        return cls(np.empty(size, np.uint8), numbers[1 : words + 3], numbers[words + 3 :], numbers[:1])
+
+    def lines(self) -> bytes:
+        return self.spellings[: self.ends[self.total[0]]].tobytes()
+
+
+@lean_kernel
+def byte_at(data: Bytes, at: int) -> Any:
+    return np.int64(data[np.uint64(at)])  # an unsigned index spares the test for a negative one
+
+
+@lean_kernel
+def ends_line(byte: int) -> bool:
+    return (byte == NEWLINE) | (byte == _RETURN)
+
+
+@lean_kernel
+def number_at(data: Bytes, at: int) -> tuple[float, int]:
+    """The number at `at`, or NaN if there is none, and where it ends: at a space or a comma."""
+    byte = byte_at(data, at)
+    sign = -1.0 if byte == _MINUS else 1.0
+    at += (byte == _MINUS) | (byte == _PLUS)
+    begin, digits, exponent, after_point = at, 0, 0, 0
+    while True:
+        byte = byte_at(data, at)
+        if (byte >= _ZERO) & (byte <= _NINE):
+            fits = digits < 10**17
+            digits = 10 * digits + byte - _ZERO if fits else digits
+            exponent += 1 - fits - after_point
+        elif byte == POINT and after_point == 0:
+            after_point = 1
+        else:
+            break
+        at += 1
+    if at - begin == after_point:
+        return _infinity(data, at, sign)
+    if byte | _LOWER_CASE == _E:
+        byte, power = byte_at(data, at + 1), 0
+        direction = -1 if byte == _MINUS else 1
+        at = begin = at + 1 + ((byte == _MINUS) | (byte == _PLUS))
+        byte = byte_at(data, at)
+        while (byte >= _ZERO) & (byte <= _NINE):
+            power, at = 10 * power + byte - _ZERO if power < 1000 else power, at + 1
+            byte = byte_at(data, at)
+        exponent += direction * power
+    if (byte > SPACE and byte != COMMA) or at == begin:
+        return math.nan, at
+    return sign * digits / _POWERS_OF_TEN[300 - max(min(exponent, 300), -300)], at
+
+
+@lean_kernel
+def _infinity(data: Bytes, at: int, sign: float) -> tuple[float, int]:
+    """What `inf` or `Infinity` stands for, or NaN for any other word, and where it ends."""
+    end = at
+    while (byte_at(data, end) > SPACE) & (byte_at(data, end) != COMMA):
+        end += 1
+    if end - at != 3 and end - at != 8:
+        return math.nan, end
+    first, second, third = byte_at(data, at), byte_at(data, at + 1), byte_at(data, at + 2)
+    is_inf = (first | _LOWER_CASE == _I) & (second | _LOWER_CASE == _N) & (third | _LOWER_CASE == _F)
+    return sign * math.inf if is_inf else math.nan, end
+
+
+@lean_kernel
+def intern(data: Bytes, begin: int, end: int, words: Vocabulary) -> int:
+    """The number of the word spelt from `begin` to `end`, new if need be."""
+    spellings, ends, slots, count = words
+    slot, last = 0, ends[count[0]]
+    for at in range(end - begin):  # spelt out as a new word, which a match then disregards
+        spellings[last + at] = data[begin + at]
+        slot = (slot ^ data[begin + at]) * 1099511628211
+    spellings[last + end - begin] = NEWLINE
+    slot = (slot ^ (slot >> 29)) & (len(slots) - 1)
+    while slots[slot]:
+        at, known = 0, ends[slots[slot] - 1]
+        while spellings[known + at] == spellings[last + at]:
+            if spellings[last + at] == NEWLINE:
+                return int(slots[slot])
+            at += 1
+        slot = (slot + 1) & (len(slots) - 1)
+    count[0] += 1
+    slots[slot], ends[count[0]] = count[0], last + end - begin + 1
+    return int(count[0])
