@@ -10,8 +10,10 @@ from slufst.lattice.openfst_bytes import from_pynini
 
 MAX_ARCS = 4_000_000
 _SPARE_STATES = 2000
-_MAX_GROWTH, _GROWTH_STEP = 64, 4
-_EXACT, _FORGETFUL = 1 / 1024, 4096.0  # steps to which determinisation rounds the costs that it carries forward
+_GROWTH_STEP = 4
+_EXACT = 1 / 1024
+# The step to which determinisation rounds the costs that it carries forward, and how far the states may multiply.
+_ATTEMPTS = ((_EXACT, 4), (1.0, 4), (4096.0, 64))
 
 
 class TooLargeError(Exception):
@@ -26,16 +28,17 @@ def count_arcs(fst: Any) -> int:
     return (len(fst.write_to_string()) - 12 * int(fst.num_states())) // 16
 
 
-def determinise(acceptor: Any, max_growth: int = _MAX_GROWTH) -> Any:
+def determinise(acceptor: Any, exact: bool = False) -> Any:
     """The minimal deterministic acceptor with no epsilons, in which a string costs what its best path did.
 
-    Loops that share a prefix and differ in cost have no such acceptor. Then the strings are still exact, but each arc
-    costs the least of those merged into it. Raises TooLargeError if the states multiply even so.
+    Loops that share a prefix and differ in cost have no such acceptor, and others only a huge one. Then, unless
+    `exact`, costs are rounded, at worst until each arc costs the least of those merged into it; the strings stay the
+    same. Raises TooLargeError if the states multiply even so.
     """
     compact = shrink(acceptor)
     _check_closures(compact)
     compact.rmepsilon()
-    for delta in (_EXACT, _FORGETFUL):
+    for delta, max_growth in _ATTEMPTS[:1] if exact else _ATTEMPTS:
         if (result := _subsets(compact, delta, max_growth)) is not None:
             return result.minimize()
     raise TooLargeError

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,7 +44,7 @@ class Grammar:
     sampler: Sampler
 
     def sample(self, count: int, seed: int = 0) -> list[Utterance]:
-        """Sentences of pieces, in which a concept's value is just its words. Those off any pattern have no intent."""
+        """Sentences of pieces, in which a concept's value is just its words. Those that fit no intent have None."""
         return self.sampler.sample(count, seed)
 
 
@@ -69,19 +68,18 @@ def compile_grammar(
 
     compiler = Compiler(links, language)
     compiler.compile([source for sources in concepts.values() for source in sources if isinstance(source, Rule)])
-    exact = {name: _probabilities(sources, compiler) for name, sources in concepts.items()}
-    phrases = {name: forgiving(tempered(exact[name]), compiler.literals(sources)) for name, sources in concepts.items()}
-    values = (_values(source, compiler) for sources in concepts.values() for source in sources)
-    sampler = Sampler(patterns, exact, links, language)
-    for pattern in patterns:
-        sampler.expand(pattern, random.Random(0))
+    exact = {source: _probabilities([source], compiler) for sources in concepts.values() for source in sources}
+    phrases = {}
+    for name, sources in concepts.items():
+        union = exact[sources[0]] if len(sources) == 1 else _probabilities(sources, compiler)
+        phrases[name] = forgiving(tempered(union), compiler.literals(sources))
     return Grammar(
         language,
         phrases,
         {name: lists[name] for name, sources in concepts.items() if sources == [lists.get(name)]},
-        functools.reduce(Values.merged, values, Values()),
+        functools.reduce(Values.merged, (_values(source, compiler) for source in exact), Values()),
         tuple(dict.fromkeys(str(pattern.intent) for pattern in patterns)),
-        sampler,
+        Sampler(patterns, exact, links, language),
     )
 
 

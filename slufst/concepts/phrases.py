@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from slufst.arrays import Floats
+from slufst.arrays import Floats, Ints
 from slufst.concepts.bounded import TooLargeError, determinise
 from slufst.errors import require
 from slufst.lattice.openfst_bytes import FlatFst, from_pynini, to_pynini
@@ -53,10 +53,7 @@ def normalised(acceptor: Acceptor) -> Acceptor:
 
 def evenly_branching(acceptor: Acceptor) -> Acceptor:
     """Probabilities for an acceptor whose costs are only penalties: every next state is as likely as ending."""
-    automaton = acceptor.automaton
-    pairs = automaton.sources() << 32 | automaton.arcs["target"]
-    _, bundle, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
-    return _balanced(acceptor, automaton.arcs["cost"] + np.log(sizes[bundle]))
+    return _balanced(acceptor, acceptor.automaton.arcs["cost"] + np.log(_bundle_sizes(acceptor.automaton)))
 
 
 def tempered(acceptor: Acceptor) -> Acceptor:
@@ -74,38 +71,43 @@ def tempered(acceptor: Acceptor) -> Acceptor:
 def forgiving(acceptor: Acceptor, literals: frozenset[str]) -> Acceptor:
     """Also accept each phrase with one slip, at a cost, where the acceptor is small enough.
 
-    A slip is an extra word next to one of the `literals`, or the lack of an inner literal that offered no choice. It
-    never adds or removes a negation.
+    A slip is an extra word next to one of the `literals`, or the lack of a literal that offered no choice. A first word
+    may not be missing, and a last one only just after a choice: "dark" may be "dark roast", but "turn on the" is not
+    "turn on the light". A slip never adds or removes a negation.
     """
     if not literals or len(acceptor.automaton.arcs) > MAX_FORGIVING_ARCS:
         return acceptor
-    pynini, words = require("pynini"), Symbols(acceptor.words)
-    marked = _with_gaps(acceptor, literals - set(NEGATIONS), gap := words.add(" "))
-    edited = pynini.compose(marked, _one_slip(words, literals, gap).arcsort()).project("output")
+    words = Symbols(acceptor.words)
+    gaps = words.add("<inner gap>"), words.add("<last gap>")
+    marked = _with_gaps(acceptor, literals - set(NEGATIONS), gaps)
+    edited = require("pynini").compose(marked, _one_slip(words, literals, gaps).arcsort()).project("output")
     try:
-        return acceptor_from_fst(determinise(edited, max_growth=4), words.names)
+        return acceptor_from_fst(determinise(edited, exact=True), words.names)
     except TooLargeError:
         return acceptor
 
 
-def _with_gaps(acceptor: Acceptor, droppable: frozenset[str], gap: int) -> Any:
-    """The acceptor as an FST, with an arc labelled `gap` beside each droppable word that has no parallel."""
+def _with_gaps(acceptor: Acceptor, droppable: frozenset[str], gaps: tuple[int, int]) -> Any:
+    """The acceptor as an FST, with one of the `gaps` on an arc beside each word that may be missing."""
     states, arcs = acceptor.automaton
-    sources = acceptor.automaton.sources()
-    _, bundle, sizes = np.unique(sources << 32 | arcs["target"], return_inverse=True, return_counts=True)
-    dropped = (sizes[bundle] == 1) & np.array([word in droppable for word in acceptor.words])[arcs["label"]]
-    gaps = arcs[dropped]
-    gaps["label"] = gap
-    both, sources = np.append(arcs, gaps), np.append(sources, sources[dropped])
-    labels = both["label"]
-    return to_pynini(FlatFst(acceptor.start, states["final"], sources, labels, labels, both["cost"], both["target"]))
+    sources, alone = acceptor.automaton.sources(), _bundle_sizes(acceptor.automaton) == 1
+    inner = alone & np.array([word in droppable for word in acceptor.words])[arcs["label"]]
+    last = inner & np.isin(sources, arcs["target"][~alone]) & (states["stop"] - states["first"] == 1)[sources]
+    rows = np.concatenate([np.arange(len(arcs)), np.flatnonzero(inner), np.flatnonzero(last)])
+    labels = np.append(arcs["label"], np.repeat(gaps, [inner.sum(), last.sum()]))
+    costs, targets = arcs["cost"][rows], arcs["target"][rows]
+    return to_pynini(FlatFst(acceptor.start, states["final"], sources[rows], labels, labels, costs, targets))
 
 
-def _one_slip(words: Symbols, literals: frozenset[str], gap: int) -> Any:
-    """The transducer that copies a phrase, and between two of its words may skip one gap or insert one word."""
+def _one_slip(words: Symbols, literals: frozenset[str], gaps: tuple[int, int]) -> Any:
+    """The transducer that copies a phrase, and after its first word may skip one gap or insert one word."""
     start, after_literal, after_other, needs_any, needs_literal, slipped = range(6)
-    arcs = [(state, gap, 0, MISSING_WORD_COST, needs_any) for state in (after_literal, after_other)]
-    for label, word in enumerate(words.names[UNKNOWN + 1 : gap], UNKNOWN + 1):
+    arcs = [
+        (source, gap, 0, MISSING_WORD_COST, target)
+        for source in (after_literal, after_other)
+        for gap, target in zip(gaps, (needs_any, slipped))
+    ]
+    for label, word in enumerate(words.names[UNKNOWN + 1 : gaps[0]], UNKNOWN + 1):
         after = after_literal if word in literals else after_other
         moves = [(source, after) for source in (start, after_literal, after_other)]
         moves += [(needs_any, slipped), (slipped, slipped)] + [(needs_literal, slipped)] * (word in literals)
@@ -115,6 +117,13 @@ def _one_slip(words: Symbols, literals: frozenset[str], gap: int) -> Any:
         arcs += [(after_literal, 0, label, cost, needs_any), (after_other, 0, label, cost, needs_literal)]
     finals = np.where(np.isin(np.arange(6), (after_literal, after_other, slipped)), 0.0, np.inf)
     return to_pynini(FlatFst(start, finals, *map(np.array, zip(*arcs))))
+
+
+def _bundle_sizes(automaton: Automaton) -> Ints:
+    """For each arc, how many arcs join the same two states."""
+    pairs = automaton.sources() << 32 | automaton.arcs["target"]
+    _, bundle, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
+    return sizes[bundle]
 
 
 def _state_totals(automaton: Automaton, costs: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Sentences drawn from a grammar, on which a tagger, a word LM and an intent classifier can be trained.
 
 Patterns guide the search and do not bind it. That is priced here: some sentences follow a pattern with a slip, some
-hold concepts among unknown words, and some hold no concept at all.
+hold concepts among stray words, and some hold no concept at all.
 """
 
 import math
@@ -9,10 +9,10 @@ import random
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from slufst.concepts.lexicon import phrase_pieces
-from slufst.concepts.linking import Links
+from slufst.concepts.linking import Definition, Links
 from slufst.concepts.syntax import Choice, Expansion, Reference, Repeat, Rule, Series, Words
 from slufst.corpus.normalise import NUMERAL_BREAK, UNKNOWN_WORD
 from slufst.corpus.utterance import Concept, Utterance
@@ -21,53 +21,53 @@ from slufst.ngram.acceptor import Acceptor
 
 OFF_PATTERN_SHARE = 0.15
 OFF_TOPIC_SHARE = 0.25  # of the sentences that follow no pattern
-DROP_RATE, UNKNOWN_RATE = 0.02, 0.02  # for each item of a pattern
+DROP_RATE, EXTRA_RATE = 0.01, 0.01  # for each item of a pattern
+KNOWN_SHARE = 0.35  # of stray words; the rest are unknown
 MAX_ITEMS = 100
-_MAX_STEPS, _MAX_ATTEMPTS = 5000, 1000
+_MAX_STEPS, _MAX_ATTEMPTS, _WARM_UP_DRAWS = 5000, 1000, 200
 
 
-class _Item(NamedTuple):
-    """A background word, or a concept."""
-
-    name: str
-    is_concept: bool = False
+class _Mention(NamedTuple):
+    concept: Definition
+    words: list[str]
 
 
-_UNKNOWN = _Item(UNKNOWN_WORD)
+_Any = TypeVar("_Any")
+_Item: TypeAlias = str | _Mention  # a background word, or a concept
 
 
 class Sampler:
-    """Draws from `patterns`, and from `phrases`, each concept's normalised acceptor.
+    """Draws from `patterns`, and from `phrases`, the normalised acceptor of each definition of a concept.
 
     It uses only `Random.random`, whose sequence Python guarantees, so a seed gives the same sentences everywhere.
+    Raises GrammarError if a pattern seems to have no sentence.
     """
 
-    def __init__(self, patterns: Sequence[Rule], phrases: Mapping[str, Acceptor], links: Links, language: str) -> None:
+    def __init__(
+        self, patterns: Sequence[Rule], phrases: Mapping[Definition, Acceptor], links: Links, language: str
+    ) -> None:
         self._patterns, self._phrases, self._links, self._language = patterns, phrases, links, language
-        self._names = list(phrases)
-        self._branches: dict[tuple[str, int], tuple[list[float], list[str], list[int]]] = {}
+        self._loose = list({each.name: each for each in reversed(list(phrases))}.values())  # first definitions
+        self._parts = {pattern: set(links.reachable([pattern], stop_at_concepts=True)) for pattern in patterns}
+        self._branches: dict[tuple[Definition, int], tuple[list[float], list[str], list[int]]] = {}
+        rng = random.Random(0)
+        drawn = (item for pattern in patterns for _ in range(_WARM_UP_DRAWS) for item in self._expand(pattern, rng))
+        self._background = [item for item in drawn if isinstance(item, str)] or [UNKNOWN_WORD]
+        self._ordinary = set(self._background) - {UNKNOWN_WORD}
 
     def sample(self, count: int, seed: int) -> list[Utterance]:
         rng, utterances = random.Random(seed), []
         for number in range(count):
-            intent = None
             if self._patterns and rng.random() >= OFF_PATTERN_SHARE:
                 pattern = self._patterns[number % len(self._patterns)]
-                intent, items = pattern.intent, _with_slips(self.expand(pattern, rng), rng)
+                intent, items = pattern.intent, self._with_slips(self._expand(pattern, rng), rng)
             else:
                 items = self._off_pattern(rng)
-            words: list[str] = []
-            concepts = []
-            for item in items:
-                own = self._phrase(item.name, rng) if item.is_concept else [item.name]
-                if item.is_concept and own:
-                    concepts.append(Concept(item.name, " ".join(own), len(words), len(words) + len(own)))
-                words += own
-            utterances.append(Utterance(f"sample-{number}", tuple(words), tuple(concepts), intent))
+                intent = self._intent_allowing(items, rng)
+            utterances.append(_utterance(f"sample-{number}", items, intent))
         return utterances
 
-    def expand(self, pattern: Rule, rng: random.Random) -> list[_Item]:
-        """One sentence of `pattern`. Raises GrammarError if it seems to have none."""
+    def _expand(self, pattern: Rule, rng: random.Random) -> list[_Item]:
         for _ in range(_MAX_ATTEMPTS):
             if (items := self._attempt(pattern, rng)) is not None:
                 return items
@@ -83,13 +83,13 @@ class Sampler:
             rule, expansion = stack.pop()
             match expansion:
                 case Words(text):
-                    items += map(_Item, phrase_pieces(text, self._language))
+                    items += phrase_pieces(text, self._language)
                 case Reference():
                     used = self._links.target(rule, expansion)
                     if isinstance(used, Rule) and not used.is_concept:
                         stack.append((used, used.expansion))
                     else:
-                        items.append(_Item(used.name, True))
+                        items.append(self._mention(used, rng))
                 case Series(parts):
                     stack += [(rule, part) for part in reversed(parts)]
                 case Choice(()):
@@ -100,20 +100,38 @@ class Sampler:
                     stack += [(rule, part)] * _geometric(0.5, rng)
         return None if stack else items
 
+    def _with_slips(self, items: Sequence[_Item], rng: random.Random) -> list[_Item]:
+        spoken: list[_Item] = []
+        for item in items:
+            spoken += self._stray_words(_geometric(EXTRA_RATE, rng) - 1, rng)
+            spoken += [item] * (rng.random() >= DROP_RATE)
+        return spoken + self._stray_words(_geometric(EXTRA_RATE, rng) - 1, rng)
+
     def _off_pattern(self, rng: random.Random) -> list[_Item]:
-        if not self._names or rng.random() < OFF_TOPIC_SHARE:
-            return [_UNKNOWN] * _geometric(0.8, rng)
+        """A phrase made of the patterns' own words, such as "the", is a concept only where a pattern says so."""
+        if not self._loose or rng.random() < OFF_TOPIC_SHARE:
+            return self._stray_words(_geometric(0.8, rng), rng)
         items: list[_Item] = []
         for _ in range(_geometric(0.4, rng)):
-            items += [_UNKNOWN] * (_geometric(0.6, rng) - 1)
-            items.append(_Item(self._names[int(rng.random() * len(self._names))], True))
-        return items + [_UNKNOWN] * (_geometric(0.5, rng) - 1)
+            mention = self._mention(_any_of(self._loose, rng), rng)
+            items += self._stray_words(_geometric(0.6, rng) - 1, rng)
+            items += [] if self._ordinary.issuperset(mention.words) else [mention]
+        return items + self._stray_words(_geometric(0.5, rng) - 1, rng)
 
-    def _phrase(self, concept: str, rng: random.Random) -> list[str]:
+    def _stray_words(self, count: int, rng: random.Random) -> list[_Item]:
+        return [_any_of(self._background, rng) if rng.random() < KNOWN_SHARE else UNKNOWN_WORD for _ in range(count)]
+
+    def _intent_allowing(self, items: Sequence[_Item], rng: random.Random) -> str | None:
+        """Any intent whose pattern has all the concepts among `items`."""
+        concepts = {item.concept for item in items if isinstance(item, _Mention)}
+        fitting = [pattern.intent for pattern, parts in self._parts.items() if concepts and concepts <= parts]
+        return _any_of(fitting, rng) if fitting else None
+
+    def _mention(self, concept: Definition, rng: random.Random) -> _Mention:
         """A random walk through the concept's phrases. A list that is still empty gives an unknown word."""
         acceptor, words = self._phrases[concept], []
         if len(acceptor.automaton.arcs) == 0:
-            return [UNKNOWN_WORD]
+            return _Mention(concept, [UNKNOWN_WORD])
         state = acceptor.start
         while state >= 0:
             if (concept, state) not in self._branches:
@@ -122,7 +140,19 @@ class Sampler:
             branch = _pick(totals, rng)
             words.append(labels[branch])
             state = targets[branch] if len(words) <= MAX_ITEMS else -1
-        return [word for word in words if word not in ("", NUMERAL_BREAK)]
+        return _Mention(concept, [word for word in words if word not in ("", NUMERAL_BREAK)])
+
+
+def _utterance(id: str, items: Sequence[_Item], intent: str | None) -> Utterance:
+    words: list[str] = []
+    concepts = []
+    for item in items:
+        if isinstance(item, str):
+            words.append(item)
+        elif item.words:
+            concepts.append(Concept(item.concept.name, " ".join(item.words), len(words), len(words) + len(item.words)))
+            words += item.words
+    return Utterance(id, tuple(words), tuple(concepts), intent)
 
 
 def _branches(acceptor: Acceptor, state: int) -> tuple[list[float], list[str], list[int]]:
@@ -133,12 +163,8 @@ def _branches(acceptor: Acceptor, state: int) -> tuple[list[float], list[str], l
     return totals, [acceptor.words[label] for label, _, _ in arcs], [target for _, target, _ in arcs]
 
 
-def _with_slips(items: Sequence[_Item], rng: random.Random) -> list[_Item]:
-    spoken = []
-    for item in items:
-        spoken += [_UNKNOWN] * (_geometric(UNKNOWN_RATE, rng) - 1)
-        spoken += [item] * (rng.random() >= DROP_RATE)
-    return spoken + [_UNKNOWN] * (_geometric(UNKNOWN_RATE, rng) - 1)
+def _any_of(items: Sequence[_Any], rng: random.Random) -> _Any:
+    return items[int(rng.random() * len(items))]
 
 
 def _pick(totals: Sequence[float], rng: random.Random) -> int:

@@ -1,0 +1,1 @@
+"""The compiled domains that come with slufst."""
