@@ -38,6 +38,8 @@ class SimpleEncoder(nn.Module):
 
     An Elman network feeds back its state, and a Jordan network its distribution over tags. A bidirectional one has no
     loop of its own: it reads the memories of a forward and a backward network.
+
+    States are kept less one half. The biases absorb that, and centred inputs make gradient descent much faster.
     """
 
     def __init__(self, recipe: Recipe, input_size: int, tag_count: int) -> None:
@@ -48,7 +50,7 @@ class SimpleEncoder(nn.Module):
         self.memory = nn.Linear(memory_size * (len(recipe.parts) or 1), recipe.hidden, bias=False)
 
     def join(self, vectors: Tensor, memories: list[Tensor]) -> Tensor:
-        return torch.sigmoid(self.input(vectors) + self.memory(torch.cat(memories, -1)))
+        return torch.sigmoid(self.input(vectors) + self.memory(torch.cat(memories, -1))) - 0.5
 
     def forward(self, vectors: Tensor, present: Tensor, scorer: TagScorer) -> tuple[Tensor, Tensor]:
         """The state at each word, and the memory from which it was computed."""
@@ -57,7 +59,7 @@ class SimpleEncoder(nn.Module):
         tag_weights = scorer.tag_weights()
         states, feedback, memories = [], [], [drives.new_zeros(len(drives), self.memory.in_features)]
         for drive in drives.unbind(1):
-            state = torch.addmm(drive, memories[-1], self.memory.weight.T).sigmoid()
+            state = torch.addmm(drive, memories[-1], self.memory.weight.T).sigmoid() - 0.5
             states.append(state)
             feedback.append(state if self.recipe.cell == "elman" else scorer(state, tag_weights).softmax(-1))
             memories.append(sum(feedback[-self.recipe.history : -1], feedback[-1]))

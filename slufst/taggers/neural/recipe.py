@@ -50,9 +50,9 @@ class Recipe:
     batch: int = 32
     learning_rate: float = 0.004
     weight_decay: float = 0.05
-    dropout: float = 0.3
+    dropout: float = 0.4
     word_dropout: float = 1.0
-    value_swap: float = 0.3
+    value_swap: float = 0.5
     averaging: float = 2.0
 
     def __post_init__(self) -> None:
@@ -93,7 +93,7 @@ def _check_option(name: str, kind: type, value: object) -> None:
 
 _PAPER = Recipe(
     embedding=50, window=5, characters=0, classes="ignore", cell="elman", hidden=200, crf=False, intent=False,
-    share_names=False, epochs=100, patience=6, weight_decay=0, dropout=0.2, word_dropout=0.5, value_swap=0, averaging=0,
+    share_names=False, epochs=100, patience=8, batch=64, learning_rate=0.01, value_swap=0,
 )  # fmt: skip
 
 RECIPES = {
@@ -101,5 +101,5 @@ RECIPES = {
     "attention": Recipe(decoder="self-attention"),
     "elman": _PAPER,
     "jordan": replace(_PAPER, cell="jordan"),
-    "encoder-decoder": replace(_PAPER, window=1, cell="gru", hidden=100, decoder="attention"),
+    "encoder-decoder": replace(_PAPER, window=1, cell="gru", hidden=100, decoder="attention", dropout=0.2),
 }

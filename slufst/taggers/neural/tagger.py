@@ -48,6 +48,10 @@ class NeuralTagger:
             raise UsageError("this tagger has no attention; train one with --tagger attention")
         return np.asarray(weights[0])
 
+    @cached_property
+    def tag_names(self) -> tuple[str, ...]:
+        return "O", *(f"{place}-{concept}" for concept in self.concepts for place in "BI")
+
     def check(self) -> None:
         if min(self.class_count, self.intent_count) < 0:
             raise ValueError("negative size")
