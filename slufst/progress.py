@@ -1,14 +1,19 @@
 """Progress of long work, on standard error."""
 
+import functools
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sized
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 Item = TypeVar("Item")
 
 QUIET_SECONDS = 1.0
 LOG_INTERVAL_SECONDS = 10.0
+REDRAW_SECONDS = 0.1
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
@@ -30,12 +35,29 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
 
 
 def _with_bar(items: Iterator[Item], description: str, done: int, total: int | None) -> Iterator[Item]:
-    from rich.console import Console
     from rich.markup import escape
-    from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(escape(description), total=total, completed=done)
+    bars = _bars()
+    task, drawn = bars.add_task(escape(description), total=total, completed=done), 0.0
+    bars.start()
+    try:
         for item in items:
+            if time.monotonic() > drawn + REDRAW_SECONDS:
+                bars.refresh()
+                drawn = time.monotonic()
             yield item
-            bar.advance(task)
+            bars.advance(task)
+    finally:
+        bars.remove_task(task)
+        if not bars.tasks:
+            bars.stop()
+
+
+@functools.cache
+def _bars() -> "Progress":
+    """One display for nested work. It has no thread of its own, which would rule out forking workers."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    return Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)

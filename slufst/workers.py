@@ -5,6 +5,7 @@ once: a forked worker inherits them, and an executor's worker asks for them when
 """
 
 import functools
+import gc
 import multiprocessing
 import os
 import pickle
@@ -142,6 +143,7 @@ def _process_name(pid: int) -> str:
 
 def _start_child(task: Task) -> None:
     _inherited.append(task)
+    gc.freeze()  # a collection would touch, and so copy, every page shared with the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()

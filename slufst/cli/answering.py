@@ -1,24 +1,22 @@
 """The work of `slufst decode`: from inputs to printed answers, in order, on one core or several."""
 
 import json
-import os
-import select
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import click
 
 from slufst.batch import spread
 from slufst.cli.layout import describe
-from slufst.cli.terminal import printable
-from slufst.corpus.source import MEGABYTE, Source, check_text
-from slufst.errors import InputError
-from slufst.lattice.formats.common import Settings
+from slufst.cli.reader import Reader, is_recording
+from slufst.cli.terminal import printable, warn
+from slufst.corpus.source import MEGABYTE, check_text
+from slufst.errors import InputError, SlufstError
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.reading import input_files, scan_lattices, scan_source
-from slufst.lattice.symbols import load_symbols
+from slufst.lattice.reading import input_files
 from slufst.model import Model
 from slufst.progress import track
 from slufst.workers import Task
@@ -28,6 +26,7 @@ Item: TypeAlias = str | Lattice | InputError
 
 WHOLE_FILE_BYTES = MEGABYTE
 FILES_A_JOB = 4
+WORDS_NAMED = 5
 
 
 class Answer(NamedTuple):
@@ -43,33 +42,11 @@ class Answerer:
 
     model: Model
     decoding: dict[str, Any]
-    symbols: str | None
-    acoustic_scale: float | None
+    reader: Reader
     as_json: bool
 
     def answers(self, item: Item) -> list[Answer]:
-        return [self._answer(each) for each in (self.read(item) if isinstance(item, str) else [item])]
-
-    def read(self, path: str) -> Iterator[Lattice | InputError]:
-        return scan_lattices(path, symbols=self.symbols, acoustic_scale=self.acoustic_scale)
-
-    def read_stdin(self, before_waiting: Callable[[], None]) -> Iterator[Lattice | InputError]:
-        """Standard input, with a call whenever it runs dry: the writer may be waiting for our answers."""
-
-        def pieces() -> Iterator[bytes]:
-            while True:
-                if not _stdin_is_ready():
-                    before_waiting()
-                if not (piece := sys.stdin.buffer.read1(MEGABYTE)):  # type: ignore[union-attr]
-                    return
-                yield piece
-
-        table = None if self.symbols is None else load_symbols(self.symbols)
-        try:
-            source = Source(pieces(), "stdin", live=True)
-        except InputError as error:
-            return iter([InputError(error.cause, "stdin", id="stdin")])
-        return scan_source(source, Settings(None, table, self.acoustic_scale))
+        return [self._answer(each) for each in (self.reader.read(item) if isinstance(item, str) else [item])]
 
     def _answer(self, lattice: Lattice | InputError) -> Answer:
         if isinstance(lattice, InputError):
@@ -107,11 +84,13 @@ class _Printer:
 
 def answer_all(answerer: Answerer, inputs: Sequence[str], texts: Sequence[str], jobs: int) -> bool:
     """Print an answer or an error for each of `texts` and each utterance of `inputs`. True if there was no error."""
-    printer, files = _Printer(), input_files(inputs, answerer.symbols)
+    printer, files = _Printer(), input_files(inputs, answerer.reader.symbols)
+    if any(map(is_recording, files)):
+        _warn_of_unheard_words(answerer.reader)
     with spread(Task(answerer.answers), printer.print, jobs) as batch:
         for rank, text in enumerate(texts, 1):
             batch.put(Lattice.from_text(check_text(text), "text" if len(texts) == 1 else f"text-{rank}"))
-        for item in _items(answerer, files, jobs, batch.drain):
+        for item in _items(answerer.reader, files, jobs, batch.drain):
             batch.put(item)
     if printer.failed and answerer.as_json:
         count = f"{printer.failed} of {printer.answered} inputs failed, first " if printer.answered > 1 else ""
@@ -119,16 +98,23 @@ def answer_all(answerer: Answerer, inputs: Sequence[str], texts: Sequence[str], 
     return not printer.failed
 
 
-def _items(answerer: Answerer, files: list[str], jobs: int, drain: Callable[[], None]) -> Iterator[Item]:
+def _items(reader: Reader, files: list[str], jobs: int, drain: Callable[[], None]) -> Iterator[Item]:
     """Workers read small files for themselves if there are enough to go round. Others are read here, and shared out."""
     by_file = jobs > 1 and len(files) >= FILES_A_JOB * jobs
     for path in _tracked(files, "Decoding files", len(files) > 1):
         if path == "-":
-            yield from answerer.read_stdin(drain)
-        elif by_file and os.path.isfile(path) and os.path.getsize(path) <= WHOLE_FILE_BYTES:  # noqa: PTH113, PTH202
+            yield from reader.read_stdin(drain)
+        elif is_recording(path) or (by_file and _is_small(Path(path))):
             yield path
         else:
-            yield from _tracked(answerer.read(path), "Decoding", len(files) == 1)
+            yield from _tracked(reader.read(path), "Decoding", len(files) == 1)
+
+
+def _is_small(path: Path) -> bool:
+    try:
+        return path.is_file() and path.stat().st_size <= WHOLE_FILE_BYTES
+    except OSError:  # reading it will say why
+        return True
 
 
 def _tracked(items: Iterable[Any], description: str, wanted: bool) -> Iterable[Any]:
@@ -136,8 +122,8 @@ def _tracked(items: Iterable[Any], description: str, wanted: bool) -> Iterable[A
     return track(items, description) if wanted and not sys.stdout.isatty() else items
 
 
-def _stdin_is_ready() -> bool:
-    try:
-        return bool(select.select([sys.stdin], [], [], 0)[0])
-    except (OSError, ValueError):  # Windows cannot tell
-        return False
+def _warn_of_unheard_words(reader: Reader) -> None:
+    recogniser = reader.recogniser()
+    if not isinstance(recogniser, SlufstError) and (words := recogniser.missing_words):
+        examples = ", ".join(words[:WORDS_NAMED]) + ("..." if len(words) > WORDS_NAMED else "")
+        warn(f"the dictionary lacks {len(words)} of the model's words, which cannot be heard: {examples}")

@@ -1,5 +1,6 @@
 """`slufst decode`."""
 
+import os
 import sys
 from typing import Any
 
@@ -45,6 +46,8 @@ def _parse_context(_: click.Context, __: click.Parameter, given: tuple[str, ...]
     callback=_parse_context,
     help="What the system just said, in place of each input's own context.",
 )
+@click.option("--acoustic-model", metavar="DIR", help="A Sphinx model for recordings.  [default: US English]")
+@click.option("--dictionary", metavar="FILE", help="Its pronunciations.  [default: US English]")
 @click.option("--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Cores to use.")
 @options.as_json
 def decode(
@@ -54,6 +57,8 @@ def decode(
     symbols: str | None,
     acoustic_scale: float | None,
     lm: str | None,
+    acoustic_model: str | None,
+    dictionary: str | None,
     jobs: int,
     as_json: bool,
     **decoding: Any,
@@ -66,11 +71,15 @@ def decode(
         raise click.UsageError('name an INPUT (a file, a folder, or - for standard input), or give --text "..."')
     if decoding["fusion"] and lm is None:
         raise click.UsageError("--fusion is the share of a language model: name one with --lm")
+    if jobs > 1:  # or each worker's libraries would start a thread for every core
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
     from slufst.cli.answering import Answerer, answer_all
+    from slufst.cli.reader import Reader
     from slufst.model import load
     from slufst.ngram.reading import read_lm
 
     loaded = load(model)
     decoding["lm"] = None if lm is None else read_lm(lm)
-    if not answer_all(Answerer(loaded, decoding, symbols, acoustic_scale, as_json), inputs, texts, jobs):
+    reader = Reader(loaded, symbols, acoustic_scale, acoustic_model, dictionary)
+    if not answer_all(Answerer(loaded, decoding, reader, as_json), inputs, texts, jobs):
         sys.exit(1)

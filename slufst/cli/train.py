@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @click.option("--language", metavar="en|fr", help="The language.  [default: that of the grammars, else en]")
 @click.option(
     "--tagger",
-    type=click.Choice(["auto", "hmm", "crf", "rnn", "attention"]),
+    metavar="auto|hmm|crf|rnn|attention",
     default="auto",
     show_default=True,
     help="auto is the most accurate that needs no extra; hmm is the fastest.",
