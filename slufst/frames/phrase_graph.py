@@ -1,0 +1,122 @@
+"""The HMM of a command: phrases in some order, with filler before each and after the last."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from slufst.arrays import Floats, Ints
+from slufst.frames.forward_backward import SILENT, Posteriors, forward_backward
+
+# Stay in a state, go on to the next, or skip one.
+_MOVES = ((0, 0.5), (1, 0.4), (2, 0.1))
+_FILLER_LOOP = 0.6
+_NONE = -1
+
+
+class Layout(NamedTuple):
+    """Numbers the states: a filler for each variable, one for the edge of the utterance, then each phrase's chain."""
+
+    variables: int
+    chain_length: int
+
+    @property
+    def edge(self) -> int:
+        """What stands for a variable before the first phrase and after the last."""
+        return self.variables
+
+    def first_state(self, phrase: int) -> int:
+        return self.variables + 1 + phrase * self.chain_length
+
+
+class Graph(NamedTuple):
+    """Arcs as `forward_backward` takes them, but with `state` indexing `states`.
+
+    `turn` is a flat index into the table of which variable follows which, and `claim` the value that an arc asserts;
+    each is -1 on other arcs.
+    """
+
+    source: Ints
+    target: Ints
+    state: Ints
+    turn: Ints
+    claim: Ints
+    weight: Floats
+    states: Ints
+
+    def posteriors(self, emissions: Floats, order: Floats) -> Posteriors | None:
+        weight = self.weight * np.append(order, 1.0)[self.turn]
+        return forward_backward(self.source, self.target, self.state, weight, emissions)
+
+
+def total_by(labels: Ints, arc_counts: Floats, size: int) -> Floats:
+    """Sum the counts of arcs by their `turn` or `claim`."""
+    return np.bincount(labels + 1, arc_counts, size + 1)[1:]
+
+
+def labelled_graph(layout: Layout, phrases: Mapping[int, int], optional: int | None = None) -> Graph:
+    """Says the phrase of each given variable once, in any order. That of variable `optional` may go unsaid."""
+    builder = _Builder(layout)
+    ends: dict[frozenset[int], dict[int, int]] = {frozenset(): {layout.edge: 0}}
+    for size in range(1, len(phrases) + 1):
+        for said in map(frozenset, itertools.combinations(phrases, size)):
+            ends[said] = {}
+            for last in said:
+                start, ends[said][last] = builder.filler(last), builder.node()
+                builder.turns(ends[said - {last}].items(), last, start)
+                builder.phrase(phrases[last], start, ends[said][last])
+    complete = {frozenset(phrases), frozenset(phrases.keys() - {optional})}
+    return builder.finish(end for said in sorted(complete, key=len) for end in ends[said].items())
+
+
+def open_graph(layout: Layout, phrases: Sequence[Ints]) -> Graph:
+    """Says any values in any order. `phrases[variable][value]` is -1 where a value has no phrase.
+
+    Claims number the values of all variables in turn.
+    """
+    builder = _Builder(layout)
+    ends = {layout.edge: 0} | {variable: builder.node() for variable in range(len(phrases))}
+    claim = 0
+    for variable, own in enumerate(phrases):
+        start = builder.filler(variable)
+        builder.turns(((last, end) for last, end in ends.items() if last != variable), variable, start)
+        for value in np.flatnonzero(own >= 0):
+            builder.phrase(own[value], start, ends[variable], claim + int(value), 1 / (own >= 0).sum())
+        claim += len(own)
+    return builder.finish(ends.items())
+
+
+class _Builder:
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.nodes = layout, 1
+        self.arcs: list[tuple[int, int, int, int, int, float]] = []
+
+    def node(self) -> int:
+        self.nodes += 1
+        return self.nodes - 1
+
+    def filler(self, variable: int) -> int:
+        node = self.node()
+        self.arcs.append((node, node, variable, _NONE, _NONE, _FILLER_LOOP))
+        return node
+
+    def turns(self, ends: Iterable[tuple[int, int]], variable: int, start: int) -> None:
+        for last, end in ends:
+            self.arcs.append((end, start, SILENT, last * (self.layout.edge + 1) + variable, _NONE, 1.0))
+
+    def phrase(self, phrase: int, start: int, end: int, claim: int = _NONE, prior: float = 1.0) -> None:
+        chain, first = [self.node() for _ in range(self.layout.chain_length)], self.layout.first_state(phrase)
+        self.arcs.append((start, chain[0], first, _NONE, _NONE, prior))
+        for place, (jump, weight) in itertools.product(range(len(chain)), _MOVES):
+            if place + jump < len(chain):
+                self.arcs.append((chain[place], chain[place + jump], first + place + jump, _NONE, _NONE, weight))
+        self.arcs.append((chain[-1], end, SILENT, _NONE, claim, 1.0))
+
+    def finish(self, ends: Iterable[tuple[int, int]]) -> Graph:
+        self.turns(ends, self.layout.edge, self.filler(self.layout.edge))
+        table = np.array(sorted(self.arcs, key=lambda arc: (arc[2] == SILENT, arc[3] != _NONE))).T
+        source, target, state, turn, claim = table[:-1].astype(np.int32, order="C")
+        states = np.unique(state[state != SILENT])
+        state[state != SILENT] = np.searchsorted(states, state[state != SILENT])
+        return Graph(source, target, state, turn, claim, table[-1].copy(), states)

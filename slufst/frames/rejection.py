@@ -1,0 +1,38 @@
+"""Whether what was heard is a command at all."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from slufst.frames.phrases import Hearing
+
+# Shares of a typical command's match. Text is let off more lightly, as it may well hold a few new words.
+_SPEECH_BAR = 0.78
+_LOWEST_SPEECH_BAR = 0.65
+_TEXT_BAR = 0.4
+_DOUBT = 0.03
+# With one example of a value, a model that leaves it out matches nothing, which says little about new commands.
+_LEAST_TYPICAL_MATCH = 0.7
+_REPEAT_COST = 3.0
+
+
+@dataclass(frozen=True)
+class Gate:
+    """A match of `bar` is as likely to be a command as not, and each `doubt` more multiplies the odds by e."""
+
+    bar: float
+    doubt: float
+
+    def probability(self, hearing: Hearing) -> float:
+        return float(expit((hearing.match - self.bar) / self.doubt)) * math.exp(-_REPEAT_COST * hearing.repeats)
+
+
+def learn_gate(held_out: Sequence[Hearing], speech: bool) -> Gate:
+    """Set the bar by how well the speaker's own commands match, and lower for one whose commands vary much."""
+    poor, typical = np.percentile([hearing.match for hearing in held_out], (5, 50))
+    typical = max(typical, _LEAST_TYPICAL_MATCH)
+    bar = np.clip(poor - 2 * _DOUBT * typical, _LOWEST_SPEECH_BAR * typical, _SPEECH_BAR * typical)
+    return Gate(float(bar if speech else _TEXT_BAR * typical), float(_DOUBT * typical))
