@@ -33,6 +33,7 @@ def _parse_factors(_: click.Context, __: click.Parameter, text: str | None) -> l
 @options.symbols
 @options.acoustic_scale
 @options.now
+@click.option("--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Cores to use.")
 @options.as_json
 def compare(
     inputs: tuple[str, ...],
@@ -45,6 +46,7 @@ def compare(
     symbols: str | None,
     acoustic_scale: float | None,
     now: datetime | None,
+    jobs: int,
     as_json: bool,
 ) -> None:
     """Compare integrated with sequential decoding on your lattices.
@@ -61,7 +63,7 @@ def compare(
         prepare_report(report)
     lattices = scan_lattices(inputs, symbols=symbols, acoustic_scale=acoustic_scale)
     found = comparison.compare(
-        lattices, reference, model, lm=lm, lm_from_reference=lm_from_reference, fusion=fusion, now=now
+        lattices, reference, model, lm=lm, lm_from_reference=lm_from_reference, fusion=fusion, now=now, jobs=jobs
     )
     for message in [*map(str, found.failures), *tables.unmatched(found.rows[0].score, "lattice")]:
         warn(message)

@@ -1,7 +1,7 @@
 """The experiment of Servan et al.: integrated against sequential decoding, at several fusion factors."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -9,15 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slufst.arrays import Ints
+from slufst.batch import spread
 from slufst.corpus.normalise import is_hesitation, normalise
 from slufst.corpus.reading import Corpus, read_corpus
 from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError, UsageError
 from slufst.evaluation.alignment import Counts
-from slufst.evaluation.matching import Pair, is_transcribed, pair_up
-from slufst.evaluation.oracle import OraclePoint, flatten, lattice_word_errors, oracle_curve
-from slufst.evaluation.scoring import Score
+from slufst.evaluation.matching import Pair
+from slufst.evaluation.oracle import OraclePoint, oracle_curve
+from slufst.evaluation.scoring import Score, score
 from slufst.evaluation.significance import Gain, Interval, bootstrap_interval, paired_gain
+from slufst.evaluation.trial import INTEGRATED, SEQUENTIAL, Outcome, Trial
 from slufst.files import StrPath
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.reading import scan_lattices
@@ -25,12 +27,10 @@ from slufst.model import Model, load
 from slufst.ngram.kneser_ney import estimate
 from slufst.ngram.reading import LanguageModel, read_lm
 from slufst.progress import track
-from slufst.result import Reading
+from slufst.workers import Task
 
 FUSION_FACTORS = (0.0, 0.5, 0.8, 1.0)
 LIST_SIZE = 32
-READINGS_PER_STRING = 8
-SEQUENTIAL, INTEGRATED = "sequential", "integrated"
 
 
 class Row(NamedTuple):
@@ -130,11 +130,12 @@ def compare(
     fusion: Iterable[float] | None = None,
     list_size: int = LIST_SIZE,
     now: datetime | None = None,
+    jobs: int = 1,
 ) -> Comparison:
     """Decode `inputs` in both modes at each fusion factor, with the weights that training tuned for each mode.
 
     The fused model is `lm`, or with `lm_from_reference` a trigram of the reference's own words, which is an oracle
-    condition. `fusion` is FUSION_FACTORS if there is one of those, and otherwise 0 alone.
+    condition. `fusion` is FUSION_FACTORS if there is one of those, and otherwise 0 alone. `jobs` cores share the work.
     """
     if lm is not None and lm_from_reference:
         raise UsageError("fuse either a given LM or one from the reference, not both")
@@ -144,18 +145,18 @@ def compare(
     model = model if isinstance(model, Model) else load(model)
     lm = read_lm(lm) if isinstance(lm, str | os.PathLike) else lm
     items = list(track(_read(inputs), "Reading lattices"))
-    trial = _Trial(model, [item for item in items if isinstance(item, Lattice)], reference, _failures(items))
+    failures = tuple(item for item in items if isinstance(item, InputError))
+    if len(failures) == len(items):
+        raise failures[0] if failures else InputError("the input holds no lattice")
+    blank, lattices = _match([item for item in items if isinstance(item, Lattice)], reference)
     if lm_from_reference:
-        lm = trial.reference_lm()
-    clock = now or datetime.now()
-    settings: list[dict[str, Any]] = [
-        {"now": clock} | ({"lm": lm, "fusion": factor} if factor else {}) for factor in factors
-    ]
-    scores = trial.decode([setting | {"mode": mode} for setting in settings for mode in (SEQUENTIAL, INTEGRATED)])
-    rows: list[Row] = []
-    for factor, sequential, integrated in zip(factors, scores[::2], scores[1::2]):
-        rows += _rows(factor, lm_from_reference and factor > 0, sequential, integrated)
-    return Comparison(tuple(rows), trial.oracle_lists(list_size, settings[0]), trial.oracle_wer(), _failures(items))
+        lm = _reference_lm(blank.pairs, model.language)
+    trial = Trial(model, blank.pairs, lattices, lm, factors, list_size, now or datetime.now())
+    outcomes: list[Outcome] = []
+    with spread(Task(trial.run), outcomes.append, jobs) as batch:
+        for index in track(range(len(lattices)), "Decoding"):
+            batch.put(index)
+    return _summary(blank, outcomes, trial, lm_from_reference, failures)
 
 
 def _factors(fusion: Iterable[float] | None, has_lm: bool) -> list[float]:
@@ -172,79 +173,50 @@ def _read(inputs: StrPath | Iterable[StrPath | Lattice | InputError]) -> Iterato
         yield from [item] if isinstance(item, Lattice | InputError) else scan_lattices(item)
 
 
-def _failures(items: Iterable[Lattice | InputError]) -> tuple[InputError, ...]:
-    return tuple(item for item in items if isinstance(item, InputError))
+def _match(lattices: Sequence[Lattice], reference: Corpus) -> tuple[Score, list[Lattice | None]]:
+    """A score whose hypotheses are still empty, and the lattice for each of its pairs."""
+    stand_ins = [Utterance(lattice.id, ()) for lattice in lattices]
+    blank = score(reference, stand_ins)
+    if len(blank.missing) == len(blank.pairs):
+        examples = f"the first lattice is {blank.extra[0]!r} and the first reference {blank.missing[0]!r}"
+        raise InputError(f"no lattice has the id of a reference: {examples}")
+    by_id = {stand_in.id: lattice for stand_in, lattice in zip(read_corpus(stand_ins), lattices)}
+    return blank, [by_id.get(pair.hypothesis.id) for pair in blank.pairs]
 
 
-class _Trial:
-    """A model, and each reference with its lattice."""
+def _reference_lm(pairs: Iterable[Pair], language: str) -> LanguageModel:
+    sentences = [normalise(pair.reference.words, language)[0] for pair in pairs]
+    if not any(sentences):
+        raise UsageError("the reference has no transcripts to estimate an LM from")
+    return estimate([word for word in sentence if not is_hesitation(word)] for sentence in sentences if sentence)
 
-    def __init__(
-        self, model: Model, lattices: Sequence[Lattice], reference: Corpus, failures: Sequence[InputError]
-    ) -> None:
-        if not lattices:
-            raise failures[0] if failures else InputError("the input holds no lattice")
-        self.model = model
-        stand_ins = [Utterance(lattice.id, ()) for lattice in lattices]
-        self.pairs, self.missing, self.extra = pair_up(reference, stand_ins)
-        if len(self.missing) == len(self.pairs):
-            examples = f"the first lattice is {self.extra[0]!r} and the first reference {self.missing[0]!r}"
-            raise InputError(f"no lattice has the id of a reference: {examples}")
-        by_id = {stand_in.id: lattice for stand_in, lattice in zip(read_corpus(stand_ins), lattices)}
-        # Most lattice formats have no place for what the system had just said, so the reference may supply it.
-        self.lattices = {
-            pair.id: replace(lattice, context=lattice.context or pair.reference.context)
-            for pair in self.pairs
-            if (lattice := by_id.get(pair.hypothesis.id))
-        }
 
-    def reference_lm(self) -> LanguageModel:
-        sentences = [normalise(pair.reference.words, self.model.language)[0] for pair in self.pairs]
-        if not any(sentences):
-            raise UsageError("the reference has no transcripts to estimate an LM from")
-        return estimate([word for word in sentence if not is_hesitation(word)] for sentence in sentences if sentence)
-
-    def decode(self, settings: Sequence[dict[str, Any]]) -> list[Score]:
-        """A score for each setting of the decoder."""
-        answers = [[self._answer(pair, setting) for setting in settings] for pair in track(self.pairs, "Decoding")]
-        return [Score(pairs, tuple(self.missing), tuple(self.extra)) for pairs in zip(*answers)]
-
-    def _answer(self, pair: Pair, setting: dict[str, Any]) -> Pair:
-        if pair.id not in self.lattices:
-            return pair
-        return replace(pair, hypothesis=read_corpus([self.model.decode(self.lattices[pair.id], **setting)])[0])
-
-    def oracle_lists(self, size: int, setting: dict[str, Any]) -> dict[str, tuple[OraclePoint, ...]]:
-        model, values = self.model, min(size, READINGS_PER_STRING)
-        makers: dict[str, Callable[[Lattice], Sequence[Reading]]] = {
-            "sequential": lambda lattice: model.plain_nbest(lattice, size, mode=SEQUENTIAL, **setting),
-            "plain": lambda lattice: model.plain_nbest(lattice, size, mode=INTEGRATED, **setting),
-            "structured": lambda lattice: flatten(model.decode(lattice, nbest=size, values=values, **setting)),
-        }
-        curves = {}
-        for name, make in makers.items():
-            pairs = track(self.pairs, f"Listing the {name} n-best")
-            lists = ((pair, make(self.lattices[pair.id]) if pair.id in self.lattices else ()) for pair in pairs)
-            curves[name] = oracle_curve(lists, size)
-        return curves
-
-    def oracle_wer(self) -> float | None:
-        references = [pair.reference for pair in self.pairs if is_transcribed(pair.reference)]
-        silence = Lattice.from_words([])
-        errors = sum(lattice_word_errors(self.lattices.get(u.id, silence), u.words) for u in references)
-        return 100 * errors / total if (total := sum(len(u.words) for u in references)) else None
+def _summary(
+    blank: Score, outcomes: Sequence[Outcome], trial: Trial, oracle: bool, failures: tuple[InputError, ...]
+) -> Comparison:
+    scores = [
+        replace(blank, pairs=tuple(replace(pair, hypothesis=answer) for pair, answer in zip(blank.pairs, answers)))
+        for answers in zip(*(outcome.answers for outcome in outcomes))
+    ]
+    rows: list[Row] = []
+    for factor, sequential, integrated in zip(trial.factors, scores[::2], scores[1::2]):
+        rows += _rows(factor, oracle and factor > 0, sequential, integrated)
+    concepts, words = scores[0].concepts.reference, scores[0].words.reference
+    lists = {name: oracle_curve([own.lists[name] for own in outcomes], concepts) for name in outcomes[0].lists}
+    oracle_wer = 100 * sum(outcome.word_errors for outcome in outcomes) / words if words else None
+    return Comparison(tuple(rows), lists, oracle_wer, failures)
 
 
 def _rows(factor: float, oracle: bool, sequential: Score, integrated: Score) -> list[Row]:
     scores = (sequential, integrated)
-    cer, cer_gain = _intervals_and_gain([[Counts.of(pair.concepts) for pair in score.pairs] for score in scores])
+    cer, cer_gain = _intervals_and_gain([[Counts.of(pair.concepts) for pair in own.pairs] for own in scores])
     rows = [
         Row(factor, SEQUENTIAL, oracle, sequential, None, cer[0]),
         Row(factor, INTEGRATED, oracle, integrated, None, cer[1], cer_gain=cer_gain),
     ]
     if sequential.wer is None:
         return rows
-    wer, wer_gain = _intervals_and_gain([[Counts.of(pair.words) for pair in score.pairs] for score in scores])
+    wer, wer_gain = _intervals_and_gain([[Counts.of(pair.words) for pair in own.pairs] for own in scores])
     return [rows[0]._replace(wer_interval=wer[0]), rows[1]._replace(wer_interval=wer[1], wer_gain=wer_gain)]
 
 

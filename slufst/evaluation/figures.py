@@ -4,8 +4,9 @@ import io
 from typing import Any
 
 from slufst.errors import require
-from slufst.evaluation.comparison import INTEGRATED, SEQUENTIAL, Comparison
+from slufst.evaluation.comparison import Comparison
 from slufst.evaluation.tables import LIST_NAMES, ORACLE_NOTE
+from slufst.evaluation.trial import INTEGRATED, SEQUENTIAL
 
 # Told apart by shape as well as by colour.
 _ORANGE, _BLUE, _GREEN = ({"color": c, "marker": m} for c, m in [("#d55e00", "s"), ("#0072b2", "o"), ("#009e73", "^")])

@@ -1,6 +1,6 @@
 """The errors that would remain if the best entry of a list, or the best path of a lattice, were always chosen."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,38 +21,40 @@ class OraclePoint(NamedTuple):
     cer: float
 
 
+class ListErrors(NamedTuple):
+    """The `length` of a list, and the errors of its first reading, of the best of its first two, and so on."""
+
+    length: int
+    fewest: list[int]
+
+
 def flatten(result: Result) -> list[Reading]:
     """Every reading of a structured n-best, in the order in which to cut it: the answer, then by probability."""
     answer, *others = (reading for interpretation in result.nbest for reading in interpretation.readings)
     return [answer, *sorted(others, key=lambda reading: -reading.probability)]
 
 
-def oracle_curve(lists: Iterable[tuple[Pair, Sequence[Reading]]], size: int) -> tuple[OraclePoint, ...]:
-    """A point for each list size from 1 to `size`. An empty list counts as deletions."""
-    errors, held, total = np.zeros(size), np.zeros(size), 0
-    count = 0
-    for count, (pair, readings) in enumerate(lists, 1):  # noqa: B007
-        empty = Counts.of(align_concepts(pair.reference.concepts, (), pair.ordered))
-        fewest = _fewest_errors(pair, readings[:size]) or [empty.errors]
-        errors += fewest + fewest[-1:] * (size - len(fewest))
-        held[: len(readings)] += 1
-        total += empty.reference
-    points = zip((np.cumsum(held) / max(count, 1)).tolist(), (100 * errors / max(total, 1)).tolist())
-    return tuple(OraclePoint(rank, *point) for rank, point in enumerate(points, 1))
-
-
-def _fewest_errors(pair: Pair, readings: Sequence[Reading]) -> list[int]:
-    """The errors of the best of the first reading, of the first two, and so on."""
+def list_errors(pair: Pair, readings: Sequence[Reading], size: int) -> ListErrors:
+    """Score `readings` cut at each size up to `size`. An empty list counts as deletions."""
     fewest: list[int] = []
     known: dict[object, int] = {}
-    for reading in readings:
-        key = tuple(map(meaning, reading.concepts))
+    for concepts in [reading.concepts for reading in readings[:size]] or [()]:
+        key = tuple(map(meaning, concepts))
         if key not in known:
-            known[key] = Counts.of(align_concepts(pair.reference.concepts, reading.concepts, pair.ordered)).errors
+            known[key] = Counts.of(align_concepts(pair.reference.concepts, concepts, pair.ordered)).errors
         fewest.append(min([known[key], *fewest[-1:]]))
         if not fewest[-1]:
             break
-    return fewest
+    return ListErrors(len(readings), fewest + fewest[-1:] * (size - len(fewest)))
+
+
+def oracle_curve(lists: Sequence[ListErrors], reference_concepts: int) -> tuple[OraclePoint, ...]:
+    """A point for each list size."""
+    rates = 100 * np.sum([own.fewest for own in lists], axis=0) / max(reference_concepts, 1)
+    lengths = [own.length for own in lists]
+    return tuple(
+        OraclePoint(size, float(np.minimum(lengths, size).mean()), rate) for size, rate in enumerate(rates.tolist(), 1)
+    )
 
 
 def lattice_word_errors(lattice: Lattice, words: Sequence[str]) -> int:

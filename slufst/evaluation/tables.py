@@ -1,5 +1,6 @@
 """Scores and comparisons as tables of plain text, for the terminal and the report alike."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from slufst.evaluation.alignment import Counts
@@ -23,7 +24,7 @@ class Table(NamedTuple):
 
     title: str
     headings: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[Sequence[str]]
     text_columns: int = 1
     notes: tuple[str, ...] = ()
 

@@ -34,8 +34,12 @@ class KenlmModel:
             raise InputError(
                 f"KenLM cannot read it: {' '.join(str(error.__cause__ or error).split())}", path
             ) from error
-        self._words = _stored_words(path)
+        self._path, self._words = Path(path).resolve(), _stored_words(path)
         self._spellings: dict[str, dict[str, str]] = {}
+
+    def __reduce__(self) -> tuple[type["KenlmModel"], tuple[Path]]:
+        """Another process maps the file again."""
+        return KenlmModel, (self._path,)
 
     def cost(self, words: Iterable[str]) -> float:
         """The cost of the sentence `words`, spelled as the model spells them, its end included."""

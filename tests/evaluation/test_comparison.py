@@ -46,6 +46,11 @@ def test_oracles(model, trial):
     assert found.structured_match(found.lists["plain"][-1]).size == 2
 
 
+def test_two_jobs_give_the_same(model, trial):
+    alone, shared = (slufst.compare(*trial, model, lm_from_reference=True, jobs=jobs) for jobs in (1, 2))
+    assert alone.to_json() == shared.to_json()
+
+
 def test_changes(model, trial):
     (change,) = slufst.compare(*trial, model).changes
     assert (change.integrated.id, change.errors_saved) == ("<i>mended</i>", 1)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from slufst.corpus.utterance import Concept, Utterance
 from slufst.evaluation.matching import Pair
-from slufst.evaluation.oracle import OraclePoint, flatten, lattice_word_errors, oracle_curve
+from slufst.evaluation.oracle import OraclePoint, flatten, lattice_word_errors, list_errors, oracle_curve
 from slufst.lattice.lattice import Lattice
 from slufst.result import Interpretation, Reading, Result
 
@@ -53,7 +53,7 @@ def test_curve_counts_repeated_readings_and_keeps_the_best_so_far():
         [],
         [reading("ab")],
     ]
-    assert oracle_curve(((pair, readings) for readings in lists), 4) == (
+    assert oracle_curve([list_errors(pair, readings, 4) for readings in lists], 8) == (
         OraclePoint(1, 0.75, 50.0),
         OraclePoint(2, 1.0, 50.0),
         OraclePoint(3, 1.25, 50.0),

@@ -1,6 +1,7 @@
 """The binaries in data/ are `build_binary probing` and `build_binary trie` of data/hotel.arpa."""
 
 import gzip
+import pickle
 import sys
 from pathlib import Path
 
@@ -49,6 +50,11 @@ def test_a_binary_that_cannot_be_mapped_is_named(damage, cause, tmp_path):
     (tmp_path / "lm").write_bytes(damage((DATA / "probing.bin").read_bytes()))
     with pytest.raises(InputError, match=f"lm: .*{cause}"):
         read_lm(tmp_path / "lm")
+
+
+def test_it_can_be_sent_to_a_worker():
+    model = read_lm(DATA / "trie.bin")
+    assert pickle.loads(pickle.dumps(model)).cost(["UN", "HÔTEL"]) == model.cost(["UN", "HÔTEL"])
 
 
 def test_only_binaries_need_kenlm(monkeypatch):

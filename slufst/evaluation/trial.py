@@ -1,0 +1,64 @@
+"""All the decoding that a comparison does for one utterance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, Final, NamedTuple
+
+from slufst.corpus.utterance import Utterance
+from slufst.evaluation.matching import Pair, is_transcribed
+from slufst.evaluation.oracle import ListErrors, flatten, lattice_word_errors, list_errors
+from slufst.lattice.lattice import Lattice
+from slufst.model import Model
+from slufst.ngram.reading import LanguageModel
+from slufst.result import Reading
+
+SEQUENTIAL: Final = "sequential"
+INTEGRATED: Final = "integrated"
+MODES: Final = (SEQUENTIAL, INTEGRATED)
+LISTS = ("sequential", "plain", "structured")
+READINGS_PER_STRING = 8  # in the structured list, before it is cut
+
+
+class Outcome(NamedTuple):
+    """The answer for each factor and mode, the errors of each of LISTS, and those of the lattice's best path."""
+
+    answers: list[Utterance]
+    lists: dict[str, ListErrors]
+    word_errors: int
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`lattices` go with `pairs`, and are None where missing. The lists are made at the first of `factors`."""
+
+    model: Model
+    pairs: Sequence[Pair]
+    lattices: Sequence[Lattice | None]
+    lm: LanguageModel | None
+    factors: Sequence[float]
+    list_size: int
+    now: datetime
+
+    def run(self, index: int) -> Outcome:
+        pair, lattice = self.pairs[index], self.lattices[index]
+        lists: Sequence[Sequence[Reading]]
+        if lattice is None:
+            answers, lists = [pair.hypothesis] * len(MODES) * len(self.factors), [()] * len(LISTS)
+        else:
+            # Most lattice formats have no place for what the system had just said, so the reference may supply it.
+            lattice = replace(lattice, context=lattice.context or pair.reference.context)
+            results = (self.model.decode(lattice, mode=m, **self._options(f)) for f in self.factors for m in MODES)
+            answers = [Utterance(pair.id, r.words, r.concepts, r.intent, r.context) for r in results]
+            lists = self._lists(lattice)
+        word_errors = lattice_word_errors(lattice or Lattice.from_words([]), pair.reference.words)
+        errors = {name: list_errors(pair, readings, self.list_size) for name, readings in zip(LISTS, lists)}
+        return Outcome(answers, errors, word_errors if is_transcribed(pair.reference) else 0)
+
+    def _lists(self, lattice: Lattice) -> list[Sequence[Reading]]:
+        size, options = self.list_size, self._options(self.factors[0])
+        structured = flatten(self.model.decode(lattice, nbest=size, values=min(size, READINGS_PER_STRING), **options))
+        return [*(self.model.plain_nbest(lattice, size, mode=mode, **options) for mode in MODES), structured]
+
+    def _options(self, factor: float) -> dict[str, Any]:
+        return {"now": self.now, "lm": self.lm if factor else None, "fusion": factor}
