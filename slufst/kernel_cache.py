@@ -6,7 +6,6 @@ and signature has one file, written atomically, which opens with a digest of its
 """
 
 import contextlib
-import functools
 import hashlib
 import os
 import pickle
@@ -73,7 +72,6 @@ def folders() -> list[Path]:
     return [package / "__pycache__" / "kernels", Path(user_cache_dir("slufst", False), _short_hash(str(package)))]
 
 
-@functools.cache
 def writable_folder() -> Path | None:
     for folder in folders():
         with contextlib.suppress(OSError):
