@@ -10,7 +10,7 @@ import click
 
 from slufst.cli import options
 from slufst.cli.terminal import printable
-from slufst.cli.units import check_output, decode_each, exit_if_any_failed, model_output, seed
+from slufst.cli.units import decode_each, exit_if_any_failed
 
 if TYPE_CHECKING:
     from slufst.frames import FrameModel, FrameResult
@@ -26,7 +26,7 @@ def frames() -> None:
 
 @frames.command()
 @click.argument("corpus", nargs=-1, required=True)
-@model_output
+@options.model_output
 @_formulas
 @click.option(
     "--setup",
@@ -41,7 +41,7 @@ def frames() -> None:
 @click.option("--units", metavar="MODEL", help="Units from `slufst units train`.  [default: discover them]")
 @options.symbols
 @options.acoustic_scale
-@seed
+@options.seed
 def train(
     corpus: tuple[str, ...],
     output: str,
@@ -60,7 +60,7 @@ def train(
 
     utterances = read_corpus(corpus)
     sources = [*corpus, *formulas, *lattices, units, *(utterance.audio for utterance in utterances)]
-    check_output(Path(output), filter(None, sources))
+    options.check_output(Path(output), filter(None, sources))
     model = train_frames(
         utterances,
         formulas=[formula for path in formulas for formula in read_formulas(path)],

@@ -1,12 +1,19 @@
 """Options that several commands share."""
 
+import os
+from collections.abc import Iterable
 from datetime import datetime
+from pathlib import Path
 
 import click
 
+from slufst.errors import InputError
+
 inputs = click.argument("inputs", nargs=-1, metavar="INPUT...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one line a result.")
-model = click.option("-m", "--model", default="hotel-en", show_default=True, help="A model file or a bundled name.")
+model = click.option(
+    "-m", "--model", default="hotel-en", show_default=True, metavar="MODEL", help="A model file or a bundled name."
+)
 symbols = click.option("--symbols", metavar="FILE", help="Symbol table for lattices that hold word ids.")
 acoustic_scale = click.option(
     "--acoustic-scale",
@@ -15,6 +22,22 @@ acoustic_scale = click.option(
     help="Weight of acoustic scores.  [default: the format's usual one]",
 )
 lm = click.option("--lm", metavar="FILE", help="A language model to fuse in: ARPA, or a KenLM binary.")
+model_output = click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Same seed, same model.")
+
+
+def check_output(output: Path, sources: Iterable[str]) -> None:
+    """Fail now rather than after the training."""
+    import tempfile
+
+    try:
+        if output.exists() and not output.is_file():
+            raise InputError("cannot write: the model is a file, and this is not one", output)
+        if output.exists() and any(os.access(source, os.F_OK) and output.samefile(source) for source in sources):
+            raise InputError("the model would replace one of its own sources; give -o another name", output)
+        tempfile.TemporaryFile(dir=output.parent).close()
+    except OSError as error:
+        raise InputError(f"cannot write: {error.strerror or error}", output) from error
 
 
 def _parse_time(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:

@@ -1,9 +1,6 @@
 """`slufst train`."""
 
-import os
-import tempfile
 import time
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +8,6 @@ import click
 
 from slufst.cli import options
 from slufst.cli.terminal import printable
-from slufst.errors import InputError
 
 if TYPE_CHECKING:
     from slufst.model import Model
@@ -19,7 +15,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("corpus", nargs=-1)
-@click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+@options.model_output
 @click.option("--dev", multiple=True, metavar="CORPUS", help="Utterances on which weights and confidences are tuned.")
 @click.option("--lattices", multiple=True, metavar="INPUT", help="Lattices of corpus and dev utterances, by id.")
 @click.option("--grammar", "grammars", multiple=True, metavar="FILE", help="A JSGF grammar, or an FST.")
@@ -34,7 +30,7 @@ if TYPE_CHECKING:
 )
 @options.symbols
 @options.acoustic_scale
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Same seed, same model.")
+@options.seed
 def train(
     corpus: tuple[str, ...],
     output: str,
@@ -55,7 +51,7 @@ def train(
     """
     if not (corpus or grammars or lexicons):
         raise click.UsageError("name a CORPUS, a --grammar or a --lexicon")
-    _check_output(Path(output), [*corpus, *dev, *lattices, *grammars, *lexicons])
+    options.check_output(Path(output), [*corpus, *dev, *lattices, *grammars, *lexicons])
     from slufst import training
     from slufst.corpus.reading import read_corpus
     from slufst.lattice.reading import read_lattices
@@ -73,18 +69,6 @@ def train(
     size = f"{Path(output).stat().st_size / 1e6:.1f} MB"
     took = f"{time.monotonic() - began:.0f} s"
     click.echo(f"Wrote {printable(output)} ({size}) in {took} from {used}: {_summary(model)}", err=True)
-
-
-def _check_output(output: Path, sources: Iterable[str]) -> None:
-    """Fail now rather than after the training."""
-    try:
-        if output.exists() and not output.is_file():
-            raise InputError("cannot write: the model is a file, and this is not one", output)
-        if output.exists() and any(os.access(source, os.F_OK) and output.samefile(source) for source in sources):
-            raise InputError("the model would replace one of its own sources; give -o another name", output)
-        tempfile.TemporaryFile(dir=output.parent).close()
-    except OSError as error:
-        raise InputError(f"cannot write: {error.strerror or error}", output) from error
 
 
 def _summary(model: "Model") -> str:

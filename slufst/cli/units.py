@@ -11,16 +11,12 @@ import click
 
 from slufst.cli import options
 from slufst.cli.terminal import printable
-from slufst.cli.train import _check_output as check_output
 from slufst.errors import InputError
 from slufst.progress import track
 
 if TYPE_CHECKING:
     from slufst.corpus.utterance import Utterance
     from slufst.lattice.lattice import Lattice
-
-model_output = click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
-seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Same seed, same model.")
 
 
 class _Named(Protocol):
@@ -60,9 +56,9 @@ def units() -> None:
 
 @units.command()
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
-@model_output
+@options.model_output
 @click.option("--units", "count", default=32, show_default=True, metavar="N", help="How many units to discover.")
-@seed
+@options.seed
 def train(inputs: tuple[str, ...], output: str, count: int, seed: int) -> None:
     """Discover units in recordings, with no labels.
 
@@ -76,7 +72,7 @@ def train(inputs: tuple[str, ...], output: str, count: int, seed: int) -> None:
         if isinstance(item, InputError):
             raise item
         paths += recordings_of([item])
-    check_output(Path(output), [*inputs, *paths])
+    options.check_output(Path(output), [*inputs, *paths])
     train_units(paths, count, seed).save(output)
     click.echo(f"Wrote {printable(output)}: {count} units from {len(paths):,} recording(s)", err=True)
 
