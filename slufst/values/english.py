@@ -122,16 +122,18 @@ class English(Rules):
 
     def date(self) -> Pattern:
         nth = maybe("the") + field("day", self.ordinals(range(1, 32)))
-        number = maybe("the") + field("day", self.padded(range(1, 32))) + maybe("st|nd|rd|th")
+        number = field("day", self.padded(range(1, 32))) + maybe("st|nd|rd|th")
+        day = nth | maybe("the") + number
+        late = field("day", self.numbers(range(13, 32)))  # after a weekday, less is an hour or a count
         month, year = self.month(), maybe(f"of|{NUMERAL_BREAK}") + (self.year() | self.old_year())
-        weekday = self.weekday() | field("weekday", table(_SHORT_WEEKDAYS))
+        weekday = maybe("this|next|this coming") + (self.weekday() | field("weekday", table(_SHORT_WEEKDAYS)))
         which_month = field("months", table({"this month": "0", "next month": "1", "last month": "-1"}))
         which_year = field("years", table({"this year": "0", "next year": "1", "last year": "-1"}))
-        day_of_year = (nth | number) + maybe("of") + month | month + (nth | number) | self.holiday(_HOLIDAYS)
+        day_of_year = day + maybe("of") + month | month + day | self.holiday(_HOLIDAYS)
         return one_of(
             maybe(weekday) + (day_of_year + maybe(year | which_year) | self.date_in_figures()),
             maybe(weekday) + nth + (maybe("of") + which_month | "of the month"),
-            weekday + (nth | costly(number, DOUBTFUL)),
+            weekday + (nth | "the" + number | costly(late, RARE)),
             costly(nth, DOUBTFUL),
             month + year,
             costly(self.year(), RARE),

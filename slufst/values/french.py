@@ -129,7 +129,8 @@ class French(Rules):
             self.date_in_figures(),
         )
         return one_of(
-            maybe("le") + (maybe(weekday) + dated | weekday + costly(day, DOUBTFUL)),
+            maybe("le") + dated,
+            maybe("le|ce") + weekday + (maybe("prochain") + maybe("le") + dated | costly(maybe("le") + day, DOUBTFUL)),
             costly("le" + day, DOUBTFUL),
             maybe("le|la") + self.holiday(_HOLIDAYS) + maybe(year),
             month + self.year(),

@@ -80,7 +80,7 @@ EXAMPLES = {
         2022-04-10 = the tenth; 10th of next month; Apr 10; Sun 10 April
         2023-01-12 = jan the 12th; january 12 next year
         2024-02-29 = february 29th
-        2022-06-17 2022-03-17 = friday the 17th
+        2022-06-17 2022-03-17 = friday the 17th; next Friday the 17th; friday 17
         2024-01-02 2024-02-01 = 01/02/2024
         2025-12-31 = new year's eve 2025
         1776-07-04 = 4 July 1776
@@ -89,7 +89,7 @@ EXAMPLES = {
     ("fr", "date"): """
         2013-07-24 = le vingt-quatre juillet deux-mille-treize; 24/07/2013
         2024-02-01 = 01/02/2024; 1er février 2024; premier fevrier 2024
-        2022-03-17 = après-demain; jeudi; dans deux jours
+        2022-03-17 = après-demain; jeudi; dans deux jours; ce jeudi 17; jeudi prochain 17 mars
         2022-03-21 = lundi prochain; lundi de la semaine prochaine
         2022-03-27 = le vingt-sept
         2022-09-12 = 12 sept.
@@ -182,6 +182,7 @@ def test_typed_values(name, phrase, parsed):
         ("en", "cardinal", "two thousand million thousand"),
         ("en", "date", "may 5 20:30"),
         ("en", "date", "may fifth twelve thirty"),
+        ("en", "date", "saturday 3"),
         ("en", "time", "two to four"),
         ("en", "time", "one night"),
         ("en", "money", "twenty dollars two"),
