@@ -55,6 +55,7 @@ def shrink(fst: Any) -> Any:
 def _subsets(acceptor: Any, delta: float, max_growth: int) -> Any:
     """The subset construction, tried with ever more room; None if `max_growth` times the states is not enough."""
     pynini, growth = require("pynini"), 1
+    acceptor.properties(pynini.ACCEPTOR, True)  # unless it knows this, OpenFst determinises in full and then cuts
     while growth <= max_growth:
         limit = growth * (acceptor.num_states() + _SPARE_STATES)
         result = pynini.determinize(acceptor, delta=delta, nstate=limit)
