@@ -165,7 +165,7 @@ def _facts(item: "Lattice") -> dict[str, Any]:
     from slufst.lattice.operations import distances
 
     words, cost = item.best_path()
-    known = [] if item.times is None else item.times[np.isfinite(item.times)]
+    known = np.empty(0) if item.times is None else item.times[np.isfinite(item.times)]
     return {
         "id": item.id,
         "states": item.num_states,

@@ -8,6 +8,7 @@ import os
 import re
 import stat
 import sys
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -22,7 +23,7 @@ Item = TypeVar("Item")
 MEGABYTE = 1 << 20
 MAX_RECORD_BYTES = 128 * MEGABYTE
 MAX_LINE_CHARACTERS = 32 * MEGABYTE
-MAX_GZIP_RATIO = 256
+MAX_GZIP_RATIO = 100
 NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
 
 _GZIP_PIECE = 1 << 16
@@ -41,6 +42,11 @@ def check_text(text: str) -> str:
     if not text.isascii() and _SURROGATE.search(text):
         raise InputError(NOT_UTF8)
     return text
+
+
+def composed(name: str) -> str:
+    """A label with its accents spelt one way, whatever the editor did."""
+    return unicodedata.normalize("NFC", name)
 
 
 def check_bytes(size: int) -> int:

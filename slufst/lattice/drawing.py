@@ -42,7 +42,9 @@ def best_strings(lattice: Lattice, count: int, beam: float = math.inf) -> list[B
     source, label = lattice.source.tolist(), lattice.label.tolist()
     first_into = np.searchsorted(lattice.target, np.arange(lattice.num_states + 1)).tolist()
     suffixes: dict[tuple[int, int], int] = {}  # (word, the rest) -> number, from 1
-    queue, seen, found = [(0.0, lattice.num_states - 1, 0, 0.0)], set(), []
+    seen: set[tuple[int, int]] = set()
+    found: list[tuple[int, float]] = []
+    queue = [(0.0, lattice.num_states - 1, 0, 0.0)]
     while queue and len(found) < count and len(seen) < MAX_STEPS + lattice.num_states:
         _, state, suffix, cost = heapq.heappop(queue)
         if (state, suffix) in seen:

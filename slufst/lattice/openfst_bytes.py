@@ -45,9 +45,9 @@ class FlatFst(NamedTuple):
 
 
 class _Weight(NamedTuple):
-    """The layout of a weight: `count` floats of `size` four-byte cells, then perhaps a string of transition ids."""
+    """The layout of a weight: so many `floats` of `size` four-byte cells, then perhaps a string of transition ids."""
 
-    count: int
+    floats: int
     size: int
     has_string: bool = False
 
@@ -129,8 +129,8 @@ def read_fst(source: Source) -> FlatFst:
         cells, state_at, arc_at, origin = _vector_body(source, weight, states)
     else:
         cells, state_at, arc_at, origin = _const_body(source, weight, states, arcs, version == 1 or flags & _ALIGNED)
-    after_costs = cells[2 + weight.count * weight.size :].take(arc_at)
-    target = cells[3 + weight.count * weight.size :].take(arc_at + after_costs) if weight.has_string else after_costs
+    after_costs = cells[2 + weight.floats * weight.size :].take(arc_at)
+    target = cells[3 + weight.floats * weight.size :].take(arc_at + after_costs) if weight.has_string else after_costs
     if not -1 <= start < max(len(state_at), 1) or (target.view(np.uint32) >= len(state_at)).any():
         raise InputError(f"the start or an arc's target is not one of the {len(state_at)} states")
     finals, final_acoustic = _costs(cells, state_at, weight)
@@ -195,10 +195,12 @@ def _pack_symbols(table: Mapping[int, str]) -> bytes:
 def _costs(cells: Ints, at: Ints, weight: _Weight) -> tuple[Floats, Floats | None]:
     if weight.size == 1:
         with np.errstate(invalid="ignore"):  # a signalling NaN; the builder names it
-            columns = [cells[index:].take(at).view("<f4").astype(np.float64) for index in range(weight.count)]
+            columns = [cells[index:].take(at).view("<f4").astype(np.float64) for index in range(weight.floats)]
     else:
-        columns = [cells[at[:, None] + [2 * index, 2 * index + 1]].view("<f8")[:, 0] for index in range(weight.count)]
-    return columns[0], columns[1] if weight.count > 1 else None
+        columns = [
+            cells[np.add.outer(at + 2 * index, np.arange(2))].view("<f8")[:, 0] for index in range(weight.floats)
+        ]
+    return columns[0], columns[1] if weight.floats > 1 else None
 
 
 def _vector_body(source: Source, weight: _Weight, states: int) -> tuple[Ints, Ints, Ints, Ints]:
@@ -207,7 +209,7 @@ def _vector_body(source: Source, weight: _Weight, states: int) -> tuple[Ints, In
     while True:
         state_at, arc_at, origin = np.empty((3, room), np.int32)
         data = np.frombuffer(source.data, np.uint8)[source.offset :]
-        layout = weight.count * weight.size, weight.has_string
+        layout = weight.floats * weight.size, weight.has_string
         status, size, found, arcs = _walk_vector(data, states, *layout, state_at, arc_at, origin)
         if status == _FULL:
             room = 4 * check_size(room, "states or arcs")
@@ -223,13 +225,13 @@ def _vector_body(source: Source, weight: _Weight, states: int) -> tuple[Ints, In
 def _const_body(source: Source, weight: _Weight, states: int, arcs: int, aligned: int) -> tuple[Ints, Ints, Ints, Ints]:
     if weight.has_string or weight.size > 1:
         raise InputError("cannot read a const FST with such weights; fstconvert it to a vector FST")
-    state_cells, arc_cells, tables = 4 + weight.count, 3 + weight.count, []
+    state_cells, arc_cells, tables = 4 + weight.floats, 3 + weight.floats, []
     for size in check_size(states, "states") * state_cells, check_size(arcs, "arcs") * arc_cells:
         take(source, -source.position() % 16 if aligned else 0)
         tables.append(take(source, 4 * size))
     cells = np.frombuffer(b"".join(tables), "<i4")
     state_at = state_cells * np.arange(states)
-    first, counts = cells[state_at + weight.count], cells[state_at + weight.count + 1]
+    first, counts = cells[state_at + weight.floats], cells[state_at + weight.floats + 1]
     if (counts < 0).any() or counts.sum() != arcs or (first != np.cumsum(counts) - counts).any():
         raise InputError("the states' arc counts do not add up; the file is damaged")
     origin = np.repeat(np.arange(states, dtype=np.int32), counts)

@@ -29,7 +29,7 @@ def write_lattices(lattices: Iterable[Lattice], path: StrPath, format: str | Non
         raise UsageError(f"{path}: name the file .fst, .far or .slf, or give the format with --to")
     to_folder = format != "far" and (Path(path).is_dir() or not Path(path).suffix)
     places: dict[str, Path] = {}
-    entries = {}
+    entries: dict[str, bytes] = {}
     for count, lattice in enumerate(lattices, 1):
         id = lattice.id or str(count)
         if id in places:

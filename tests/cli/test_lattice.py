@@ -74,6 +74,10 @@ def test_mistakes_write_nothing(run, tmp_path, command, message):
     assert len(list(tmp_path.iterdir())) == 2 and (tmp_path / "a.slf").read_text() == SLF
 
 
+def test_draw_marks_the_models_concepts(run):
+    assert "= 2>" in run("draw -", "two nights in paris\n").stdout
+
+
 def test_draw_without_a_model(run, tmp_path):
     run("draw a.slf --no-concepts -o a.dot")
     assert (tmp_path / "a.dot").read_text() == run("draw a.slf --no-concepts").stdout

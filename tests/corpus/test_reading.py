@@ -13,7 +13,7 @@ from slufst.errors import InputError
 
 WORDS = ("to", "new", "york", "at", "five")
 CONCEPTS = (Concept("city", "new york", 1, 3), Concept("time", "five", 4, 5))
-SPANS = [{"concept": "time", "start": 4, "end": 5}, {"concept": "city", "start": 1, "end": 3}]
+SPANS = [{"concept": "time", "start": 4.0, "end": "5"}, {"concept": "city", "start": 1, "end": 3}]
 FORMS = {
     "json": json.dumps({"text": " ".join(WORDS), "concepts": SPANS}) + "\n",
     "indented json": json.dumps([{"words": WORDS, "concepts": SPANS}], indent=1) + "\n",
@@ -23,6 +23,7 @@ FORMS = {
     "media": "<null> to > <city> new york > at <time> five >\n",
     "conll": "-DOCSTART- -X- O\n\nto TO O\nnew NNP I-city\nyork NNP I-city\nat IN O\nfive CD I-time\n\n",
     "numbered": "# text = to\n1 to go O\n2 new go B-city\n3 york go E-city\n4 at go O\n5 five go S-time\n\n",
+    "tag in the middle": "to O x\nnew B-city x\nyork I-city x\nat O x\nfive B-time x\n\n",
     "tag first": "O to\nB-city new\nI-city york\nO at\nB-time five\n\n",
 }
 SAVED_AS = {
@@ -85,6 +86,12 @@ def test_markup_values_modes_and_plain_brackets():
     words, concepts = parse_markup("[noise] not [nyc](-city: new york), at [time : 5:30] <unk>")
     assert words == ("[noise]", "not", "nyc", ",", "at", "5:30", "<unk>")
     assert concepts == (Concept("city", "new york", 2, 3, "-"), Concept("time", "5:30", 5, 6))
+
+
+@pytest.mark.parametrize("form", ["json", "brackets", "conll"])
+def test_labels_have_composed_accents(read, form):
+    (utterance,) = read(FORMS[form].replace("time", "dure\u0301e"))
+    assert utterance.concepts[1].name == "dur\xe9e"
 
 
 def test_decoder_output_is_a_corpus(read):

@@ -38,6 +38,11 @@ def test_a_folder_is_read_in_order_around_its_bad_files(tmp_path):
     ]
 
 
+def test_an_archive_of_one_empty_lattice(tmp_path):
+    (tmp_path / "lat.1").write_text("u1 \n\n")
+    assert answers(tmp_path) == [("u1", "")]
+
+
 def test_an_empty_folder_is_an_error(tmp_path):
     with pytest.raises(InputError, match="holds no input"):
         next(read_lattices(tmp_path))
@@ -76,7 +81,7 @@ def test_read_lattice_wants_exactly_one(tmp_path):
         "(no) thanks\n",
         "[noise] on\n",
         "name it\n",
-        "I-95 north\n",
+        "I-95 north\nB-52 bar\n",
     ],
 )
 def test_text_that_looks_like_something_else(text):
@@ -86,6 +91,7 @@ def test_text_that_looks_like_something_else(text):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
+        ('// reply\n{"text": "on"}\n', "input:1: not valid JSON"),
         (b"RIFF\x24\0\0\0WAVE", "binary"),
         ("on\n".encode("utf-16"), "not UTF-8"),
         (b"on\ncaf\xe9\noff\n", "input:2: not UTF-8"),

@@ -48,7 +48,7 @@ TEXT_FORMATS = [
     "sausage-text",
     "json",
 ]
-EXAMPLE = lattice_from_slots([[("on", 0.5), ("l'été", 0.25)], [("", 0.5), ("off", 0.125)], [("'em", 0.5)]], id="u1")
+EXAMPLE = lattice_from_slots([[("on", 0.5), ("l'été", 0.25)], [("", 0.5), ("off", 0.125)], [("'em", 0.5)]], id="0a")
 
 
 @pytest.mark.parametrize("name", WRITERS)

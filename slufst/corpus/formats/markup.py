@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from slufst.corpus.source import Source, at_line, check_text
+from slufst.corpus.source import Source, at_line, check_text, composed
 from slufst.corpus.utterance import Concept, Utterance
 from slufst.errors import InputError
 
-_NAME = r"[-+]?[^\W\d][\w.#/-]{0,99}+"
+_NAME = r"[-+]?[^\W\d][\w\u0300-\u036f.#/-]{0,99}+"
 _MARKS = r"(?:s|unk|UNK|sil|eps|noise|hes)>"
 _STYLES = (
     re.compile(rf"\[(?P<words>[^][]*+)\] ?\(\s*+(?P<name>{_NAME})\s*+(?:[:=](?P<value>[^()]*+))?\)"),
@@ -25,10 +25,12 @@ def read_markup(source: Source) -> Iterator[Utterance]:
     """One utterance a line. A heading such as `## intent: book` gives the intent of the lines below it."""
     intent, marked, seen = None, False, False
     for line, text in source.lines():
+        if not text:
+            continue
         with at_line(line):
             if heading := _HEADING.match(check_text(text)):
-                intent = heading[1]
-            elif text and not text.startswith("# "):
+                intent = composed(heading[1])
+            elif not text.startswith("# "):
                 words, concepts = parse_markup(text.removeprefix("- "))
                 marked, seen = marked or bool(concepts or intent), True
                 yield Utterance("", words, concepts, intent)
@@ -48,7 +50,9 @@ def parse_markup(text: str) -> tuple[tuple[str, ...], tuple[Concept, ...]]:
         if match["name"] != "null":  # MEDIA's label for the words between concepts
             value = (match.groupdict().get("value") or " ".join(inside)).strip()
             mode = "-" if match["name"].startswith("-") else "+"
-            concepts.append(Concept(match["name"].lstrip("+-"), value, len(words), len(words) + len(inside), mode))
+            concepts.append(
+                Concept(composed(match["name"].lstrip("+-")), value, len(words), len(words) + len(inside), mode)
+            )
         words += inside
     words += _plain(text[position:], match.re if position else None)
     return tuple(words), tuple(concepts)

@@ -3,17 +3,19 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from slufst.corpus.formats.markup import parse_markup
-from slufst.corpus.source import Source, at_line, check_text
+from slufst.corpus.source import Source, at_line, check_text, composed
 from slufst.corpus.utterance import Concept, Utterance
 from slufst.errors import InputError
 
 OBJECT = (dict, Mapping)  # naming dict first spares the slow test for an abstract class
 
 _OPENING = re.compile(r'\{\s*("|\}|\'|\w+\s*:|$)|\[\s*(\{|\]\s*$|$)')
+_OBJECT_LINE = re.compile(r'\n[ \t]*+\{?"\w+" ?: ?["{\[\d]')
 _KNOWN_FIELDS = ("words", "text", "annot_utt", "concepts", "audio", "intent")
 _UNINDENTED_CLOSING, _NOTHING = re.compile(rb"\n[]}]"), re.compile(rb"\Zx")
 _DECODER = json.JSONDecoder()
@@ -22,7 +24,8 @@ _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def is_json(head: str) -> bool:
-    return _OPENING.match(head) is not None
+    """By its opening, or by a later line that opens with a field, so that a stray first line is reported as such."""
+    return bool(_OPENING.match(head) or _OBJECT_LINE.search(head))
 
 
 def read_records(source: Source) -> Iterator[Utterance | None]:
@@ -68,7 +71,7 @@ def parse_record(record: Any, folder: Path | None = None) -> Utterance | None:
         as_text(record.get("id"), "id"),
         words,
         concepts,
-        as_text(record.get("intent"), "intent") or None,
+        composed(as_text(record.get("intent"), "intent")) or None,
         parse_context(record.get("context")),
         str(folder / audio) if audio and folder else audio or None,
     )
@@ -175,12 +178,12 @@ def _name_and_mode(item: Any) -> tuple[str, str]:
     mode = as_text(item.get("mode"), "mode") or "+"
     if mode not in ("+", "-"):
         raise InputError(f'"mode" is "+" or "-", not {describe(mode)}')
-    return name, mode
+    return composed(name), mode
 
 
 def _parse_concept(item: Any, words: tuple[str, ...]) -> Concept:
     name, mode = _name_and_mode(item)
-    start, end, value = item.get("start"), item.get("end"), item.get("value")
+    start, end, value = _index(item.get("start")), _index(item.get("end")), item.get("value")
     if start is not None or end is not None:
         if not (type(start) is int and type(end) is int and 0 <= start < end <= len(words)):
             span = f"{describe(start)} to {describe(end)}"
@@ -188,6 +191,15 @@ def _parse_concept(item: Any, words: tuple[str, ...]) -> Concept:
         value = " ".join(words[start:end]) if value is None else value
     confidence, start_time, end_time = (_measure(item.get(key)) for key in ("confidence", "start_time", "end_time"))
     return Concept(name, as_text(value, "value"), start, end, mode, confidence, None, start_time, end_time)
+
+
+def _index(value: Any) -> Any:
+    """A whole number as data frames and spreadsheets export it, 5.0 or "5", made an int."""
+    if value is None or type(value) is int:
+        return value
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() and len(value) < 10 else value
+    return int(value) if isinstance(value, Real) and not isinstance(value, bool) and value % 1 == 0 else value
 
 
 def _measure(value: Any) -> float | None:

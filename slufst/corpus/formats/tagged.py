@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from slufst.corpus.source import Source, at_line, check_text, open_source
+from slufst.corpus.source import Source, at_line, check_text, composed, open_source
 from slufst.corpus.utterance import Concept, Utterance
 from slufst.errors import InputError
 
@@ -24,7 +24,7 @@ def concepts_from_tags(words: Sequence[str], tags: Sequence[str]) -> tuple[Conce
     for index, tag in enumerate(tags):
         if not _TAG.fullmatch(tag):
             raise InputError(f"{tag[:40]!r} is not a tag such as O, B-city or I-city")
-        kind, name = tag[0], tag[2:]
+        kind, name = tag[0], composed(tag[2:])
         if kind in "IEL" and name == open_name:
             spans[-1] = (name, spans[-1][1], index + 1)
         elif kind != "O":
@@ -53,18 +53,19 @@ def read_sequence_folder(folder: Path) -> list[Utterance]:
         except InputError as error:
             raise InputError(error.cause, folder / "seq.out", line) from None
         id = f"{name}-{index + 1}" if len(sentences) > 1 else name
-        utterances.append(Utterance(id, words, concepts, intents[index][1] if intents else None))
+        utterances.append(Utterance(id, words, concepts, composed(intents[index][1]) if intents else None))
     return utterances
 
 
 def is_conll(head: str) -> bool:
     rows = [line.split() for line in head.splitlines()[:200] if line.strip() and not line.startswith("# ")]
-    tagged = [row for row in rows if len(row) > 1 and (_TAG.fullmatch(row[-1]) or _TAG.fullmatch(row[0]))]
-    return 2 * len(tagged) > len(rows) and len({len(row) for row in tagged}) <= 2
+    tagged = [row for row in rows if len(row) > 1 and any(map(_TAG.fullmatch, row))]
+    convincing = any("O" in row or _TAG.fullmatch(row[-1]) for row in tagged)  # "I-95 north" is text
+    return convincing and 2 * len(tagged) > len(rows) and len({len(row) for row in tagged}) <= 2
 
 
 def read_conll(source: Source) -> Iterator[Utterance]:
-    """Sentences between blank lines. The tag is the last column, or else the first; a column of row numbers is skipped.
+    """Sentences between blank lines. The last column of tags is used, and a column of row numbers is skipped.
 
     Comments such as `# id = u1` and `# intent: book` are read.
     """
@@ -74,7 +75,7 @@ def read_conll(source: Source) -> Iterator[Utterance]:
             with at_line(line):
                 row = check_text(text).split()
             if found := _PROPERTY.match(text):
-                properties[found[1]] = found[2]
+                properties[found[1]] = composed(found[2]) if found[1] == "intent" else found[2]
             elif row[0] != "-DOCSTART-" and (row[0] != "#" or (len(row) > 1 and _TAG.fullmatch(row[-1]))):
                 rows.append((line, row))
         if rows:
@@ -83,9 +84,11 @@ def read_conll(source: Source) -> Iterator[Utterance]:
 
 
 def _columns(rows: list[tuple[int, list[str]]]) -> tuple[tuple[str, ...], list[str]]:
-    tag_first = all(_TAG.fullmatch(row[0]) for _, row in rows) and not all(_TAG.fullmatch(row[-1]) for _, row in rows)
-    numbered = all(len(row) > 2 and row[0] == str(count) for count, (_, row) in enumerate(rows, 1))
-    tag_column, word_column = (0, 1) if tag_first else (-1, int(numbered))
+    columns = list(zip(*(row for _, row in rows)))
+    of_tags = [index for index, column in enumerate(columns) if all(map(_TAG.fullmatch, column))]
+    tag_column = of_tags[-1] if of_tags and not all(_TAG.fullmatch(row[-1]) for _, row in rows) else -1
+    numbered = len(columns) > 2 and columns[0] == tuple(map(str, range(1, len(rows) + 1)))
+    word_column = int(numbered or tag_column == 0)
     for line, row in rows:
         if len(row) < 2 or not _TAG.fullmatch(row[tag_column]):
             raise InputError(f"expected a word and a tag such as O or B-city, found {' '.join(row)[:60]!r}", line=line)

@@ -64,7 +64,7 @@ def lattice_from_lists(
     timed = (
         None if set(spans.values()) <= {NO_SPAN} else np.array([spans.get(arc, NO_SPAN) for arc in range(len(arcs))])
     )
-    indices = np.array([source, target, label], np.int32)
+    indices = np.array(source, np.int32), np.array(target, np.int32), np.array(label, np.int32)
     return Lattice(tuple(labels), *indices, np.array(costs), np.zeros(len(costs)), True, timed, id, context)
 
 
@@ -101,7 +101,7 @@ def lattice_from_slots(
 def _possible(words: Sequence[str], probability: Floats, slot: Ints) -> Bools:
     """Which choices have a probability above 0. Each slot must have one."""
     if not (valid := (probability >= 0) & (probability < MAX_COST)).all():
-        wrong = valid.argmin()
+        wrong = int(valid.argmin())
         raise InputError(f"slot {slot[wrong] + 1} gives {words[wrong]!r} the probability {probability[wrong]}")
     if not (mass := np.bincount(slot, probability)).all():
         raise InputError(f"no path leads through slot {mass.argmin() + 1}: every choice has probability 0")

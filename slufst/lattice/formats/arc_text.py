@@ -21,7 +21,7 @@ _POSITION, _WIDTH, _SOURCE, _TARGET, _THIRD, _FOURTH, _PARTS, _FIRST_COST, _SECO
 _BLOCK_OVERHEAD = 50  # what Python needs to hold one, in bytes
 _UNDERSCORE = ord("_")
 _BLANK_LINES = re.compile(rb"\n(?:[ \t\r]*+\n)++|\r\r++")
-_FINAL_LINE = re.compile(rb"(?m)^[ \t]*+\d++(?:[ \t]++\S++)?+[ \t]*+\r?$")
+_FINAL_LINE = re.compile(rb"(?<![^\r\n])[ \t]*+\d++(?:[ \t]++\S++)?+[ \t]*+(?![^\r\n])")
 _COST = r"[-+]?+(?:\d++\.?+\d*+(?:e[-+]?+\d++)?+|\.\d++|inf(?:inity)?+|nan|badnumber)"
 _PAIR = rf"{_COST},{_COST}(?:,[\d_]*+)?+"
 _IS_COST, _IS_PAIR = re.compile(_COST, re.IGNORECASE).fullmatch, re.compile(_PAIR, re.IGNORECASE).fullmatch
@@ -68,7 +68,11 @@ def _entries(source: Source) -> Iterator[_Entry]:
     held: list[bytes] = []
     for block in source.blocks(_BLANK_LINES):
         opening = (block.lstrip()[:1000].splitlines() or [b""])[0].strip()
-        if keyed and opening and (not opening[:1].isdigit() or ((is_empty or has_final) and len(opening.split()) == 1)):
+        if (
+            keyed
+            and opening
+            and (not opening.split()[0].isdigit() or ((is_empty or has_final) and len(opening.split()) == 1))
+        ):
             text = b"".join(held)
             if key is not None:
                 yield _Entry(key, line, text, True)

@@ -32,6 +32,7 @@ _NOT_READ = (
 )
 _LATTICE_NAME = re.compile(r"(\.(slf|lat|htk|fst|far|ark|plf|sau|mesh|scf)|(^|/)lat\.\d+)(\.gz)?$", re.IGNORECASE)
 _MAY_OPEN_LATTICE = re.compile(r"(#[^\n]*\n|name \S+\n|0\s+\d+\s[^\n]*\n|\S*[\d_]\S* \n)\s*$|(#[^\n]*\n){2,}$")
+_EMPTY_KALDI_ENTRY = re.compile(r"\S+ \r?\n\r?\n")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _LINES_LOOKED_AT = 50
 
@@ -65,7 +66,8 @@ def _text_reader(head: str, path: str) -> Reader:
             raise InputError(cause)
     lines = [line for line in map(str.strip, head.splitlines()) if line][:_LINES_LOOKED_AT]
     named_like_lattice = _LATTICE_NAME.search(path) is not None
-    if arc_text.is_arc_text(lines, expected=named_like_lattice or path.endswith((".fst.txt", ".ark.txt"))):
+    expected = named_like_lattice or path.endswith((".fst.txt", ".ark.txt", "lat.txt"))
+    if arc_text.is_arc_text(lines, expected) or (expected and _EMPTY_KALDI_ENTRY.match(head)):
         return arc_text.read_arc_text
     if named_like_lattice:
         raise InputError("not in any lattice format that slufst reads; is it damaged?" if head else "the file is empty")

@@ -15,9 +15,9 @@ from slufst.lattice.lattice import Lattice
 
 OPENING = re.compile(r"(\(\s*\)\s*)*+(\(\s*\(\s*\(\s*u?['\"]|(?<=[)\s])$)")
 
-_ARC = re.compile(
-    r"""\(\s*+u?('(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")\s*+,([^,()]++),(?:[^,()]++,(?=[^()]*\d))*+\s*+(\d{1,9})[\s,]*+\)"""
-)
+_WORD = r"""u?('(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")"""
+_LAST = r"\s*+\d++[\s,]*+\)"
+_ARC = re.compile(rf"\(\s*+{_WORD}\s*+,([^,()]++),(?:(?!{_LAST})[^,()]++,)*+\s*+(\d{{1,9}})[\s,]*+\)")
 _NEGATIVE_SCORE = re.compile(r"""['"]\s*,\s*-[\d.]""")
 _ESCAPE = re.compile(r"\\(.)")
 
@@ -25,9 +25,12 @@ _ESCAPE = re.compile(r"\\(.)")
 def read_plf(source: Source, settings: Settings) -> Lattices:
     """Scores are logs once a negative one has been seen, and else probabilities. Only an arc's first score is used."""
     logs = _NEGATIVE_SCORE.search(source.head(1 << 18)) is not None
+    answered = 0
     for line, text in source.lines():
-        logs = logs or _NEGATIVE_SCORE.search(text) is not None
-        yield attempt("", line, _lattice, text, logs, settings.scale())
+        if text or source.live:  # an empty line is an empty lattice, except at the end of a file
+            yield from (Lattice.from_words([]) for _ in range(answered + 1, line))
+            logs, answered = logs or _NEGATIVE_SCORE.search(text) is not None, line
+            yield attempt("", line, _lattice, text, logs, settings.scale())
 
 
 def _lattice(text: str, logs: bool, scale: float) -> Lattice:

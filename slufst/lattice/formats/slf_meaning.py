@@ -124,9 +124,10 @@ def _costs(fields: Fields, source: Ints, label: Ints, settings: Settings) -> _Co
     def cost(row: int, weight: float) -> Floats:
         if not fields.on_links(row) or not weight:
             return np.zeros(len(source))
+        scores: Floats = fields.links[row]
         if base == 0:  # plain probabilities, where an absent field stands for 1
-            return -weight * np.log(np.where(fields.links[row] == 0, 1.0, fields.links[row]))
-        return fields.links[row] * (-weight * (math.log(base) or 1.0))
+            return -weight * np.log(np.where(scores == 0, 1.0, scores))
+        return scores * (-weight * (math.log(base) or 1.0))
 
     has_lm = fields.on_links(body.LANGUAGE) and bool(fields.links[body.LANGUAGE].any())
     is_pocketsphinx = not has_lm and _is_pocketsphinx(fields)
@@ -223,6 +224,6 @@ def _word_times(
         if posterior[link] > after[source[link], 1]:
             after[source[link], 0], after[source[link], 1] = time[target[link]], posterior[link]
     for link in range(len(times)):
-        begin, node = (time[source[link]], np.int64(target[link])) if link < len(source) else (0.0, start)
+        begin, node = (time[source[link]], int(target[link])) if link < len(source) else (0.0, start)
         times[link, 0], times[link, 1] = (time[node], after[node, 0]) if are_starts else (begin, time[node])
     return 0 < total < math.inf

@@ -126,6 +126,7 @@ def test_nothing_said_is_an_empty_utterance(field):
     [
         ('{"id": "b", "text": "on"', "not valid JSON"),
         ('{"id": "b", "text": "on",', "not valid JSON"),
+        ('id": "b", "text": "on"}', "not valid JSON"),
         ('{"id": "b"}', "needs"),
         ('{"words": [["on"]]}', '"words" must hold text'),
         ('{"text": "\\ud800"}', "not UTF-8"),

@@ -13,7 +13,7 @@ def test_scores_are_probabilities_until_one_is_negative():
 
 
 def test_empty_lattices_keep_their_place():
-    found = scan("()\n\n((('a', 0, 1),),)\n")
+    found = scan("()\n\n((('a', 0, 1),),)\n\n")
     assert [(lattice.id, *lattice.best_path().words) for lattice in found] == [
         ("input-1",),
         ("input-2",),
