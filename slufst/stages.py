@@ -71,7 +71,7 @@ class Stages:
         return table
 
     def lattice(self, utterance: "Input", weights: Weights | None = None) -> Any:
-        """The acceptor of the input's normalised words. Hesitations and punctuation are epsilons."""
+        """The acceptor of the input's normalised words, its scores joined by `weights`. Hesitations are epsilons."""
         graph, words = from_lattice(as_lattice(utterance), self._model.language)
         labels = np.array([self._numbers.get(word, 1) if word else 0 for word in words])[graph["word"]]
         costs = graph["scores"] @ np.array(weights or Weights())
@@ -80,7 +80,9 @@ class Stages:
 
     def word_lm(self, scale: float = 1.0) -> Any:
         """The model's word LM, a deterministic acceptor, with its costs multiplied by `scale`."""
-        return self._word_lm(self._words, scale)
+        tokens = self._model.word_lm.tokens
+        arcs = _expand(tokens.automaton, tokens.start, self._emitted(self._model.word_lm))
+        return self._fst(arcs, tokens.automaton.states["final"], tokens.start, scale)
 
     def concepts(self, scale: float = 1.0, concept_cost: float = 0.0) -> Any:
         """The concept union. It copies a background word, and writes `B-name I-name...` for the words of a concept."""
@@ -89,19 +91,18 @@ class Stages:
     def entity_lattice(self, utterance: "Input") -> Any:
         """T_WC, the lattice composed with the concept union: every way to segment every path."""
         lattice = self.lattice(utterance)
-        return lattice @ self._concepts(_words_of(lattice), 1.0, 0.0)
+        return lattice @ self._concepts(np.setdiff1d(from_pynini(lattice).ilabel, 0), 1.0, 0.0)
 
     def tagger(self, scale: float = 1.0) -> Any:
         """The HMM, a deterministic acceptor of what the concept union writes. `I-name` is free."""
-        return self._tagger(self._words, scale)
-
-    def search_space(self, utterance: "Input") -> Any:
-        """All four stages composed, under the weights of the integrated mode: what an HMM model searches lazily."""
-        weights = self._model.weights["integrated"]
-        lattice = self.lattice(utterance, weights)
-        words, supplied = _words_of(lattice), 0.0 if as_lattice(utterance).has_lm else weights.language
-        spoken = lattice @ self._word_lm(words, weights.word_lm + supplied)
-        return spoken @ self._concepts(words, weights.hmm, weights.concepts) @ self._tagger(words, weights.hmm)
+        hmm, names = self._model.hmm, self._model.concepts.names
+        labels = np.array([hmm.tokens.labels.get(concept_token(name), UNKNOWN) for name in names], np.int32)
+        alphabet = zip(self._emitted(hmm), (self._begins, labels, np.zeros(len(names))))
+        arcs = _expand(hmm.tokens.automaton, hmm.tokens.start, _Alphabet._make(map(np.concatenate, alphabet)))
+        begun = arcs[arcs["ilabel"] > len(self._words)]
+        states, tags = np.divmod(np.unique(begun["target"].astype(np.int64) << 32 | begun["ilabel"]), 1 << 32)
+        arcs = np.append(arcs, _arcs(states, tags + 1, tags + 1, 0.0, states))
+        return self._fst(arcs, hmm.tokens.automaton.states["final"], hmm.tokens.start, scale)
 
     def values(self, concept: str) -> Any:
         """The value transducer of `concept`, from its words to output symbols, which have a table of their own."""
@@ -111,21 +112,6 @@ class Stages:
         arcs = _arcs(flat.source, labels, flat.olabel, flat.cost, flat.target)[labels >= 0]
         fst = to_pynini(_flat(arcs, flat.finals, flat.start)._replace(output_symbols=flat.output_symbols))
         return fst.set_input_symbols(self.symbols).connect().arcsort()
-
-    def _word_lm(self, words: Ints, scale: float) -> Any:
-        tokens = self._model.word_lm.tokens
-        arcs = _expand(tokens.automaton, tokens.start, self._emitted(self._model.word_lm, words))
-        return self._fst(arcs, tokens.automaton.states["final"], tokens.start, scale)
-
-    def _tagger(self, words: Ints, scale: float) -> Any:
-        hmm, names = self._model.hmm, self._model.concepts.names
-        labels = np.array([hmm.tokens.labels.get(concept_token(name), UNKNOWN) for name in names], np.int32)
-        alphabet = zip(self._emitted(hmm, words), (self._begins, labels, np.zeros(len(names))))
-        arcs = _expand(hmm.tokens.automaton, hmm.tokens.start, _Alphabet._make(map(np.concatenate, alphabet)))
-        begun = arcs[arcs["ilabel"] > len(self._words)]
-        states, tags = np.divmod(np.unique(begun["target"].astype(np.int64) << 32 | begun["ilabel"]), 1 << 32)
-        arcs = np.append(arcs, _arcs(states, tags + 1, tags + 1, 0.0, states))
-        return self._fst(arcs, hmm.tokens.automaton.states["final"], hmm.tokens.start, scale)
 
     def _concepts(self, words: Ints, scale: float, concept_cost: float) -> Any:
         """State 0 is the background. Each class has a copy of its states, left by an epsilon where a phrase may end."""
@@ -149,9 +135,9 @@ class Stages:
             state_count += len(states)
         return self._fst(np.concatenate(parts), np.append(0.0, np.full(state_count - 1, np.inf)), 0)
 
-    def _emitted(self, ngram: ClassNgram, words: Ints) -> _Alphabet:
-        emissions = ngram.emissions[ngram.rows(self._names[word] for word in words)]
-        return _Alphabet(words, emissions["label"], emissions["cost"])
+    def _emitted(self, ngram: ClassNgram) -> _Alphabet:
+        emissions = ngram.emissions[ngram.rows(self._numbers)]
+        return _Alphabet(self._words, emissions["label"], emissions["cost"])
 
     def _fst(self, arcs: Records, finals: Floats, start: int, scale: float = 1.0) -> Any:
         arcs["cost"] *= scale
@@ -167,10 +153,6 @@ def _vocabulary(model: "Model") -> list[str]:
     return [NUMERAL_BREAK, *(word for part in parts for word in part if " " not in word)]
 
 
-def _words_of(lattice: Any) -> Ints:
-    return np.setdiff1d(from_pynini(lattice).ilabel, 0)
-
-
 def _arcs(*columns: Any) -> Records:
     arcs = np.empty(np.broadcast(*columns).shape, _ARC)
     for name, column in zip(_ARC.names or (), columns):
@@ -183,7 +165,7 @@ def _flat(arcs: Records, finals: Floats, start: int) -> FlatFst:
 
 
 def _expand(automaton: Automaton, start: int, alphabet: _Alphabet, spent: int = 0) -> Records:
-    """The arcs that `alphabet` can reach from `start`, with no failure arc left. `spent` arcs count toward the limit."""
+    """The arcs that `alphabet` can reach from `start`, with no failure arc left. The stage already has `spent`."""
     parts, seen, frontier = [], np.zeros(len(automaton.states), np.bool_), np.array([start])
     while len(frontier):
         seen[frontier] = True

@@ -25,6 +25,14 @@ def best_of(fst):
     return paths_of(pynini.shortestpath(fst))[0]
 
 
+def composed(model, stages, lattice):
+    """What the integrated mode searches."""
+    weights = model.weights["integrated"]
+    word_lm = stages.word_lm(weights.word_lm + weights.language * (not lattice.has_lm))
+    concepts, tagger = stages.concepts(weights.hmm, weights.concepts), stages.tagger(weights.hmm)
+    return stages.lattice(lattice, weights) @ word_lm @ concepts @ tagger
+
+
 def has_rivals(lattice):
     return len(list(brute_force.lattice_paths(lattice))) > 1
 
@@ -39,7 +47,7 @@ def tags_of(written):
 def test_composed_stages_give_the_searchs_probabilities(source, data, lattice, restricted):
     model = data.draw(models(source))
     stages = model.stages.restricted_to(lattice) if restricted else model.stages
-    paths, masses = paths_of(stages.search_space(lattice)), {}
+    paths, masses = paths_of(composed(model, stages, lattice)), {}
     least = min(cost for _, _, cost in paths)
     for _, written, cost in paths:
         labels = tuple(symbol[2:] for symbol in written if symbol.startswith("B-"))
@@ -52,14 +60,9 @@ def test_composed_stages_give_the_searchs_probabilities(source, data, lattice, r
 @settings(max_examples=30)
 @given(model=models("entries"), lattice=small_lattices().filter(has_rivals))
 def test_whole_stages_compose_to_the_enumerated_best_path(model, lattice):
-    stages, weights = model.stages, model.weights["integrated"]
-    word_lm = stages.word_lm(weights.word_lm + weights.language * (not lattice.has_lm))
-    concepts, tagger = stages.concepts(weights.hmm, weights.concepts), stages.tagger(weights.hmm)
-    _, written, cost = best_of(stages.lattice(lattice, weights) @ word_lm @ concepts @ tagger)
-
-    paths = brute_force.word_costs(model, lattice, weights)
-    costs = {}
-    for tokens, base in paths:
+    _, written, cost = best_of(composed(model, model.stages, lattice))
+    weights, costs = model.weights["integrated"], {}
+    for tokens, base in brute_force.word_costs(model, lattice, weights):
         words, _ = brute_force.spoken(tokens, "en")
         for spans, hmm_tokens, emission in brute_force.segmentations(model, words):
             hmm = brute_force.token_cost(model.hmm.tokens, hmm_tokens) + emission
@@ -71,7 +74,7 @@ def test_whole_stages_compose_to_the_enumerated_best_path(model, lattice):
 
 def test_the_shortest_path_is_the_answer(trip_models):
     model, heard = trip_models["hmm"], toys.sausage("fly from Paris|pairs:1 uh to|two roam:6|new-york")
-    words, written, cost = best_of(model.stages.search_space(heard))
+    words, written, cost = best_of(composed(model, model.stages, heard))
     assert words == ("fly", "from", "paris", "to", "new", "york")
     assert written == ("fly", "from", "B-origin", "to", "B-goal", "I-goal")
     assert cost == pytest.approx(model.decode(heard).nbest[0].readings[0].cost, abs=1e-3)
