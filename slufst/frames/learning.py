@@ -44,7 +44,7 @@ class Weights:
     def potentials(self, features: Floats, heard: Floats) -> list[Floats]:
         """The log potential of each variable, given the evidence of one utterance or of one a row."""
         scores = features @ self.symbols + self.bias + self.trust * heard
-        potentials = np.split(scores, np.cumsum(self.sizes)[:-1], axis=-1)
+        potentials: list[Floats] = list(np.split(scores, np.cumsum(self.sizes)[:-1], axis=-1))
         if self.setup == "hierarchical":
             # Column NULL alone then decides whether the slot is filled, and the others share what that leaves.
             for slot in potentials[1:]:

@@ -146,7 +146,7 @@ class FrameModel:
         if self.weights.setup == "null":
             return None
         strength = np.max if self.weights.setup == "threshold" else np.sum
-        frame, score = self._restricted(unary, [strength(slot[1:]) > self.threshold for slot in marginals[1:]]).best()
+        frame, score = self._restricted(unary, [float(strength(slot[1:])) > self.threshold for slot in marginals[1:]]).best()
         return (frame, score) if score > -math.inf else None
 
     def _restricted(self, unary: Sequence[Floats], filled: Sequence[bool]) -> Network:

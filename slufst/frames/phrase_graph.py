@@ -11,7 +11,7 @@ from slufst.frames.forward_backward import SILENT, Posteriors, forward_backward
 
 # Stay in a state, go on to the next, or skip one.
 _MOVES = ((0, 0.5), (1, 0.4), (2, 0.1))
-_FILLER_LOOP = 0.6
+_FILLER_LOOP = 0.8
 _NONE = -1
 
 
@@ -52,7 +52,7 @@ class Graph(NamedTuple):
 
 def total_by(labels: Ints, arc_counts: Floats, size: int) -> Floats:
     """Sum the counts of arcs by their `turn` or `claim`."""
-    return np.bincount(labels + 1, arc_counts, size + 1)[1:]
+    return np.asarray(np.bincount(labels + 1, arc_counts, size + 1)[1:], float)
 
 
 def labelled_graph(layout: Layout, phrases: Mapping[int, int], optional: int | None = None) -> Graph:

@@ -197,7 +197,7 @@ def _emissions(evidence: Evidence, ratios: Floats) -> Floats:
     """Likelihood ratios, (steps, states). What a step lacks of a whole symbol favours no state."""
     mass = evidence.counts.sum(2, keepdims=True)
     mixed = (evidence.counts @ ratios + (1 - mass).clip(0)) / mass.clip(1)
-    return np.exp(np.log(mixed).mean(0) * evidence.sharpness)
+    return np.asarray(np.exp(np.log(mixed).mean(0) * evidence.sharpness))
 
 
 def _match(occupancy: Floats, emissions: Floats, usual_gains: Floats) -> float:
