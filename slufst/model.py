@@ -12,19 +12,23 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from slufst import storage
-from slufst.arrays import Floats
 from slufst.concepts.lexicon import Items, Lexicon, make_entries
 from slufst.concepts.phrases import tempered
 from slufst.corpus.reading import parse_context
-from slufst.corpus.utterance import Utterance
-from slufst.errors import ModelError, UsageError
+from slufst.corpus.utterance import Concept, Utterance
+from slufst.errors import ModelError, UsageError, require
 from slufst.files import StrPath
 from slufst.lattice.lattice import Lattice
 from slufst.ngram.reading import LanguageModel
 from slufst.ngram.stand_ins import with_list_words
-from slufst.pipeline import BEAM, Mode, Pipeline, Request, Search, best_hypotheses
-from slufst.result import Reading, Result
+from slufst.pipeline import BEAM, Mode, Pipeline, Request, Search
+from slufst.result import Interpretation, Reading, Result
+from slufst.search.nbest import Meanings
 from slufst.search.risk import minimum_risk
+from slufst.search.segments import tagged_word_symbols
+from slufst.search.strings import most_probable
+from slufst.search.subsets import DOUBT, best_subsets
+from slufst.taggers.sets import Evidence, label_of
 
 if TYPE_CHECKING:
     from slufst.stages import Stages
@@ -32,7 +36,7 @@ if TYPE_CHECKING:
 Input: TypeAlias = str | Sequence[str] | Lattice | Utterance
 
 BUNDLED = Path(__file__).parent / "bundled"
-MAX_READINGS = 100_000
+MAX_LIST = 10_000
 RISK_READINGS = 40
 LIKELY_INTENT = 0.001
 
@@ -73,8 +77,7 @@ class Model(Pipeline):
             fusion: the share of `lm` in that mix, from 0 to 1; by default half.
             beam: paths that cost this much more than the best are dropped. `math.inf` opens it.
         """
-        if not (nbest >= 1 and values >= 1 and nbest * values <= MAX_READINGS):
-            raise UsageError(f"nbest and values must be at least 1, and their product at most {MAX_READINGS:,}")
+        nbest, values = _size("nbest", nbest), _size("values", values)
         lattice = as_lattice(utterance)
         request = self._request(lattice, mode, context, expect, now, lm, fusion, beam)
         return self.answer(self.rescored(self.search(lattice, request)), lattice, request, nbest, values)
@@ -92,19 +95,21 @@ class Model(Pipeline):
         lattice = as_lattice(utterance)
         request = self._request(lattice, **options)
         meanings = self.meanings(self.rescored(self.search(lattice, request)), lattice, request.now)
-        paths = best_hypotheses(meanings.graph, size)
+        paths = most_probable(meanings.graph, meanings.before, tagged_word_symbols(meanings.graph), _size("size", size))
         return tuple(meanings.reading(paths, index) for index in range(len(paths.costs)))
 
     def answer(self, search: Search, lattice: Lattice, request: Request, nbest: int = 1, values: int = 1) -> Result:
         """The result that a finished search gives."""
         meanings = self.meanings(search, lattice, request.now)
-        if self.rescorer is not None and search.kind == "integrated":
+        if self.sets:
+            entries = self._sets_of(search, meanings, request, nbest, values)
+        elif self.rescorer is not None and search.kind == "integrated":
             readings = meanings.readings(RISK_READINGS)
             entries = meanings.led_by(readings, minimum_risk(readings, meanings.symbols), nbest, values)
         else:
             entries = meanings.structured(nbest, values)
         confidence = self.calibration(search.kind).utterance(entries[0].readings[0].probability)
-        return Result(lattice.id, entries, confidence, *self._intent(search.intents), request.context)
+        return Result(lattice.id, entries, confidence, *self._intent(search), request.context)
 
     def with_entries(self, concept: str, entries: Items) -> "Model":
         """A new model in which `concept` also has `entries`: phrases, (phrase, value) pairs or (phrase, value, weight)."""
@@ -131,6 +136,14 @@ class Model(Pipeline):
             self.decode(utterance, nbest=2, values=2)
         self.decode(lattice, mode="sequential")
 
+    def plot_attention(self, text: str) -> Any:
+        """A matplotlib figure of where an attention tagger looks while it tags each word of `text`."""
+        from slufst.taggers.neural.plot import plot_attention
+
+        if self.neural is None:
+            raise UsageError("this model has no attention: train one with --tagger attention")
+        return plot_attention(self.neural, self.sentences(text.split()))
+
     def save(self, path: StrPath) -> None:
         """Write the model as one file, atomically."""
         storage.save(self, path)
@@ -141,6 +154,11 @@ class Model(Pipeline):
         from slufst.stages import Stages
 
         return Stages(self)
+
+    def check(self) -> None:
+        super().check()
+        if not all(names and set(names) <= set(self.concepts.names) for names in self.categories.values()):
+            raise ValueError("a category stands for no concept")
 
     def __repr__(self) -> str:
         tagger = "neural" if self.neural else "crf" if self.crf else "hmm"
@@ -159,11 +177,34 @@ class Model(Pipeline):
             raise UsageError(f"beam is a cost and cannot be {beam}")
         if lm is not None and not isinstance(lm, LanguageModel):
             raise UsageError(f"lm is a language model from slufst.read_lm(path), not a {type(lm).__name__}")
+        if now is not None and not isinstance(now, datetime):
+            raise UsageError(f"now is a datetime, not {now!r}")
         expected = tuple(map(self._concept_number, [expect] if isinstance(expect, str) else expect)) if expect else ()
         return Request(
             mode, lm, 0.0 if lm is None else 0.5 if fusion is None else float(fusion), BEAM if beam is None else float(beam),
             lattice.context if context is None else parse_context(context), expected, now,
         )  # fmt: skip
+
+    def set_evidence(self, search: Search, meanings: Meanings, request: Request) -> Evidence:
+        """What the set classifier is to know of a search."""
+        assert self.sets and search.text
+        found = {label_of(concept): count for concept, count in zip(meanings.concepts[1:], meanings.counts[1:])}
+        return self.sets.evidence(search.text, search.shares, found, request.context)
+
+    def _sets_of(
+        self, search: Search, meanings: Meanings, request: Request, nbest: int, values: int
+    ) -> tuple[Interpretation, ...]:
+        """The n-best of the set classifier. A concept has a span if the search's own best reading has it too."""
+        assert self.sets
+        evidence, heard = self.set_evidence(search, meanings, request), meanings.reading(meanings.readings(1), 0)
+        known = {label_of(concept): concept for concept in (*meanings.concepts, *reversed(heard.concepts))}
+        concepts = [
+            (known.get(label, Concept(*label[:2], mode=label[2]))._replace(confidence=meanings.calibrate(share)), share)
+            for label, share in zip(evidence.labels, self.sets.probabilities(evidence))
+            if share > DOUBT
+        ]
+        concepts.sort(key=lambda pair: (pair[0].start is None, pair[0].start or 0, pair[0].name))
+        return best_subsets(heard, concepts, nbest, values)
 
     def _concept_number(self, name: str) -> int:
         names = self.concepts.names
@@ -172,10 +213,11 @@ class Model(Pipeline):
             raise UsageError(f"the model has no concept {name!r}; the nearest are {', '.join(near) or 'none'}")
         return names.index(name)
 
-    def _intent(self, probabilities: Floats | None) -> tuple[str | None, dict[str, float]]:
-        if probabilities is None or self.intents is None:
+    def _intent(self, search: Search) -> tuple[str | None, dict[str, float]]:
+        if search.intents is None or self.intents is None:
             return None, {}
-        likely = [pair for pair in zip(probabilities[0].tolist(), self.intents.names) if pair[0] > LIKELY_INTENT]
+        probabilities = search.shares @ search.intents if len(search.shares) > 1 else search.intents[0]
+        likely = [pair for pair in zip(probabilities.tolist(), self.intents.names) if pair[0] > LIKELY_INTENT]
         likely.sort(reverse=True)
         return (likely[0][1] or None) if likely else None, {name: min(share, 1.0) for share, name in likely if name}
 
@@ -183,11 +225,19 @@ class Model(Pipeline):
 def load(model: StrPath) -> Model:
     """Open a bundled model by name, such as "hotel-en", or a model file by path."""
     bundled = {path.stem: path for path in sorted(BUNDLED.glob("*.slufst"))}
-    if isinstance(model, str) and model in bundled:
-        return storage.load(Model, bundled[model])
-    if not Path(model).exists():
+    path = bundled.get(model, model) if isinstance(model, str) else model
+    if not Path(path).exists():
         raise ModelError(f"no such model file; the bundled models are {', '.join(bundled)}", model)
-    return storage.load(Model, model)
+    loaded = storage.load(Model, path)
+    if loaded.neural:
+        require("torch", "neural")
+    return loaded
+
+
+def _size(name: str, size: int) -> int:
+    if not (isinstance(size, int | np.integer) and 1 <= size <= MAX_LIST):
+        raise UsageError(f"{name} is a whole number from 1 to {MAX_LIST:,}, not {size!r}")
+    return int(size)
 
 
 def as_lattice(utterance: Input) -> Lattice:

@@ -7,9 +7,10 @@
 Sequential decoding keeps only the best path after the word LM. It and plain text then take the second line alone.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -26,28 +27,33 @@ from slufst.search.graph import Paths, from_lattice, union, word_strings
 from slufst.search.language import add_language, fused_model, shares_of
 from slufst.search.machine import NO_TABLE, Machine, Pass
 from slufst.search.nbest import Meanings
-from slufst.search.posteriors import best_path, forward_costs
+from slufst.search.posteriors import add_rival_paths, best_path
 from slufst.search.rescoring import BUCKETS, rescore
 from slufst.search.segments import tagged_word_symbols
-from slufst.search.strings import most_probable
+from slufst.search.strings import cheapest
 from slufst.search.weights import CONCEPTS, HMM, LANGUAGE, TAGGER, WORD_LM, Weights
+from slufst.storage import check_finite
 from slufst.taggers import crf
 from slufst.taggers.chain import Chain
 from slufst.taggers.features import NO_CONTEXT, Text, context_table, hash_words, text_key
 from slufst.taggers.hmm import concept_entries
 from slufst.taggers.intents import Intents
 from slufst.taggers.neural import NeuralTagger
+from slufst.taggers.sets import SetClassifier
 from slufst.taggers.tagging import Sentences
 from slufst.values.values import Values
 
 Mode: TypeAlias = Literal["integrated", "sequential"]
 
 BEAM = 12.0
-BEAMS = Beams(1.0, 0.67, 0.67, 0.67)
+LATTICE_BEAMS = Beams(1.0, 0.67, 0.67, 0.67)  # as shares of the beam
+STRING_BEAMS = Beams(1.0, 0.67, 0.67, 0.67)
 WORD_STRINGS = 50
 HYPOTHESES = 100
-INTENT_STRINGS = 3
-EXPECT_BONUS = 5.0
+EXPECT_BONUS = 7.0, 8.0  # without and with a CRF, which is sure of itself even where it has seen nothing alike
+LEAST_FIRST_HMM = 0.8
+
+_UNCALIBRATED, _CERTAIN = Calibration(), np.ones(1)
 
 
 class Request(NamedTuple):
@@ -63,15 +69,21 @@ class Request(NamedTuple):
 
 
 class Search(NamedTuple):
-    """A graph of concepts, the words that it indexes, and the intents' probabilities.
+    """A graph of concepts and the words that it indexes.
 
-    `kind` is the mode, or "text" if the input had only one path.
+    Attributes:
+        kind: the mode, or "text" if the input had only one path.
+        text: the word strings that the taggers saw, if any did.
+        shares: the probability of each of those.
+        intents: the probabilities of the intents, one row for each of those.
     """
 
     graph: Records
     words: list[str]
-    intents: Floats | None
     kind: str
+    text: Text | None = None
+    shares: Floats = _CERTAIN
+    intents: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,26 +102,29 @@ class Pipeline:
     neural: NeuralTagger | None = None
     neural_shares: dict[str, float] = field(default_factory=dict)
     rescorer: Floats | None = None
+    sets: SetClassifier | None = None
 
     def search(self, lattice: Lattice, request: Request) -> Search:
         """Every pass but the rescorer."""
         graph, words = from_lattice(lattice, self.language, 1 - request.fusion)
         if len(graph) == graph["target"][-1]:
-            return Search(*self._tag(graph, words, request, "sequential"), "text")
-        size, graph = len(graph), self.with_language(graph, words, lattice.has_lm, request)
+            return self._tag(graph, words, request, "text")
+        size, heard = len(graph), self.with_language(graph, words, lattice.has_lm, request)
         if request.mode == "sequential":
-            return Search(*self._tag(union(graph, best_path(graph)), words, request, "sequential"), "sequential")
-        graph = self._with_concepts(graph, words, NO_TABLE, request, "integrated", size)
-        if self.crf is None and self.intents is None:
-            return Search(graph, words, None, "integrated")
-        strings = best_word_strings(graph, WORD_STRINGS if self.crf else INTENT_STRINGS)
-        shares, listed = np.exp(strings.costs[0] - strings.costs), union(graph, strings)
+            return self._tag(union(heard, best_path(heard)), words, request, "sequential")
+        labels = self.concepts.labels(words)
+        graph = self._with_concepts(heard, words, labels, NO_TABLE, request, "integrated", size)
         if self.crf:
-            listed["scores"][:, (HMM, TAGGER, CONCEPTS)] = 0
-            graph, _, intents = self._tag(listed, words, request, "integrated")
-        else:
-            intents = self.intents.probabilities(self._text(listed, words, request)) if self.intents else None
-        return Search(graph, words, None if intents is None else (shares @ intents / shares.sum())[None], "integrated")
+            strings = best_word_strings(graph, WORD_STRINGS)
+            shares = np.exp(strings.costs.min() - strings.costs)
+            add_rival_paths(heard, graph, strings)
+            graph = union(graph, strings)
+            graph["scores"][:, (HMM, TAGGER, CONCEPTS)] = 0
+            return self._tag(graph, words, request, "integrated")._replace(shares=shares / shares.sum())
+        if self.intents:
+            text = self._text(union(graph, best_path(graph)), words, labels, request)
+            return Search(graph, words, "integrated", text, intents=self.intents.probabilities(text))
+        return Search(graph, words, "integrated")
 
     def rescored(self, search: Search) -> Search:
         """`search` cut to its best hypotheses, each with the cost of its whole-sentence features added."""
@@ -123,6 +138,11 @@ class Pipeline:
         calibrate = self.calibration(search.kind).concept
         return Meanings(search.graph, search.words, lattice, self.concepts.names, self.values.resolve, now, calibrate)
 
+    def sentences(self, tokens: Sequence[str]) -> Sentences:
+        """One text as the taggers see it."""
+        graph, words = from_lattice(Lattice.from_words(tokens), self.language)
+        return Sentences(words, *self._text(graph, words, self.concepts.labels(words), Request())[1:4])
+
     def calibration(self, kind: str) -> Calibration:
         return self.calibrations.get(kind, _UNCALIBRATED)
 
@@ -131,42 +151,43 @@ class Pipeline:
         models = [(self.word_lm, shares_of(WORD_LM, 1.0, 0.0 if has_lm else 1 - request.fusion))]
         if request.lm is not None and request.fusion:
             models.append((fused_model(request.lm, graph, words, self.language), shares_of(LANGUAGE, request.fusion)))
-        to_come = self.weights["integrated"].hmm if request.mode == "integrated" else 0.0
-        return add_language(graph, words, models, self._vectors[request.mode], to_come, request.beam)
+        weights, vector = _adjusted(self.weights[request.mode], request.mode == "integrated", request.fusion)
+        return add_language(graph, words, models, vector, weights.hmm * (request.mode == "integrated"), request.beam)
 
     def _with_concepts(
-        self, graph: Records, words: list[str], table: Floats, request: Request, mode: Mode, size: int
+        self, graph: Records, words: list[str], labels: Ints, table: Floats, request: Request, kind: str, size: int
     ) -> Records:
         machine = self._machine
         if request.expect:
             entries = machine.entries.copy()
-            entries["bias"][np.isin(entries["concept"], request.expect)] = -EXPECT_BONUS
+            entries["bias"][np.isin(entries["concept"], request.expect)] = -EXPECT_BONUS[self.crf is not None]
             machine = machine._replace(entries=entries)
-        rows, labels = self.hmm.rows(words), self.concepts.labels(words)
-        this = Pass(rows, labels, table, self._vectors[mode], shares_of(HMM), self.weights[mode].hmm)
-        return compose(graph, machine, this, Beams.scaled(BEAMS, request.beam), size)
+        lists_strings = self.crf is not None and table is NO_TABLE
+        weights, vector = _adjusted(self.weights[mode_of(kind)], kind == "integrated", request.fusion, lists_strings)
+        this = Pass(self.hmm.rows(words), labels, table, vector, shares_of(HMM), weights.hmm)
+        beams = LATTICE_BEAMS if table is NO_TABLE and kind == "integrated" else STRING_BEAMS
+        return compose(graph, machine, this, Beams.scaled(beams, request.beam), size)
 
-    def _tag(
-        self, graph: Records, words: list[str], request: Request, mode: Mode
-    ) -> tuple[Records, list[str], Floats | None]:
-        """Find the concepts of whole word strings, which lets the taggers see all of each. Also their intents."""
-        table, intents = NO_TABLE, None
+    def _tag(self, graph: Records, words: list[str], request: Request, kind: str) -> Search:
+        """Find the concepts of whole word strings, which lets the taggers see all of each."""
+        labels, table, text, intents = self.concepts.labels(words), NO_TABLE, None, None
         if self.crf or self.intents:
-            text = self._text(graph, words, request)
+            text = self._text(graph, words, labels, request)
             intents = self.intents.probabilities(text) if self.intents else None
-        if self.crf:
+        if self.crf and text:
             given = np.ones((len(text.offsets) - 1, 1), np.float32) if intents is None else intents
             table = crf.tag_costs(self.crf.arrays, text, given)
-        if self.neural:
+        if self.neural and text:
             costs, intent_costs = self.neural.costs(Sentences(words, text.words, text.offsets, text.matches))
-            table += self.neural_shares[mode] * (np.minimum(costs, crf.HIGHEST_COST) - table)
+            table += self.neural_shares[mode_of(kind)] * (np.minimum(costs, crf.HIGHEST_COST) - table)
             if intents is not None and intent_costs.shape == intents.shape:
                 intents = (intents + np.exp(-intent_costs)) / 2
-        return self._with_concepts(graph, words, table, request, mode, len(graph)), words, intents
+        graph = self._with_concepts(graph, words, labels, table, request, kind, len(graph))
+        return Search(graph, words, kind, text, _CERTAIN, intents)
 
-    def _text(self, graph: Records, words: list[str], request: Request) -> Text:
+    def _text(self, graph: Records, words: list[str], labels: Ints, request: Request) -> Text:
         indices, offsets = word_strings(graph)
-        matches = self.concepts.matches(self.concepts.labels(words), indices, offsets)
+        matches = self.concepts.matches(labels, indices, offsets)
         contexts = context_table([request.context]) if request.context else NO_CONTEXT
         return Text(hash_words(words), indices, offsets, matches, contexts)
 
@@ -179,24 +200,46 @@ class Pipeline:
         entries = concept_entries(self.hmm, self.concepts.names, self.concepts.classes)
         return Machine.of(self.hmm, (*self.concepts.phrases, entries))
 
-    @cached_property
-    def _vectors(self) -> dict[str, Floats]:
-        return {mode: np.array(weights, np.float64) for mode, weights in self.weights.items()}
-
     def check(self) -> None:
         if self.rescorer is not None and self.rescorer.shape != (BUCKETS,):
             raise ValueError("the rescorer has the wrong size")
-        if set(self.weights) != {"integrated", "sequential"} or (self.neural and not self.crf):
+        if set(self.weights) != {"integrated", "sequential"} or ((self.neural or self.sets) and not self.crf):
             raise ValueError("a part of the model is missing")
+        if self.crf and len(self.crf.parts) != 1 + 2 * len(self.concepts.names):
+            raise ValueError("the CRF is for other concepts")
+        if self.neural and (self.neural.concepts, self.neural.class_count, set(self.neural_shares)) != (
+            self.concepts.names, self.concepts.columns, set(self.weights),
+        ):  # fmt: skip
+            raise ValueError("the neural tagger is for other concepts")
+        tuned = [self.weights, self.calibrations, self.neural_shares]
+        for numbers in [*(np.array(list(each.values()), float) for each in tuned), self.rescorer]:
+            if numbers is not None:
+                check_finite(numbers, "a weight")
 
 
-_UNCALIBRATED = Calibration()
+def mode_of(kind: str) -> Mode:
+    """Text is tagged as sequential decoding tags its best path."""
+    return "integrated" if kind == "integrated" else "sequential"
+
+
+@lru_cache(maxsize=64)
+def _adjusted(weights: Weights, with_hmm: bool, fusion: float, before_tagger: bool = False) -> tuple[Weights, Floats]:
+    """The weights of one pass, also as a vector. The weight of language as a whole stays as it was tuned.
+
+    A fused LM takes its share of that whole. Before the tagger has spoken, the HMM alone must tell concepts apart.
+    """
+    fused = fusion * (weights.word_lm + weights.hmm * with_hmm)
+    raised = max(0.0, LEAST_FIRST_HMM - weights.hmm) * before_tagger
+    weights = weights._replace(
+        language=weights.language + fused, word_lm=weights.word_lm - fused - raised, hmm=weights.hmm + raised
+    )
+    return weights, np.array(weights, np.float64)
 
 
 def best_word_strings(graph: Records, count: int) -> Paths:
-    return most_probable(graph, forward_costs(graph), np.ascontiguousarray(graph["word"]), count)
+    return cheapest(graph, np.ascontiguousarray(graph["word"]), count)
 
 
 def best_hypotheses(graph: Records, count: int) -> Paths:
-    """The most probable distinct pairs of a word string and its segmentation."""
-    return most_probable(graph, forward_costs(graph), tagged_word_symbols(graph), count)
+    """The best distinct pairs of a word string and its segmentation."""
+    return cheapest(graph, tagged_word_symbols(graph), count)

@@ -23,7 +23,7 @@ MAX_UNPACKED_BYTES = 4 << 30
 _MANIFEST = "manifest.json"
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, RuntimeError,
-    MemoryError,
+    MemoryError, OverflowError,
 )  # fmt: skip
 
 Stored = TypeVar("Stored")
@@ -64,6 +64,12 @@ def check_indices(indices: np.ndarray, stop: int, what: str, start: int = 0) -> 
     """Raise ValueError unless all `indices` are integers in `start`..`stop`, `stop` excluded."""
     if indices.dtype.kind not in "iu" or (indices.size and not start <= indices.min() <= indices.max() < stop):
         raise ValueError(f"{what} out of range")
+
+
+def check_finite(values: np.ndarray, what: str) -> None:
+    """Raise ValueError unless all `values` are finite floats."""
+    if values.dtype.kind != "f" or not np.isfinite(values).all():
+        raise ValueError(f"{what} is not a number")
 
 
 def _field_names(kind: Any) -> tuple[str, ...]:

@@ -46,4 +46,6 @@ def phrases_of_kind(phrases: Mapping[str, Counter[Phrase]], kind: Iterable[str])
 
 def induce_class(own: Counter[Phrase], shared: Iterable[Phrase]) -> Acceptor:
     """An n-gram model of a concept's phrases, so that it takes new ones too. Those of its kind count once each."""
-    return estimate([*own.elements(), *(phrase for phrase in shared if phrase not in own)], PHRASE_ORDER)
+    borrowed = [phrase for phrase in shared if phrase not in own]
+    lengths = [len(phrase) for phrase in (*own, *borrowed)]
+    return estimate([*own.elements(), *borrowed], PHRASE_ORDER, ending=(len(lengths) + 0.5) / (sum(lengths) + 1))

@@ -63,10 +63,16 @@ class ConceptUnion:
         return _find_matches(*self.phrases, self._matched, self.columns, labels, words, offsets)
 
     def check(self) -> None:
-        if self.classes.dtype != CLASS or self.columns > len(self.words) + len(self.classes) + 64:
+        if (
+            self.classes.dtype != CLASS
+            or self.classes.ndim != 1
+            or self.columns > len(self.words) + len(self.classes) + 64
+        ):
             raise ValueError("not a union of phrase classes")
         check_indices(self.classes["start"], len(self.phrases.states), "class start")
         check_indices(self.classes["concept"], len(self.names), "concept", start=-1)
+        if len(set(self.classes["concept"].tolist()) - {-1}) != len(self.names):
+            raise ValueError("a concept has no phrases")
         check_indices(self.classes["column"], self.columns, "column", start=-1)
         check_indices(np.array(self.list_columns, np.int64).reshape(len(self.names)), self.columns, "column")
         check_indices(self.phrases.arcs["label"], len(self.words), "label")

@@ -86,6 +86,10 @@ class Automaton(NamedTuple):
         check_indices(self.states["stop"], len(self.arcs) + 1, "arc offset")
         if (self.states["fallback"] >= np.arange(len(self.states))).any():
             raise ValueError("failure arcs loop")
+        if not all(
+            (costs > -np.inf).all() for costs in (self.arcs["cost"], self.states["final"], self.states["fallback_cost"])
+        ):
+            raise ValueError("a cost is not a number")
 
 
 @lean_kernel

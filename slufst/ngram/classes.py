@@ -8,7 +8,8 @@ import numpy as np
 
 from slufst.arrays import Ints, Records
 from slufst.ngram.acceptor import Acceptor
-from slufst.ngram.automaton import UNKNOWN
+from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN
+from slufst.storage import check_finite
 
 NOVELTY_COST = 9.0  # one unseen word's share of the unknown mass: without it, it would beat every rare known word
 EMISSION = np.dtype([("label", "i4"), ("cost", "f4")])
@@ -23,7 +24,7 @@ class ClassNgram:
 
     @cached_property
     def emissions(self) -> Records:
-        """Token label and cost for each of `rows`. Row 0 serves unknown words."""
+        """Token label and cost for each of `rows`. Row 0 serves unknown words, a recogniser's `<unk>` too."""
         labels = self.tokens.labels
         own = np.zeros(len(self.tokens.words), EMISSION)
         own["label"] = np.arange(len(own))
@@ -33,11 +34,20 @@ class ClassNgram:
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return self.tokens.labels | {word: row for row, word in enumerate(self.members, len(self.tokens.words))}
+        members = {word: row for row, word in enumerate(self.members, len(self.tokens.words))}
+        return self.tokens.labels | members | {RESERVED_WORDS[UNKNOWN]: 0}
 
     def rows(self, words: Iterable[str]) -> Ints:
         row = self._rows.get
         return np.array([row(word, 0) for word in words], np.int32)
+
+    def check(self) -> None:
+        """The search relies on a model's own n-grams to take every word, and to be able to end after it."""
+        states, arcs = self.tokens.automaton
+        for costs in (states["final"], states["fallback_cost"], arcs["cost"], self.emissions["cost"]):
+            check_finite(costs, "an n-gram's cost")
+        if not np.array_equal(arcs["label"][: states["stop"][0]], np.arange(1, len(self.tokens.words))):
+            raise ValueError("a word has no unigram")
 
     def with_members(self, members: Mapping[str, tuple[str, float]]) -> "ClassNgram":
         """A copy in which those of `members` that were unknown score through their token."""

@@ -11,12 +11,17 @@ from slufst.ngram.backoff import BEGIN, END, Ngram, backoff_acceptor
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
 
 
-def estimate(sentences: Iterable[Sequence[str]], order: int = 3) -> Acceptor:
-    """An interpolated, modified Kneser-Ney model of `sentences`. The mass left over at the bottom goes to `<unk>`."""
-    return backoff_acceptor(*kneser_ney_table(sentences, order))
+def estimate(sentences: Iterable[Sequence[str]], order: int = 3, ending: float | None = None) -> Acceptor:
+    """An interpolated, modified Kneser-Ney model of `sentences`. The mass left over at the bottom goes to `<unk>`.
+
+    `ending` replaces the probability that a sentence ends after a word of which nothing is known.
+    """
+    return backoff_acceptor(*kneser_ney_table(sentences, order, ending))
 
 
-def kneser_ney_table(sentences: Iterable[Sequence[str]], order: int) -> tuple[dict[Ngram, float], dict[Ngram, float]]:
+def kneser_ney_table(
+    sentences: Iterable[Sequence[str]], order: int, ending: float | None = None
+) -> tuple[dict[Ngram, float], dict[Ngram, float]]:
     """The cost of every n-gram seen, and the back-off cost of every history."""
     probabilities: dict[Ngram, float] = {}
     backoffs: dict[Ngram, float] = {}
@@ -27,6 +32,8 @@ def kneser_ney_table(sentences: Iterable[Sequence[str]], order: int) -> tuple[di
         for ngram, count in counts.items():
             totals[ngram[:-1]] += count
             spared[ngram[:-1]] += discounts[min(count, 3) - 1]
+        if ending is not None and (BEGIN,) in spared:  # such a sentence is never empty, so its words take that mass
+            spared[BEGIN,] /= 1 - ending
         for ngram, count in counts.items():
             shorter = probabilities.get(ngram[1:], 0.0)
             kept = count - discounts[min(count, 3) - 1]
@@ -34,6 +41,9 @@ def kneser_ney_table(sentences: Iterable[Sequence[str]], order: int) -> tuple[di
         backoffs |= {history: spared[history] / total for history, total in totals.items()}
         if () in backoffs or not probabilities:
             _spread_leftover(probabilities, backoffs.pop((), 1.0))
+            if ending is not None:
+                scale = (1 - ending) / (1 - probabilities[END,])
+                probabilities = {ngram: scale * own for ngram, own in probabilities.items()} | {(END,): ending}
     return (
         {ngram: -math.log(probability) for ngram, probability in probabilities.items()},
         {history: -math.log(weight) for history, weight in backoffs.items()},

@@ -34,7 +34,7 @@ ARC = np.dtype(
 
 HESITATION_COST = 5.0  # the search skips hesitations, so no LM prices them
 _OPENS_NUMERAL, _ENDS_NUMERAL, _HESITATION, _FLAG_BITS = 1, 2, 4, 3
-_BREAK_WORD = 1
+BREAK_WORD = 1
 
 
 class Paths(NamedTuple):
@@ -63,7 +63,7 @@ def from_lattice(lattice: Lattice, language: str, language_share: float = 1.0) -
     return graph, words
 
 
-@functools.lru_cache(maxsize=1 << 16)
+@functools.lru_cache(maxsize=1 << 14)
 def _spell(token: str, language: str) -> tuple[tuple[str, ...], int]:
     """The words of a token, and their count packed with its flags."""
     if not token:
@@ -80,7 +80,7 @@ def _spell_out(
     shapes: Ints, language_score: int, language_share: float, hesitation_cost: float,
 ) -> Records:  # fmt: skip
     first_word = np.empty(len(shapes) + 1, np.int32)
-    first_word[0] = _BREAK_WORD + 1
+    first_word[0] = BREAK_WORD + 1
     for token in range(len(shapes)):
         first_word[token + 1] = first_word[token] + (shapes[token] >> _FLAG_BITS)
     size = 0
@@ -94,17 +94,17 @@ def _spell_out(
     for last in range(len(label)):
         if last + 1 < len(label) and target[last + 1] == target[last]:
             continue
-        numeral = _ENDS_NUMERAL
+        numeral = 0
         for index in range(first, last + 1):  # all words but a token's last lead to new states, before the target
             token, state = label[index], renumbered[source[index]]
             if shapes[token] & _OPENS_NUMERAL and after_numeral[source[index]]:
-                _write(graph[count], state, states + 1, _BREAK_WORD, 0, index)
+                _write(graph[count], state, states + 1, BREAK_WORD, 0, index)
                 count, states, state = count + 1, states + 1, states + 1
             for word in range(first_word[token], first_word[token + 1] - 1):
                 _write(graph[count], state, states + 1, word, token, index)
                 count, states, state = count + 1, states + 1, states + 1
             leaves[index] = state
-            numeral &= shapes[token] if token else after_numeral[source[index]]
+            numeral |= shapes[token] & _ENDS_NUMERAL if shapes[token] >> _FLAG_BITS else after_numeral[source[index]]
         states += 1
         renumbered[target[last]], after_numeral[target[last]] = states, numeral
         for index in range(first, last + 1):

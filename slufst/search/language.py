@@ -5,10 +5,10 @@ import functools
 import numpy as np
 
 from slufst.arrays import Floats, Records
-from slufst.corpus.normalise import pieces
 from slufst.ngram.acceptor import Acceptor
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.reading import LanguageModel
+from slufst.ngram.spellings import likeliest_spellings
 from slufst.search.composition import Beams, compose, estimate_costs
 from slufst.search.machine import NO_TABLE, Machine, Pass
 from slufst.search.weights import LANGUAGE, SCORES, WORD_LM
@@ -65,8 +65,6 @@ def fused_model(lm: LanguageModel, graph: Records, words: list[str], language: s
 def _matching_pieces(lm: Acceptor, language: str) -> ClassNgram:
     """Let each normalised word score as the LM's likeliest spelling of it: `paris` as `PARIS`."""
     unigrams = lm.automaton.arcs[: lm.automaton.states["stop"][0]]
-    spellings: dict[str, str] = {}
-    for label in unigrams["label"][np.argsort(unigrams["cost"], kind="stable")].tolist():
-        if len(own := pieces(lm.words[label], language)) == 1 and not lm.words[label][0].isdigit():
-            spellings.setdefault(own[0], lm.words[label])
+    by_cost = unigrams["label"][np.argsort(unigrams["cost"], kind="stable")].tolist()
+    spellings = likeliest_spellings((lm.words[label] for label in by_cost), language)
     return ClassNgram(lm, {word: (spelling, 0.0) for word, spelling in spellings.items() if word != spelling})

@@ -8,6 +8,7 @@ from slufst.arrays import Floats, Ints, Records
 from slufst.jit import lean_kernel
 from slufst.ngram.automaton import ARC, STATE, UNKNOWN, step
 from slufst.ngram.classes import NOVELTY_COST, ClassNgram
+from slufst.search.graph import BREAK_WORD
 from slufst.search.weights import TAGGER
 
 HASH_MULTIPLIER = 0x5851F42D4C957F2D
@@ -125,23 +126,26 @@ def find_openings(
     machine: Machine, this: Pass, word: int, row: int, beam: float, memo: Records, openings: Records
 ) -> int:
     """List the entries that `word` may open: those that, out of context, explain it nearly as well as anything does."""
-    if len(machine.entries) == 0:
+    if len(machine.entries) == 0 or word == BREAK_WORD:
         return 0
+    margin = beam * min(1.0, this.scale + this.weights[TAGGER] * (len(this.table) > 0))
     best = this.scale * read_background(machine, memo, np.int32(0), this.rows[word])[1]
     best, count = best + this.weights[TAGGER] * _tag_cost(this.table, row, np.int64(0)), 0
     for index in range(len(machine.entries)):
         entry, opening = machine.entries[index], openings[count]
         opening.entry, opening.tag_cost = index, _tag_cost(this.table, row, 1 + 2 * entry.concept) + entry.bias
         estimate = this.weights[TAGGER] * opening.tag_cost
-        if estimate + this.scale * entry.prior <= best + beam:
+        # A list may know a phrase that the tagger has never seen. An induced class knows no more than the tagger.
+        ruled_out = opening.tag_cost > beam and machine.phrase_states[entry.start].fallback >= 0
+        if not ruled_out and estimate + this.scale * entry.prior <= best + margin:
             opening.state, cost = _step_or_unknown(machine, entry.start, this.labels[word])
             opening.cost, opening.behind = entry.cost + cost, estimate + this.scale * (entry.prior + entry.cost + cost)
-            if opening.state >= 0 and opening.behind <= best + beam:
+            if opening.state >= 0 and opening.behind <= best + margin:
                 best, count = min(best, opening.behind), count + 1
     kept = 0
     for index in range(count):
         openings[index].behind -= best
-        if openings[index].behind <= beam + 1e-4:
+        if openings[index].behind <= margin + 1e-4:
             openings[kept], kept = openings[index], kept + 1
     return kept
 

@@ -12,9 +12,11 @@ import numpy as np
 from slufst.arrays import Floats, Ints, Records
 from slufst.jit import kernel, lean_kernel
 from slufst.search.graph import Paths
+from slufst.search.posteriors import arrivals_of, best_costs, forward_costs
 
 ANY_LABELS = np.full(1, -1, np.int32)
 _COMPLETE = -1
+_UNGUIDED = np.zeros(0)
 
 # These keep time linear on long inputs: how many more suffixes of one length are explored than twice the strings
 # asked for, and the share of a suffix's mass that is too small to follow.
@@ -34,25 +36,30 @@ def most_probable(graph: Records, before: Floats, symbols: Ints, count: int, lab
         symbols: one for each arc; 0 is epsilon.
         labels: the concepts that the arcs with a symbol must have, in order; or ANY_LABELS.
     """
-    return _best_first(graph, before, symbols, labels, count, SPARE_WIDTH + 2 * count)
+    return _best_first(graph, before, _UNGUIDED, symbols, labels, count, SPARE_WIDTH + 2 * count)
+
+
+def cheapest(graph: Records, symbols: Ints, count: int) -> Paths:
+    """Like `most_probable`, but the strings are chosen and ordered by their best paths, which takes far less search."""
+    return _best_first(graph, forward_costs(graph), best_costs(graph)[0], symbols, ANY_LABELS, count, count + 1)
 
 
 @kernel
-def _best_first(graph: Records, before: Floats, symbols: Ints, labels: Ints, count: int, width: int) -> Paths:
-    arrivals = np.zeros(len(before) + 1, np.int32)
-    symbol_count = 1
-    for index in range(len(graph)):
-        arrivals[graph[index].target + 1] = index + 1
-        symbol_count = max(symbol_count, symbols[index] + 1)
+def _best_first(
+    graph: Records, before: Floats, guide: Floats, symbols: Ints, labels: Ints, count: int, width: int
+) -> Paths:
+    arrivals, symbol_count = arrivals_of(graph), 1
+    for symbol in symbols:
+        symbol_count = max(symbol_count, symbol + 1)
     here, groups = np.zeros(len(before), _REACH), np.zeros(symbol_count, _REACH)
     seen, explored = np.empty(symbol_count, np.int32), np.zeros(len(before) + 1, np.int32)
     reaches, trails = np.zeros(2 * len(graph) + 2, _REACH), np.zeros(2 * len(before) + 2, _STEP)
     reaches[1].state, reaches[1].mass = len(before) - 1, 1.0
     reach_count, trail_count = 2, 1
-    queue = [(before[-1], 1, 0, 1.0)]  # cost, first reach or trail, length, the reaches' total mass
+    queue = [(0.0, 1, 0, before[-1], 1.0)]  # priority, first reach or trail, length, cost, the reaches' total mass
     found = [(0.0, 0)][:0]
     while queue and len(found) < count:
-        cost, head, length, total = heapq.heappop(queue)
+        _, head, length, cost, total = heapq.heappop(queue)
         if length == _COMPLETE:
             found.append((cost, head))
         elif explored[length] < width:
@@ -69,10 +76,15 @@ def _best_first(graph: Records, before: Floats, symbols: Ints, labels: Ints, cou
             )  # fmt: skip
             for symbol in seen[:kinds]:
                 group = groups[symbol]
-                heapq.heappush(queue, (cost - math.log(group.mass), int(group.next) + 0, length + 1, group.mass))
+                own = cost - math.log(group.mass)
+                priority = _best_completion(reaches, group.next, guide) if len(guide) else own
+                heapq.heappush(queue, (priority, np.int64(group.next), length + 1, own, group.mass))
                 group.mass, group.next = 0.0, 0
             if here[0].mass > 0 and (free or length == len(labels)):
-                heapq.heappush(queue, (cost - math.log(here[0].mass), int(here[0].trail) + 0, _COMPLETE, 0.0))
+                own = cost - math.log(here[0].mass)
+                heapq.heappush(
+                    queue, (here[0].best if len(guide) else own, np.int64(here[0].trail), _COMPLETE, own, 0.0)
+                )
             here[0].mass = 0.0
     return _follow_trails(found, trails)
 
@@ -113,6 +125,14 @@ def _extend(
             reach_count, trail_count = reach_count + 1, trail_count + 1
         at.mass, state = 0.0, state - 1
     return reach_count, trail_count, kinds
+
+
+@lean_kernel
+def _best_completion(reaches: Records, head: int, guide: Floats) -> float:
+    best = np.inf
+    while head:
+        best, head = min(best, guide[reaches[head].state] + reaches[head].best), reaches[head].next
+    return best
 
 
 @lean_kernel

@@ -8,7 +8,7 @@ import numpy as np
 
 from slufst.arrays import Floats, Ints, Records
 from slufst.jit import kernel, lean_kernel, vector_kernel
-from slufst.storage import check_indices
+from slufst.storage import check_finite, check_indices
 from slufst.taggers.features import Features
 
 UNLIKELY = 1e-5  # a label whose forward probability falls below this is dropped
@@ -44,6 +44,8 @@ class Chain:
         return ChainArrays(slots, self.columns, self.weights.astype(np.float32), self.parts, self.transitions)
 
     def check(self) -> None:
+        check_finite(self.weights, "a weight")
+        check_finite(self.transitions, "a transition")
         check_indices(self.offsets, len(self.weights) + 1, "feature offset")
         check_indices(self.parts, self.parts.size + 1, "label part")
         check_indices(self.columns, int(self.parts.max()) + 1, "column")

@@ -2,11 +2,12 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
 from slufst.concepts.grammar import Grammar, Grammars, compile_grammar
+from slufst.corpus.alignment import align
 from slufst.corpus.reading import Corpus, read_corpus
 from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError, UsageError, require
@@ -16,14 +17,15 @@ from slufst.lattice.reading import read_lattices
 from slufst.model import Model, as_lattice
 from slufst.progress import track
 from slufst.taggers.neural import RECIPES, Recipe
+from slufst.taggers.sets import SetClassifier
 from slufst.training.fitting import Fitting
 from slufst.training.lists import Case
-from slufst.training.preparation import Prepared, prepare
-from slufst.training.tuning import FEW_CASES, Group, tune_neural_share, tune_on_lattices, tune_on_text
+from slufst.training.preparation import prepare
+from slufst.training.tuning import FEW_CASES, Group, train_sets, tune_neural_share, tune_on_lattices, tune_on_text
 
 Lattices: TypeAlias = StrPath | Iterable[StrPath | Lattice]
 
-TAGGERS = ("auto", "hmm", "crf", "rnn", "attention")
+TAGGERS = ("auto", "hmm", "crf", *RECIPES)
 FOLDS = 5
 
 
@@ -56,42 +58,62 @@ def train(
     if not grammar.phrases and not grammar.intents and not any(line.concepts or line.intent for line in lines):
         raise UsageError("nothing to learn from: give a corpus with concepts or intents, a grammar or a lexicon")
     recognised = _by_id(lattices, [*lines, *held_out])
-    prepared = [prepare(line, grammar.language) for line in lines]
-    parts = "hmm" if tagger == "hmm" or (tagger == "auto" and not lines) else "crf", tagger != "hmm"
-    fitting = Fitting(prepared, grammar, seed)
-    model = fitting.model(*parts)
-
-    ordered = all(line.aligned for line in held_out)
-    dev_text = [Case(as_lattice(line), line, ordered) for line in held_out if line.words]
-    dev_lattices = [Case(recognised[line.id], line, ordered) for line in held_out if line.id in recognised]
-    if dev_text and not recipe:
-        model = tune_on_text(model, dev_text)
-    groups = [Group(model, dev_lattices)] if dev_lattices else []
-    if model.rescorer is not None or len(dev_lattices) < FEW_CASES // 2:
-        groups += _jackknife(prepared, recognised, grammar, parts, seed)
-    if groups:
-        model = tune_on_lattices(model, groups)
-    if recipe:
-        spoken = [prepare(case.reference, grammar.language).normalised for case in dev_text if ordered]
-        model = fitting.with_neural(model, spoken, recipe)
-        model = tune_on_text(model, dev_text) if dev_text else model
-        model = tune_neural_share(model, dev_lattices[:FEW_CASES], "integrated") if dev_lattices else model
-    return model
+    return _Training(lines, held_out, recognised, grammar, tagger, seed).run(recipe)
 
 
-def _jackknife(
-    corpus: Sequence[Prepared], recognised: dict[str, Lattice], grammar: Grammar, parts: tuple[str, bool], seed: int
-) -> list[Group]:
-    """The training lattices in folds, each with a model that has not seen its sentences."""
-    heard = [each.original for each in corpus if each.original.id in recognised]
-    ordered, groups = all(each.original.aligned for each in corpus), []
-    for fold in track(range(min(FOLDS, len(heard))), "Training without each fold"):
-        own = heard[fold::FOLDS]
-        ids = {line.id for line in own}
-        if rest := [each for each in corpus if each.original.id not in ids]:
-            cases = [Case(recognised[line.id], line, ordered) for line in own]
-            groups.append(Group(Fitting(rest, grammar, seed).model(*parts), cases))
-    return groups
+class _Training:
+    """The steps from read inputs to a tuned model."""
+
+    def __init__(
+        self, lines: Sequence[Utterance], dev: Sequence[Utterance], recognised: dict[str, Lattice], grammar: Grammar,
+        tagger: str | Recipe, seed: int,
+    ) -> None:  # fmt: skip
+        self.lines, self.dev, self.recognised, self.grammar, self.seed = lines, dev, recognised, grammar, seed
+        self.prepared = [prepare(line, grammar.language) for line in align(lines, grammar.language)]
+        self.with_crf = tagger != "hmm" and not (tagger == "auto" and not lines)
+        labelled = [line.aligned for line in lines if line.concepts]
+        self.with_sets = self.with_crf and 2 * sum(labelled) < len(labelled)
+        self.with_rescorer = tagger != "hmm" and not self.with_sets
+
+    def run(self, recipe: Recipe | None) -> Model:
+        fitting = Fitting(self.prepared, self.grammar, self.seed)
+        model = fitting.model(self.with_crf, self.with_rescorer)
+        dev_text, dev_lattices = self._cases(self.dev)
+        if dev_text:
+            model = tune_on_text(model, dev_text)
+        text, lattices = [Group(model, dev_text)], [Group(model, dev_lattices)]
+        if self.with_rescorer or self.with_sets or len(dev_lattices) < FEW_CASES // 2:
+            for own, lines in self._jackknife():
+                for groups, cases in zip((text, lattices), self._cases(lines)):
+                    groups.append(Group(own, cases))
+        text, lattices = ([group for group in groups if group.cases] for groups in (text, lattices))
+        if lattices:
+            model = tune_on_lattices(model, lattices)
+        if self.with_sets:
+            sets = SetClassifier.untrained([concept for line in self.lines for concept in line.concepts])
+            model = train_sets(model, sets, text, lattices, self.seed)
+        if recipe:
+            language = self.grammar.language
+            spoken = [prepare(line, language).normalised for line in self.dev if line.words and line.aligned]
+            model = fitting.with_neural(model, spoken if all(line.aligned for line in self.dev) else [], recipe)
+            model = tune_on_text(model, dev_text) if dev_text and not self.with_sets else model
+            model = tune_neural_share(model, dev_lattices[:FEW_CASES], "integrated") if dev_lattices else model
+        return model
+
+    def _cases(self, lines: Sequence[Utterance]) -> tuple[list[Case], list[Case]]:
+        """Those of `lines` that have words, and those that have a lattice."""
+        ordered = all(line.aligned for line in lines)
+        text = [Case(as_lattice(line), line, ordered) for line in lines if line.words]
+        return text, [Case(self.recognised[line.id], line, ordered) for line in lines if line.id in self.recognised]
+
+    def _jackknife(self) -> Iterator[tuple[Model, list[Utterance]]]:
+        """The training lines that later steps learn from, in folds, each with a model that has not seen it."""
+        used = [index for index, line in enumerate(self.lines) if self.with_sets or line.id in self.recognised]
+        for fold in track(range(min(FOLDS, len(used))), "Training without each fold"):
+            own = set(used[fold::FOLDS])
+            rest = [each for index, each in enumerate(self.prepared) if index not in own] or self.prepared
+            model = Fitting(rest, self.grammar, self.seed).model(self.with_crf, self.with_rescorer)
+            yield model, [self.lines[index] for index in used[fold::FOLDS]]
 
 
 def _by_id(lattices: Lattices, lines: Sequence[Utterance]) -> dict[str, Lattice]:

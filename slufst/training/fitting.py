@@ -9,14 +9,14 @@ import numpy as np
 
 from slufst.arrays import Bytes, Floats
 from slufst.concepts.grammar import Grammar
-from slufst.corpus.normalise import word_categories
+from slufst.corpus.normalise import UNKNOWN_WORD, word_categories
 from slufst.corpus.utterance import Utterance
 from slufst.model import Model
 from slufst.ngram.stand_ins import train_word_lm, with_list_words
 from slufst.search.rescoring import BUCKETS, repeat_bucket
 from slufst.search.weights import Weights
 from slufst.taggers.crf import train_crf
-from slufst.taggers.features import Text, context_table, hash_words
+from slufst.taggers.features import Text, context_table, hash_words, text_key
 from slufst.taggers.hmm import train_hmm
 from slufst.taggers.intents import NO_INTENT, train_intents
 from slufst.taggers.neural import Recipe, train_neural
@@ -27,15 +27,22 @@ from slufst.values.learning import learn_values
 from slufst.values.values import Values
 
 GRAMMAR_SAMPLES = 20_000  # with no corpus; a corpus takes their place as it grows
+PADDED_COPIES = 40
+REPEAT_WEIGHT = 0.5
+NEURAL_SHARE = 0.7
 GRAMMAR_ORDER = 4  # sampled sentences are plentiful, so they support a longer history
 
 HMM_WEIGHTS = {
-    "integrated": Weights(word_lm=-0.5, hmm=0.6),
-    "sequential": Weights(hmm=1.0),
+    "integrated": Weights(acoustic=0.9, word_lm=-0.7, posterior_lm=0.2, hmm=0.9, words=-0.7),
+    "sequential": Weights(posterior_lm=0.3, hmm=1.0, words=-0.7),
+}
+GRAMMAR_WEIGHTS = {  # a recogniser's own LM knows little of a new domain, and a sampled word LM adds nothing to the HMM
+    "integrated": Weights(language=0.3, posterior_lm=0.3, hmm=0.7, words=-0.5, concepts=-0.5),
+    "sequential": HMM_WEIGHTS["sequential"],
 }
 CRF_WEIGHTS = {
-    "integrated": Weights(word_lm=-0.5, hmm=0.55, tagger=0.5),
-    "sequential": Weights(hmm=0.5),
+    "integrated": Weights(acoustic=0.9, word_lm=-0.4, posterior_lm=0.2, hmm=0.5, tagger=0.8, words=-0.4, concepts=-0.6),
+    "sequential": Weights(posterior_lm=0.3, hmm=0.45, tagger=0.8, words=-0.7, concepts=-0.6),
 }
 
 
@@ -45,10 +52,11 @@ class Fitting:
     def __init__(self, corpus: Sequence[Prepared], grammar: Grammar, seed: int) -> None:
         self._corpus, self._grammar, self._seed = corpus, grammar, seed
         self.inventory = Inventory([each.normalised for each in corpus], grammar)
-        self.utterances = [each.normalised for each in corpus] + self._samples()
+        spoken = [each.normalised for each in corpus]
+        self.utterances = spoken + _with_unknown_words(spoken, seed) + self._samples()
         self.intent_names = sorted({each.intent for each in self.utterances if each.intent is not None})
 
-    def model(self, tagger: str, rescorer: bool) -> Model:
+    def model(self, with_crf: bool, rescorer: bool) -> Model:
         """The model with the HMM alone, or with the CRF too."""
         grammar, inventory = self._grammar, self.inventory
         categories = word_categories(grammar.language)
@@ -58,10 +66,10 @@ class Fitting:
             word_lm = with_list_words(word_lm, inventory.categories.get(name, (name,))[0], phrases.words)
         model = Model(
             grammar.language, inventory.union(), train_hmm(self.utterances, categories, **order), word_lm, self._values(),
-            CRF_WEIGHTS if tagger == "crf" else HMM_WEIGHTS, categories=inventory.categories,
+            CRF_WEIGHTS if with_crf else HMM_WEIGHTS if self._corpus else GRAMMAR_WEIGHTS, categories=inventory.categories,
             rescorer=self._cost_of_repeats() if rescorer else None,
         )  # fmt: skip
-        if tagger != "crf" and not self.intent_names:
+        if not with_crf and not self.intent_names:
             return model
         examples = self.examples()
         sentences, intents = Sentences.of(examples), np.array([example.intent for example in examples], np.int32)
@@ -69,7 +77,7 @@ class Fitting:
         text = Text(hash_words(sentences.vocabulary), sentences.words, sentences.offsets, sentences.matches, contexts)
         if self.intent_names:
             model = replace(model, intents=train_intents(text, self.intent_names, intents, self._seed))
-        if tagger == "crf":
+        if with_crf:
             if model.intents:  # a sentence that came without an intent takes the likeliest
                 intents = np.where(intents < 0, model.intents.probabilities(text).argmax(axis=1), intents).astype(
                     np.int32
@@ -92,8 +100,13 @@ class Fitting:
         begins = {name: 1 + 2 * number for number, name in enumerate(self.inventory.names)}
         intents = {name: number for number, name in enumerate(self.intent_names)}
         return [
-            Example(each.words, _tags(each, begins), -1 if each.intent is None else intents.get(each.intent, -1), own)
-            for each, own in zip(utterances, matches)
+            Example(
+                _with_strangers(each.words, rank),
+                _tags(each, begins),
+                -1 if each.intent is None else intents.get(each.intent, -1),
+                own,
+            )
+            for rank, (each, own) in enumerate(zip(utterances, matches))
         ]
 
     def _samples(self) -> list[Utterance]:
@@ -128,8 +141,32 @@ class Fitting:
         return weights
 
 
-REPEAT_WEIGHT = 0.5
-NEURAL_SHARE = 0.7
+def _with_unknown_words(corpus: Sequence[Utterance], seed: int) -> list[Utterance]:
+    """Copies of a few sentences with unknown words beside a concept.
+
+    A small corpus never shows that, and a model of it would take every unknown word into the value next to it.
+    """
+    random, copies = np.random.default_rng(seed), []
+    labelled = [utterance for utterance in corpus if utterance.concepts]
+    for index in random.permutation(len(labelled))[: min(PADDED_COPIES, (len(labelled) + 1) // 2)]:
+        own = labelled[index]
+        place = random.choice([0, *(concept.end or 0 for concept in own.concepts), len(own.words)])
+        added = (UNKNOWN_WORD,) * int(random.integers(1, 4))
+        concepts = tuple(
+            each._replace(start=each.start + len(added), end=each.end + len(added))
+            if each.start is not None and each.end is not None and each.start >= place
+            else each
+            for each in own.concepts
+        )
+        copies.append(replace(own, words=own.words[:place] + added + own.words[place:], concepts=concepts))
+    return copies
+
+
+def _with_strangers(words: tuple[str, ...], sentence: int) -> tuple[str, ...]:
+    """To a tagger, an unknown word is not `<unk>` but a word that it has seen nowhere else."""
+    return tuple(
+        f"{text_key(f'{sentence} {place}'):x}" if word == UNKNOWN_WORD else word for place, word in enumerate(words)
+    )
 
 
 def _tags(utterance: Utterance, begins: dict[str, int]) -> tuple[int, ...]:

@@ -12,7 +12,7 @@ from slufst.evaluation.alignment import align
 from slufst.evaluation.matching import align_concepts, fold
 from slufst.lattice.lattice import Lattice
 from slufst.model import Model
-from slufst.pipeline import HYPOTHESES, Request, best_hypotheses, best_word_strings
+from slufst.pipeline import HYPOTHESES, Request, best_hypotheses, best_word_strings, mode_of
 from slufst.search.graph import Paths, from_lattice
 from slufst.search.rescoring import BUCKETS, hypothesis_features, path_scores
 from slufst.search.segments import read_path
@@ -57,7 +57,7 @@ def concept_list(model: Model, case: Case, with_features: bool) -> NbestList:
         keys, offsets = hypothesis_features(meanings.graph, paths, hash_words(search.words), model.concept_keys)
         counts = csr_array((np.ones(len(keys), np.float32), keys, offsets), (len(scores), BUCKETS))
         features = counts - counts[np.zeros(len(scores), int)]  # most features are the same in every hypothesis
-    weights = model.weights["integrated" if search.kind == "integrated" else "sequential"]
+    weights = model.weights[mode_of(search.kind)]
     return NbestList(scores, paths.costs - scores @ weights, np.array([errors[s] for s in strings], float), features)
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
+from slufst.calibration import Calibration
 from slufst.model import Model
-from slufst.pipeline import Mode
+from slufst.pipeline import Mode, mode_of
 from slufst.progress import track
+from slufst.search.weights import Weights
+from slufst.taggers.sets import Evidence, Label, SetClassifier, label_of
 from slufst.training.confidence import fit_calibration
 from slufst.training.lists import Case, NbestList, concept_list, word_list
 from slufst.training.minimum_risk import fit_weights
@@ -32,7 +35,7 @@ def tune_on_text(model: Model, cases: Sequence[Case]) -> Model:
         model = tune_neural_share(model, cases[:FEW_CASES], "sequential")
     lists = [concept_list(model, case, False) for case in track(cases, "Tagging the dev text")]
     model = _with_weights(model, "sequential", fit_weights(lists, model.weights["sequential"], TAGGING_WEIGHTS)[0])
-    return _calibrated(model, "text", [Group(model, cases)], "sequential")
+    return _calibrated(model, "text", [Group(model, cases)])
 
 
 def tune_on_lattices(model: Model, groups: Sequence[Group]) -> Model:
@@ -40,13 +43,13 @@ def tune_on_lattices(model: Model, groups: Sequence[Group]) -> Model:
     few = _first(_like(model, groups), FEW_CASES)
     lists = _each(few, word_list, "Tuning the sequential mode")
     model = _with_weights(model, "sequential", fit_weights(lists, model.weights["sequential"], WORD_WEIGHTS)[0])
-    model = _calibrated(model, "sequential", _like(model, groups[:1]), "sequential")
+    model = _calibrated(model, "sequential", _like(model, groups[:1]))
 
     prior, free = model.weights["integrated"], ("acoustic", *WORD_WEIGHTS, *TAGGING_WEIGHTS)
     lists = _each(_like(model, few), lambda own, case: concept_list(own, case, False), "Tuning the integrated mode")
     model = _with_weights(model, "integrated", fit_weights(lists, prior, free)[0])
     if model.rescorer is None:
-        return _calibrated(model, "integrated", _like(model, groups[:1]), "integrated")
+        return _calibrated(model, "integrated", _like(model, groups[:1]))
 
     def rescored(lists: Sequence[NbestList]) -> Model:
         weights, rescorer = fit_weights(lists, model.weights["integrated"], free, model.rescorer)
@@ -60,7 +63,31 @@ def tune_on_lattices(model: Model, groups: Sequence[Group]) -> Model:
         _like(rescored(lists[: half.start] + lists[half.stop :]), [Group(first.model, first.cases[half])])[0]
         for half in track(halves, "Training the rescorer")
     ]
-    return _calibrated(rescored(lists), "integrated", unseen, "integrated")
+    return _calibrated(rescored(lists), "integrated", unseen)
+
+
+def train_sets(model: Model, sets: SetClassifier, text: Sequence[Group], lattices: Sequence[Group], seed: int) -> Model:
+    """Add the set classifier, trained on what the search makes of `text` and `lattices`."""
+
+    def example(own: Model, case: Case) -> tuple[Evidence, set[Label]]:
+        search = own.search(case.lattice, case.request)
+        evidence = own.set_evidence(search, own.meanings(search, case.lattice, None), case.request)
+        return evidence, {label_of(concept) for concept in case.reference.concepts}
+
+    model = replace(model, sets=sets)
+    written, heard = (_each(_like(model, groups), example, "Searching for concepts") for groups in (text, lattices))
+    # Confidences are fitted on some cases that a twin of the classifier has not seen.
+    few_written, few_heard = (
+        _first(groups[:1], len(groups[0].cases) // 2) if groups else [] for groups in (text, lattices)
+    )
+    unseen = {case.reference.id for _, cases in (*few_written, *few_heard) for case in cases}
+    ids = [case.reference.id for _, cases in (*text, *lattices) for case in cases]
+    twin = replace(model, sets=sets.fitted([pair for pair, id in zip(written + heard, ids) if id not in unseen], seed))
+    for kind, groups in (("text", few_written), ("sequential", few_heard), ("integrated", few_heard)):
+        model = _calibrated(
+            replace(model, calibrations=model.calibrations | {kind: Calibration()}), kind, _like(twin, groups)
+        )
+    return replace(model, sets=sets.fitted(written + heard, seed))
 
 
 def tune_neural_share(model: Model, cases: Sequence[Case], mode: Mode) -> Model:
@@ -74,19 +101,22 @@ def tune_neural_share(model: Model, cases: Sequence[Case], mode: Mode) -> Model:
     return min(track(candidates, "Weighing the neural tagger"), key=errors)
 
 
-def _with_weights(model: Model, mode: Mode, weights: Any) -> Model:
+def _with_weights(model: Model, mode: Mode, weights: Weights) -> Model:
     return replace(model, weights=model.weights | {mode: weights})
 
 
-def _calibrated(model: Model, kind: str, groups: Sequence[Group], mode: Mode) -> Model:
+def _calibrated(model: Model, kind: str, groups: Sequence[Group]) -> Model:
     return replace(
-        model, calibrations=model.calibrations | {kind: fit_calibration(groups, mode, model.calibration(kind))}
+        model, calibrations=model.calibrations | {kind: fit_calibration(groups, mode_of(kind), model.calibration(kind))}
     )
 
 
 def _like(tuned: Model, groups: Sequence[Group]) -> list[Group]:
     """`groups` with what has been tuned so far."""
-    return [Group(replace(own, weights=tuned.weights, rescorer=tuned.rescorer), cases) for own, cases in groups]
+    return [
+        Group(replace(own, weights=tuned.weights, rescorer=tuned.rescorer, sets=tuned.sets), cases)
+        for own, cases in groups
+    ]
 
 
 def _first(groups: Sequence[Group], count: int) -> list[Group]:
