@@ -23,6 +23,8 @@ def decode_all(
     if isinstance(utterances, str) or not isinstance(utterances, Iterable):
         raise UsageError("decode_many takes several utterances; use decode for one, or read_lattices for a path")
     options = {name: tuple(value) if isinstance(value, Iterator) else value for name, value in options.items()}
+    if executor is not None:
+        model.decode("", **options)  # a wrong option fails here, before anything is sent
     lm = options.pop("lm", None)
     task = Task(functools.partial(_decode, options), (model, lm))
     if executor is None and isinstance(utterances, list | tuple):  # our own workers inherit it, so none is sent
