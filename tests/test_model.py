@@ -139,7 +139,7 @@ def test_a_used_model_can_be_sent_to_another_process(trip_model):
 @pytest.mark.parametrize("name", ["nights", "seats"])
 def test_expect_tells_what_a_bare_number_means(trip_model, name):
     assert toys.meaning(trip_model.decode("two", expect=[name])) == [(name, "2")]
-    assert toys.meaning(trip_model.decode(toys.sausage("too|two:0.5"), expect=name)) == [(name, "2")]
+    assert toys.meaning(trip_model.decode(toys.sausage("two|too:1"), expect=name)) == [(name, "2")]
 
 
 def test_expect_does_not_overrule_clear_words(trip_model):

@@ -42,7 +42,7 @@ def assert_is_best_of(reading, analyses):
     assert (reading.words, spans_of(reading)) in tied
 
 
-def assert_structured_nbest(result, found):
+def assert_structured_nbest(result, found, paths_merged=False):
     labels, by_labels = brute_force.grouped(found, lambda each: each.labels)
     meanings, by_meaning = brute_force.grouped(found, lambda each: each.meaning)
     assert len({entry.labels for entry in result.nbest}) == len(result.nbest)
@@ -56,7 +56,8 @@ def assert_structured_nbest(result, found):
         for meaning, reading in zip(own[:HEAD], entry.readings):
             assert tuple(name for name, _, _ in meaning) == entry.labels
             assert reading.probability == near(meanings[meaning])
-            assert_is_best_of(reading, by_meaning[meaning])
+            if not paths_merged:  # else a cost includes the mass of all the paths that have its words
+                assert_is_best_of(reading, by_meaning[meaning])
 
 
 def assert_confidences(model, result, found, kind):
@@ -120,7 +121,8 @@ def test_the_crf_scores_each_path_as_it_scores_that_text(model, lattice, mode):
     found = brute_force.analyses(
         model, lattice, mode, tag_cost=lambda words, spans: costs_as_text(words).get(spans, 1e3)
     )
-    assert_structured_nbest(model.decode(lattice, mode=mode, nbest=EVERY, values=EVERY // 3, beam=math.inf), found)
+    result = model.decode(lattice, mode=mode, nbest=EVERY, values=EVERY // 3, beam=math.inf)
+    assert_structured_nbest(result, found, paths_merged=mode == "integrated")
 
 
 @settings(max_examples=25)

@@ -36,7 +36,7 @@ def test_one_line_is_enough_whatever_stands_beside_it(tagger, others, tmp_path):
     slufst.train(lines, dev=lines, tagger=tagger).save(tmp_path / "tiny.slufst")
     model = slufst.load(tmp_path / "tiny.slufst")
     assert toys.meaning(model.decode("to rome")) == [("city", "rome")]
-    assert toys.meaning(model.decode(toys.sausage("to|two rome|home"))) == [("city", "rome")]
+    assert toys.meaning(model.decode(toys.sausage("to|two:1 rome|home:1"))) == [("city", "rome")]
 
 
 @pytest.mark.parametrize("lines", [[], toys.corpus("hello there"), [Utterance("empty", ())]])
@@ -153,4 +153,4 @@ def test_lattices_that_match_no_utterance_or_two_are_refused():
 def test_a_single_training_lattice_does_no_harm(tagger, heard):
     lines = toys.corpus("to [rome](city)", "to [oslo](city)")
     model = slufst.train(lines, lattices=[toys.sausage(heard, id="u0")], tagger=tagger)
-    assert toys.meaning(model.decode(toys.sausage("to oslo|also"))) == [("city", "oslo")]
+    assert toys.meaning(model.decode(toys.sausage("to oslo|also:1"))) == [("city", "oslo")]
