@@ -37,7 +37,7 @@ HMM_WEIGHTS = {
     "sequential": Weights(posterior_lm=0.3, hmm=1.0, words=-0.7),
 }
 GRAMMAR_WEIGHTS = {  # a recogniser's own LM knows little of a new domain, and a sampled word LM adds nothing to the HMM
-    "integrated": Weights(language=0.3, posterior_lm=0.3, hmm=0.7, words=-0.5, concepts=-0.5),
+    "integrated": Weights(language=0.3, posterior_lm=0.3, hmm=0.7, words=-0.5, concepts=-1.0),
     "sequential": HMM_WEIGHTS["sequential"],
 }
 CRF_WEIGHTS = {
