@@ -61,9 +61,7 @@ def lattice_from_lists(
     if not root:
         return Lattice.from_words([], id, context)
     source, target, label, costs = zip(*arcs)
-    timed = (
-        None if set(spans.values()) <= {NO_SPAN} else np.array([spans.get(arc, NO_SPAN) for arc in range(len(arcs))])
-    )
+    timed = None if set(spans.values()) <= {NO_SPAN} else _times([spans.get(arc, NO_SPAN) for arc in range(len(arcs))])
     indices = np.array(source, np.int32), np.array(target, np.int32), np.array(label, np.int32)
     return Lattice(tuple(labels), *indices, np.array(costs), np.zeros(len(costs)), True, timed, id, context)
 
@@ -88,7 +86,7 @@ def lattice_from_slots(
     words, shares = zip(*choices)
     probability, origin = np.array(shares, np.float64), np.arange(len(sizes), dtype=np.int32).repeat(sizes)
     label = np.array([labels.setdefault(word, len(labels)) for word in map(spoken, words)], np.int32)
-    times = None if spans is None else np.array(spans, np.float64)
+    times = None if spans is None else _times(spans)
     if not 0 < probability.min() <= probability.max() < MAX_COST:
         possible = _possible(words, probability, origin)
         probability, origin, label = probability[possible], origin[possible], label[possible]
@@ -96,6 +94,13 @@ def lattice_from_slots(
     costs = np.log(probability) * -scale
     indices = origin, origin + 1, label
     return Lattice(tuple(labels), *indices, costs, np.zeros(len(costs)), True, times, id, context)
+
+
+def _times(spans: Sequence[Span]) -> Floats:
+    times = np.array(spans, np.float64)
+    if np.isinf(times).any():
+        raise InputError("a word's time is infinite")
+    return times
 
 
 def _possible(words: Sequence[str], probability: Floats, slot: Ints) -> Bools:

@@ -128,6 +128,7 @@ def test_nothing_said_is_an_empty_utterance(field):
         ('{"id": "b", "text": "on",', "not valid JSON"),
         ('id": "b", "text": "on"}', "not valid JSON"),
         ('{"id": "b"}', "needs"),
+        ('{"result": [{"word": "on", "start": 0, "end": Infinity}]}', "time is infinite"),
         ('{"words": [["on"]]}', '"words" must hold text'),
         ('{"text": "\\ud800"}', "not UTF-8"),
         ('{"confusion": [{"on": NaN}]}', "probability nan"),
