@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from numbers import Real
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from slufst.corpus.formats.markup import parse_markup
 from slufst.corpus.source import Source, at_line, check_text, composed
@@ -199,7 +200,7 @@ def _index(value: Any) -> Any:
         return value
     if isinstance(value, str):
         return int(value) if value.isdecimal() and len(value) < 10 else value
-    return int(value) if isinstance(value, Real) and not isinstance(value, bool) and value % 1 == 0 else value
+    return int(value) if isinstance(value, float | np.integer) and value % 1 == 0 else value
 
 
 def _measure(value: Any) -> float | None:
