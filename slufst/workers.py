@@ -122,7 +122,7 @@ def _find(keys: tuple[str, ...], parcel: bytes | None) -> tuple[Any, ...] | None
 
 def _work(task: Task, items: list[Any]) -> Reply:
     began = time.perf_counter()
-    results = list(map(task, items))
+    results = [task(item) for item in items]
     return Reply(f"{_process_name(os.getpid())}/{threading.get_ident()}", results, time.perf_counter() - began)
 
 
