@@ -189,7 +189,7 @@ def test_entries_fill_a_grammars_empty_concept(tmp_path):
         ({"mode": "both"}, "both"),
         ({"nbest": 0}, "nbest"),
         ({"nbest": 2.5}, "nbest"),
-        ({"nbest": 10**6, "values": 10**6}, "at most"),
+        ({"nbest": 10**6, "values": 10**6}, "nbest"),
         ({"beam": -1}, "beam"),
         ({"beam": math.nan}, "beam"),
         ({"fusion": 0.5}, "fusion"),

@@ -3,14 +3,14 @@
 import math
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from slufst import stages as stages_module
 from slufst.errors import UsageError
 from tests import toys
 from tests.search import brute_force
-from tests.search.strategies import SOURCES, WORDS, models, small_lattices, written_model
+from tests.search.strategies import SOURCES, WORDS, examples, models, small_lattices, written_model
 
 pynini = pytest.importorskip("pynini")
 
@@ -42,7 +42,7 @@ def tags_of(written):
 
 
 @pytest.mark.parametrize("source", SOURCES)
-@settings(max_examples=20)
+@examples(max_examples=20)
 @given(data=st.data(), lattice=small_lattices().filter(has_rivals), restricted=st.booleans())
 def test_composed_stages_give_the_searchs_probabilities(source, data, lattice, restricted):
     model = data.draw(models(source))
@@ -57,7 +57,7 @@ def test_composed_stages_give_the_searchs_probabilities(source, data, lattice, r
         assert entry.probability == pytest.approx(masses[entry.labels] / sum(masses.values()), rel=1e-3, abs=1e-9)
 
 
-@settings(max_examples=30)
+@examples(max_examples=30)
 @given(model=models("entries"), lattice=small_lattices().filter(has_rivals))
 def test_whole_stages_compose_to_the_enumerated_best_path(model, lattice):
     _, written, cost = best_of(composed(model, model.stages, lattice))
@@ -80,7 +80,7 @@ def test_the_shortest_path_is_the_answer(trip_models):
     assert cost == pytest.approx(model.decode(heard).nbest[0].readings[0].cost, abs=1e-3)
 
 
-@settings(max_examples=30)
+@examples(max_examples=30)
 @given(model=models("entries"), words=st.lists(st.sampled_from([*WORDS, "zzyzx", "qq", "<unk>"]), max_size=6))
 def test_the_word_lm_backs_off_only_where_nothing_matches(model, words):
     ((_, _, cost),) = paths_of(model.stages.lattice(words) @ model.stages.word_lm())

@@ -66,7 +66,7 @@ def _with_spans(utterance: Utterance, words: list[str], owners: list[int], share
     def claim(index: int, span: tuple[int, int] | None) -> None:
         if span and concepts[index].start is None:
             concepts[index] = concepts[index]._replace(start=owners[span[0]], end=owners[span[1] - 1] + 1)
-            free[span[0] : span[1]] = [False] * (span[1] - span[0])
+            free[:] = [ok and not _covers(concepts[index], owner) for ok, owner in zip(free, owners)]
 
     for index in sorted(range(len(concepts)), key=lambda index: -len(values[index])):
         claim(index, _verbatim_span(values[index], words, free))

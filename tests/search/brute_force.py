@@ -63,7 +63,7 @@ def emitted(ngram, word):
     """The token as which a class n-gram reads `word`, and the word's cost within it."""
     if word in ngram.members:
         return ngram.members[word]
-    return (word, 0.0) if word in ngram.tokens.words else ("<unk>", NOVELTY_COST)
+    return (word, 0.0) if word in ngram.tokens.words and word != "<unk>" else ("<unk>", NOVELTY_COST)
 
 
 def ngram_cost(ngram, words):
@@ -155,6 +155,8 @@ def analyses(model, lattice, mode="integrated", lm=None, fusion=0.0, tag_cost=No
     """Every analysis. A single path is weighed as in the sequential mode, which keeps only the best path."""
     mode = mode if len(list(lattice_paths(lattice))) > 1 else "sequential"
     weights = model.weights[mode]
+    moved = fusion * (weights.word_lm + weights.hmm * (mode == "integrated"))  # a fused LM shares in all language
+    weights = weights._replace(language=weights.language + moved, word_lm=weights.word_lm - moved)
     paths = sorted(word_costs(model, lattice, weights, lm, fusion), key=lambda path: path[1])
     kept = paths if mode == "integrated" else paths[:1]
     return [each for tokens, cost in kept for each in analyses_of(model, tokens, cost, weights, tag_cost)]

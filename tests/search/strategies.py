@@ -6,6 +6,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 
 import slufst
@@ -26,6 +27,8 @@ public <count> = two+ [may] | rome {mode=-};
 """
 LEXICON = "rome\tRome\t2\nyork\tuk\t1\nyork\tus\t3\nnew york\tus\t1\n"
 
+# Shrinking would train a model at every step, which takes minutes.
+examples = functools.partial(settings, phases=[Phase.generate])
 seeds = st.integers(0, 2**32).map(random.Random)
 
 

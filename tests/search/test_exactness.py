@@ -5,7 +5,7 @@ import math
 from collections import Counter
 
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import slufst
@@ -14,7 +14,7 @@ from slufst.ngram.classes import ClassNgram
 from slufst.ngram.kneser_ney import estimate
 from slufst.pipeline import EXPECT_BONUS
 from tests.search import brute_force
-from tests.search.strategies import SOURCES, WORDS, lattices, models, small_lattices
+from tests.search.strategies import SOURCES, WORDS, examples, lattices, models, small_lattices
 
 EVERY = 300  # a list this long is searched widely enough to be exact at its head
 HEAD = 6
@@ -89,7 +89,7 @@ def assert_exact(model, lattice, mode="integrated", cost_in_lm=None, **options):
 
 
 @pytest.mark.parametrize("source", SOURCES)
-@settings(max_examples=40)
+@examples(max_examples=40)
 @given(data=st.data(), lattice=small_lattices(), mode=modes)
 def test_lists_and_confidences_equal_enumeration(source, data, lattice, mode):
     assert_exact(data.draw(models(source)), lattice, mode)
@@ -103,14 +103,14 @@ def outside_lm(tmp_path_factory):
 
 
 @pytest.mark.parametrize("fusion", [0.0, 0.3, 0.8, 1.0])
-@settings(max_examples=20)
+@examples(max_examples=20)
 @given(model=models("corpus"), lattice=small_lattices(), mode=modes)
 def test_fusion_mixes_the_costs_of_two_language_models(outside_lm, fusion, model, lattice, mode):
     cost_in_lm = functools.partial(brute_force.ngram_cost, ClassNgram(outside_lm))
     assert_exact(model, lattice, mode, cost_in_lm, lm=outside_lm, fusion=fusion)
 
 
-@settings(max_examples=25, phases=[Phase.generate])  # shrinking would train a CRF at every step
+@examples(max_examples=25)
 @given(model=models("corpus", "crf"), lattice=small_lattices([*WORDS, "", "zzyzx"]), mode=modes)
 def test_the_crf_scores_each_path_as_it_scores_that_text(model, lattice, mode):
     @functools.cache
@@ -125,18 +125,18 @@ def test_the_crf_scores_each_path_as_it_scores_that_text(model, lattice, mode):
     assert_structured_nbest(result, found, paths_merged=mode == "integrated")
 
 
-@settings(max_examples=25)
+@examples(max_examples=25)
 @given(model=models("corpus"), lattice=small_lattices())
 def test_expected_concepts_get_a_bonus_and_nothing_else_changes(model, lattice):
     found = brute_force.analyses(
-        model, lattice, tag_cost=lambda _, spans: -EXPECT_BONUS * sum(name == "city" for name, _, _ in spans)
+        model, lattice, tag_cost=lambda _, spans: -EXPECT_BONUS[0] * sum(name == "city" for name, _, _ in spans)
     )
     assert_structured_nbest(
         model.decode(lattice, expect=["city"], nbest=EVERY, values=EVERY // 3, beam=math.inf), found
     )
 
 
-@settings(max_examples=60)
+@examples(max_examples=60)
 @given(model=models("corpus"), lattice=small_lattices(), count=st.integers(1, 4))
 def test_short_lists_are_the_head_of_the_ranking(model, lattice, count):
     labels, _ = brute_force.grouped(brute_force.analyses(model, lattice), lambda each: each.labels)
@@ -145,7 +145,7 @@ def test_short_lists_are_the_head_of_the_ranking(model, lattice, count):
     assert_ranked([entry.probability for entry in result.nbest], labels.values(), count)
 
 
-@settings(max_examples=60)
+@examples(max_examples=60)
 @given(model=models("corpus"), lattice=small_lattices(), mode=modes)
 def test_a_readings_scores_add_up_to_its_cost(model, lattice, mode):
     weights = model.weights[mode if len(list(brute_force.lattice_paths(lattice))) > 1 else "sequential"]
@@ -153,7 +153,7 @@ def test_a_readings_scores_add_up_to_its_cost(model, lattice, mode):
         assert sum(getattr(weights, name) * score for name, score in reading.scores.items()) == near_cost(reading.cost)
 
 
-@settings(max_examples=60)
+@examples(max_examples=60)
 @given(data=st.data(), lattice=lattices(), mode=modes, beam=st.sampled_from([0.0, 0.5, 3.0]))
 def test_a_narrow_beam_still_gives_a_true_path(data, lattice, mode, beam):
     model = data.draw(models(data.draw(st.sampled_from(SOURCES))))
