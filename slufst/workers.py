@@ -144,6 +144,8 @@ def _process_name(pid: int) -> str:
 def _start_child(task: Task) -> None:
     _inherited.append(task)
     gc.freeze()  # a collection would touch, and so copy, every page shared with the parent
+    if torch := sys.modules.get("torch"):  # its threads do not survive a fork, and it would wait for them for ever
+        torch.set_num_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()

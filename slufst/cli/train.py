@@ -1,6 +1,7 @@
 """`slufst train`."""
 
 import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from slufst.cli import options
 from slufst.cli.terminal import printable
 
 if TYPE_CHECKING:
+    from slufst.lattice.lattice import Lattice
     from slufst.model import Model
 
 
@@ -58,17 +60,27 @@ def train(
 
     began = time.monotonic()
     lines, held_out = read_corpus(corpus), read_corpus(dev)
-    recognised = read_lattices(lattices, symbols=symbols, acoustic_scale=acoustic_scale)
+    heard: set[str] = set()
+    recognised = _noting_ids(read_lattices(lattices, symbols=symbols, acoustic_scale=acoustic_scale), heard)
     model = training.train(
         lines, dev=held_out, lattices=recognised, grammars=grammars, lexicons=lexicons,
         language=language, tagger=tagger, seed=seed,
     )  # fmt: skip
     model.save(output)
-    sources = {"utterance": lines, "dev utterance": held_out, "grammar": grammars, "lexicon": lexicons}
+    matched = [line for line in [*lines, *held_out] if line.id in heard]
+    sources = {
+        "utterance": lines, "dev utterance": held_out, "lattice": matched, "grammar": grammars, "lexicon": lexicons
+    }  # fmt: skip
     used = _counts({noun: len(items) for noun, items in sources.items()})
     size = f"{Path(output).stat().st_size / 1e6:.1f} MB"
     took = f"{time.monotonic() - began:.0f} s"
     click.echo(f"Wrote {printable(output)} ({size}) in {took} from {used}: {_summary(model)}", err=True)
+
+
+def _noting_ids(lattices: "Iterable[Lattice]", ids: set[str]) -> "Iterator[Lattice]":
+    for lattice in lattices:
+        ids.add(lattice.id)
+        yield lattice
 
 
 def _summary(model: "Model") -> str:

@@ -48,6 +48,12 @@ def test_lattices_are_read_with_their_options(corpus, tmp_path):
     assert "no lattice has the id of an utterance: the first is 'stranger'" in result.stderr
 
 
+def test_the_summary_counts_the_lattices_that_were_matched(corpus, tmp_path):
+    (tmp_path / "heard.jsonl").write_text("".join(f'{{"id": "{id}", "text": "to rome"}}\n' for id in ("u1", "u2", "x")))
+    result = train(corpus, "-o", tmp_path / "m", "--lattices", tmp_path / "heard.jsonl", "--tagger", "hmm")
+    assert "utterances, 2 lattices:" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("output", "cause"), [("absent/m", "cannot write"), (".", "is not one"), ("trips.jsonl", "one of its own sources")]
 )
