@@ -111,6 +111,10 @@ def test_a_long_text_keeps_every_concept(trip_model):
     assert toys.meaning(result) == [("origin", "new york"), ("goal", "rome")] * 500
 
 
+def test_one_ambiguous_word_said_over_and_over_does_not_fill_the_memory(trip_model):
+    assert trip_model.decode(["nine"] * 1500, nbest=2).words == ("nine",) * 1500
+
+
 def test_an_open_beam_on_a_wide_lattice_still_ends(trip_model):
     heard = toys.sausage("fly from " + "paris|rome:9|oslo:9|lima:9|to:9|on:9 to " * 6)
     assert trip_model.decode(heard, beam=math.inf).words[:3] == ("fly", "from", "paris")

@@ -22,6 +22,9 @@ _UNGUIDED = np.zeros(0)
 # asked for, and the share of a suffix's mass that is too small to follow.
 SPARE_WIDTH = 48
 NEGLIGIBLE = 1e-30
+# A long, repetitive input spreads each suffix over many states. Past this many steps, beyond ten an
+# arc, no spare suffix is explored and only weighty ways are followed.
+SPARE_STEPS, _HURRIED_FLOOR = 200_000, 1e-7
 
 # A state from which a suffix can be read: its share of the suffix's mass, and the cost and trail of the best way.
 _REACH = np.dtype([("state", "i4"), ("trail", "i4"), ("next", "i4"), ("mass", "f8"), ("best", "f8")], align=True)
@@ -55,7 +58,7 @@ def _best_first(
     seen, explored = np.empty(symbol_count, np.int32), np.zeros(len(before) + 1, np.int32)
     reaches, trails = np.zeros(2 * len(graph) + 2, _REACH), np.zeros(2 * len(before) + 2, _STEP)
     reaches[1].state, reaches[1].mass = len(before) - 1, 1.0
-    reach_count, trail_count = 2, 1
+    reach_count, trail_count, floor = 2, 1, NEGLIGIBLE
     queue = [(0.0, 1, 0, before[-1], 1.0)]  # priority, first reach or trail, length, cost, the reaches' total mass
     found = [(0.0, 0)][:0]
     while queue and len(found) < count:
@@ -64,6 +67,8 @@ def _best_first(
             found.append((cost, head))
         elif explored[length] < width:
             explored[length] += 1
+            if trail_count > SPARE_STEPS + 10 * len(graph):
+                width, floor = count, _HURRIED_FLOOR
             if reach_count + len(graph) > len(reaches):
                 reaches = _doubled(reaches, len(graph))
             if trail_count + 2 * len(graph) > len(trails):
@@ -71,7 +76,7 @@ def _best_first(
             free = labels[0] < 0 if len(labels) else False
             label = -1 if free else labels[-1 - length] if length < len(labels) else -2
             reach_count, trail_count, kinds = _extend(
-                graph, before, arrivals, symbols, label, head, total,
+                graph, before, arrivals, symbols, label, head, total, floor,
                 here, groups, seen, reaches, reach_count, trails, trail_count,
             )  # fmt: skip
             for symbol in seen[:kinds]:
@@ -91,7 +96,7 @@ def _best_first(
 
 @lean_kernel
 def _extend(
-    graph: Records, before: Floats, arrivals: Ints, symbols: Ints, label: int, head: int, total: float,
+    graph: Records, before: Floats, arrivals: Ints, symbols: Ints, label: int, head: int, total: float, floor: float,
     here: Records, groups: Records, seen: Ints, reaches: Records, reach_count: int,
     trails: Records, trail_count: int,
 ) -> tuple[int, int, int]:  # fmt: skip
@@ -109,7 +114,7 @@ def _extend(
             if symbol and label != -1 and arc.concept != label:
                 continue
             mass = at.mass * math.exp(before[state] - before[arc.source] - arc.cost)
-            if not mass > NEGLIGIBLE:
+            if not mass > floor:
                 continue
             trails[trail_count].arc, trails[trail_count].next = index, at.trail
             if symbol == 0:
