@@ -12,7 +12,7 @@ from slufst import storage
 from slufst.arrays import Floats
 from slufst.corpus.source import file_id
 from slufst.corpus.utterance import Concept
-from slufst.errors import UsageError
+from slufst.errors import InputError, UsageError
 from slufst.files import StrPath
 from slufst.frames.evidence import POSITIONS, Evidence, lattice_evidence, speech_evidence
 from slufst.frames.formulas import Formula, parse_formulas
@@ -70,7 +70,7 @@ class FrameModel:
         network = Network(unary, self.factors)
         best, best_score = network.best()
         if best_score == -math.inf:
-            raise UsageError("the hard formulas allow none of the likely frames")
+            raise InputError("the hard formulas allow none of the likely frames")
         marginals, log_partition = network.marginals()
         frame, score = self._decide(unary, marginals) or (best, best_score)
         labels_score = self._restricted(unary, [value != NULL for value in frame[1:]]).marginals()[1]
@@ -146,7 +146,9 @@ class FrameModel:
         if self.weights.setup == "null":
             return None
         strength = np.max if self.weights.setup == "threshold" else np.sum
-        frame, score = self._restricted(unary, [float(strength(slot[1:])) > self.threshold for slot in marginals[1:]]).best()
+        frame, score = self._restricted(
+            unary, [float(strength(slot[1:])) > self.threshold for slot in marginals[1:]]
+        ).best()
         return (frame, score) if score > -math.inf else None
 
     def _restricted(self, unary: Sequence[Floats], filled: Sequence[bool]) -> Network:

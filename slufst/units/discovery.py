@@ -11,16 +11,18 @@ from slufst.arrays import Floats, Ints
 from slufst.errors import InputError, UsageError
 from slufst.progress import track
 from slufst.units.codebook import STATES, Codebook
-from slufst.units.features import CEPSTRA, CONTEXT, analyse_in_other_rooms
+from slufst.units.features import CEPSTRA, CONTEXT, HOP, analyse_in_other_rooms
 from slufst.units.model import UnitModel
-from slufst.units.recording import Recording, read_recording
+from slufst.units.recording import RATE, Recording, read_recording
 
 UNITS = 32
 MAX_UNITS = 500
 CODEBOOKS = 4
 ROOMS = 4
-MAX_FRAMES = 100_000  # a quarter of an hour of speech; more would cost memory and change little
+MAX_MINUTES = 60
+MAX_FRAMES = 100_000  # units come from a quarter of an hour at most; more would change little
 
+_LISTED_FAULTS = 5
 _SEGMENT_FRAMES = 7  # a boundary is the greatest spectral change in a window this long
 _CLUSTERING_PASSES = 8
 _REALIGNMENTS = 2
@@ -39,8 +41,24 @@ def train_units(recordings: Iterable[Recording], units: int = UNITS, seed: int =
 
 
 def enrol(recordings: Iterable[Recording], random: np.random.Generator) -> list[Floats]:
-    """The features of each recording, as it is and in ROOMS made-up rooms."""
-    return [analyse_in_other_rooms(read_recording(item), ROOMS, random) for item in track(recordings, "listening")]
+    """The features of each recording, as it is and in ROOMS made-up rooms. Unfit recordings are named in one error."""
+    enrolled, faults, frames = [], [], 0
+    for recording in track(recordings, "listening"):
+        try:
+            enrolled.append(analyse_in_other_rooms(read_recording(recording), ROOMS, random))
+            frames += enrolled[-1].shape[1]
+        except InputError as fault:
+            faults.append(fault)
+        if frames * HOP > 60 * MAX_MINUTES * RATE:
+            raise InputError(
+                f"the recordings hold more than the limit of {MAX_MINUTES} minutes of speech, pauses aside"
+            )
+    if len(faults) > 1:
+        listed = ". ".join(map(str, faults[:_LISTED_FAULTS])) + ". ..." * (len(faults) > _LISTED_FAULTS)
+        raise InputError(f"{len(faults)} recordings cannot be used. {listed}")
+    if faults:
+        raise faults[0]
+    return enrolled
 
 
 def discover(enrolled: Sequence[Floats], random: np.random.Generator, units: int = UNITS) -> UnitModel:

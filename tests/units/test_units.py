@@ -80,6 +80,8 @@ def test_one_short_recording_is_enough_to_train_on():
 
 
 def test_bad_arguments():
+    with pytest.raises(InputError, match=r"2 recordings cannot be used.*silent.*empty"):
+        train_units([(np.zeros(8000), 8000), (np.zeros(0), 8000)])
     with pytest.raises(InputError, match="no recordings"):
         train_units([])
     with pytest.raises(UsageError, match="from 2 to"):
