@@ -11,7 +11,7 @@ from slufst.evaluation.oracle import ListErrors, flatten, lattice_word_errors, l
 from slufst.lattice.lattice import Lattice
 from slufst.model import Model
 from slufst.ngram.reading import LanguageModel
-from slufst.result import Reading
+from slufst.result import Reading, Result
 
 SEQUENTIAL: Final = "sequential"
 INTEGRATED: Final = "integrated"
@@ -47,18 +47,20 @@ class Trial:
             answers, lists = [pair.hypothesis] * len(MODES) * len(self.factors), [()] * len(LISTS)
         else:
             # Most lattice formats have no place for what the system had just said, so the reference may supply it.
-            lattice = replace(lattice, context=lattice.context or pair.reference.context)
-            results = (self.model.decode(lattice, mode=m, **self._options(f)) for f in self.factors for m in MODES)
+            results, lists = self._decode(replace(lattice, context=lattice.context or pair.reference.context))
             answers = [Utterance(pair.id, r.words, r.concepts, r.intent, r.context) for r in results]
-            lists = self._lists(lattice)
         word_errors = lattice_word_errors(lattice or Lattice.from_words([]), pair.reference.words)
         errors = {name: list_errors(pair, readings, self.list_size) for name, readings in zip(LISTS, lists)}
         return Outcome(answers, errors, word_errors if is_transcribed(pair.reference) else 0)
 
-    def _lists(self, lattice: Lattice) -> list[Sequence[Reading]]:
-        size, options = self.list_size, self._options(self.factors[0])
-        structured = flatten(self.model.decode(lattice, nbest=size, values=min(size, READINGS_PER_STRING), **options))
-        return [*(self.model.plain_nbest(lattice, size, mode=mode, **options) for mode in MODES), structured]
+    def _decode(self, lattice: Lattice) -> tuple[list[Result], list[Sequence[Reading]]]:
+        model, size = self.model, self.list_size
+        first, *others = map(self._options, self.factors)
+        # The answer is the first reading of the structured n-best, whatever its size, so one search gives both.
+        structured = model.decode(lattice, nbest=size, values=min(size, READINGS_PER_STRING), **first)
+        results = [model.decode(lattice, mode=SEQUENTIAL, **first), structured]
+        results += [model.decode(lattice, mode=mode, **options) for options in others for mode in MODES]
+        return results, [*(model.plain_nbest(lattice, size, mode=mode, **first) for mode in MODES), flatten(structured)]
 
     def _options(self, factor: float) -> dict[str, Any]:
         return {"now": self.now, "lm": self.lm if factor else None, "fusion": factor}
