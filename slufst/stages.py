@@ -97,7 +97,7 @@ class Stages:
         """The HMM, a deterministic acceptor of what the concept union writes. `I-name` is free."""
         hmm, names = self._model.hmm, self._model.concepts.names
         labels = np.array([hmm.tokens.labels.get(concept_token(name), UNKNOWN) for name in names], np.int32)
-        both = zip(self._emitted(hmm), (self._begins, labels, np.zeros(len(names))))
+        both = zip(self._emitted(hmm), _Alphabet(self._begins, labels, np.zeros(len(names))))
         arcs = _expand(hmm.tokens.automaton, hmm.tokens.start, _Alphabet(*(np.append(*pair) for pair in both)))
         begun = arcs[arcs["ilabel"] > len(self._words)]
         states, tags = np.divmod(np.unique(begun["target"].astype(np.int64) << 32 | begun["ilabel"]), 1 << 32)
