@@ -13,7 +13,7 @@ _SPARE_STATES = 2000
 _GROWTH_STEP = 4
 _EXACT = 1 / 1024
 # The step to which determinisation rounds the costs that it carries forward, and how far the states may multiply.
-_ATTEMPTS = ((_EXACT, 4), (1.0, 4), (4096.0, 64))
+_ATTEMPTS = ((_EXACT, 4), (1.0, 4), (4096.0, 16))
 
 
 class TooLargeError(Exception):

@@ -5,23 +5,27 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from slufst.concepts.bounded import MAX_ARCS, TooLargeError, count_arcs, determinise, shrink
 from slufst.concepts.foreign import Foreign
 from slufst.concepts.lexicon import Lexicon, phrase_pieces
 from slufst.concepts.linking import BUILTIN_GRAMMAR, Builtin, Definition, Links
-from slufst.concepts.phrases import acceptor_from_fst, evenly_branching, fst_from_acceptor, normalised
+from slufst.concepts.phrases import (
+    BREAK_COST,
+    acceptor_from_fst,
+    evenly_branching,
+    fst_from_acceptor,
+    fst_from_arcs,
+    normalised,
+)
 from slufst.concepts.syntax import Choice, Expansion, Reference, Repeat, Rule, Series, Tag, Words, last_spoken
 from slufst.corpus.normalise import NUMERAL_BREAK, word_categories
 from slufst.errors import GrammarError, require
-from slufst.lattice.openfst_bytes import FlatFst, to_pynini
 from slufst.values import symbols
 from slufst.values.builtins import BUILTIN_NAMES, builtin
 from slufst.values.symbols import Symbols
 
 _HALF = math.log(2)
-_BREAK_COST = 4.0
+_FEW_ARCS, _MANY_ARCS = 100, 100_000  # up to which it pays to remove epsilons, and to merge paths
 _FIRST_CALL = 1 << 30  # labels from here on stand for other FSTs
 
 
@@ -38,6 +42,7 @@ class Compiler:
         self._transducers: dict[Definition, Any] = {}
         self._acceptors: dict[Definition, Any] = {}
         self._literals: dict[Rule, set[str]] = {}
+        self.plain: set[Definition] = set()  # rules that just spell out a finite set of phrases, with no weight
 
     def compile(self, rules: Sequence[Rule]) -> None:
         """Compile `rules` and what they use."""
@@ -85,6 +90,8 @@ class Compiler:
         skeleton = _Skeleton(self, group)
         for rule in group:
             self._literals[rule] = skeleton.literals
+            if not (skeleton.weighted or skeleton.recurs) and self.plain.issuperset(self.links.uses(rule)):
+                self.plain.add(rule)
             self._transducers[rule] = skeleton.expand(rule, self.transducer)
             self._acceptors[rule] = skeleton.expand(rule, self.acceptor).project("input")
             if skeleton.recurs and self._acceptors[rule].num_states() == 0:
@@ -103,7 +110,7 @@ class Compiler:
                 state = tree.setdefault((state, self.words.add(word)), len(tree) + 2)
             arcs.append((state, 0, self.outputs.add(symbols.tag(entry.value)), math.log(total / entry.weight), end))
         arcs += [(source, label, 0, 0.0, target) for (source, label), target in tree.items()]
-        return _fst(arcs, len(tree) + 2, 0, end)
+        return fst_from_arcs(arcs, 0, [end])
 
 
 class _Skeleton:
@@ -119,7 +126,7 @@ class _Skeleton:
         self._arcs: list[tuple[int, int, int, float, int]] = []
         self._calls: list[Definition] = []
         self.literals: set[str] = set()
-        self.recurs = False
+        self.recurs = self.weighted = False
         for rule in group:
             self._rule = rule
             self._arc(self._add(rule.expansion, self._starts[rule], ()), 0)
@@ -130,11 +137,13 @@ class _Skeleton:
         if len(self._arcs) + sum(map(size, self._calls)) > MAX_ARCS:
             raise TooLargeError
         possible = [arc for arc in self._arcs if arc[1] < _FIRST_CALL or size(self._calls[arc[1] - _FIRST_CALL])]
-        root = _fst(possible, self._state_count, self._starts[rule], 0)
+        root = fst_from_arcs(possible, self._starts[rule], [0])
         calls = [(label, compiled(used)) for label, used in enumerate(self._calls, _FIRST_CALL) if size(used)]
         if calls:
             root = require("pynini").replace([(_FIRST_CALL - 1, root), *calls], epsilon_on_replace=True)
-        return root.connect() if count_arcs(root) > MAX_ARCS // 40 else shrink(root)
+        if (arc_count := count_arcs(root)) < _FEW_ARCS:
+            root.rmepsilon()
+        return shrink(root) if arc_count < _MANY_ARCS else root.connect()
 
     def _add(self, expansion: Expansion, state: int, closing: tuple[Expansion, ...]) -> int:
         """Add the paths of `expansion` from `state`, and return their end. Only the tags `closing` may follow."""
@@ -150,13 +159,14 @@ class _Skeleton:
                 for place, item in enumerate(items):
                     state = self._add(item, state, (*items[last + 1 :], *closing) if place == last else ())
                 return state
-            case Choice(items, probabilities):
+            case Choice(items, probabilities, weighted):
+                self.weighted |= weighted
                 end = self._new_state()
                 for item, probability in zip(items, probabilities):
                     self._arc(self._add(item, self._arc(state, cost=-math.log(probability)), closing), end)
                 return end
             case Repeat(item):
-                loop = self._arc(state)
+                self.weighted, loop = True, self._arc(state)
                 end = self._add(item, loop, ())
                 self._arc(end, loop, cost=_HALF)
                 return self._arc(end, cost=_HALF)
@@ -189,7 +199,7 @@ class _Skeleton:
 
     def _allow_break(self, state: int) -> int:
         """A number may follow another in figures, and then the normaliser has put a mark between them."""
-        return self._arc(state, self._arc(state), word=NUMERAL_BREAK, cost=_BREAK_COST)
+        return self._arc(state, self._arc(state), word=NUMERAL_BREAK, cost=BREAK_COST)
 
     def _arc(self, source: int, target: int | None = None, word: str = "", output: str = "", cost: float = 0.0) -> int:
         target = self._new_state() if target is None else target
@@ -199,8 +209,3 @@ class _Skeleton:
     def _new_state(self) -> int:
         self._state_count += 1
         return self._state_count - 1
-
-
-def _fst(arcs: Sequence[tuple[int, int, int, float, int]], state_count: int, start: int, end: int) -> Any:
-    finals = np.where(np.arange(state_count) == end, 0.0, np.inf)
-    return to_pynini(FlatFst(start, finals, *map(np.array, zip(*arcs))))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from slufst.concepts.lexicon import phrase_pieces
+from slufst.concepts.phrases import fst_from_arcs
 from slufst.corpus.source import file_id, open_source
 from slufst.errors import GrammarError, UsageError, require
 from slufst.lattice.openfst_bytes import (
@@ -30,7 +31,7 @@ _FIRST_GENERATED_LABEL = 0xF0000  # pynini's labels for bracketed strings, such 
 _STRAY_BYTES = {0xDC00 + byte: byte for byte in range(128, 256)}  # not UTF-8, so they were code points
 
 _Move = tuple[bytes, bytes, float, int]
-_Place = tuple[int, bytes]  # a state between two words, and the start of a character that is not yet whole
+_Place = tuple[int, bytes]  # a state between two words, and output that is not yet written
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,8 @@ def _convert(fst: FlatFst, language: str, words: Symbols, outputs: Symbols) -> A
     for place in places:
         for spoken, written, cost, reached in _next_words(moves, place, budget):
             text, rest = _decode(written)
+            if not rest and text.endswith(" "):  # held back, since it may be the last
+                text, rest = text[:-1], b" "
             if (reached, rest) not in states and reached >= 0:
                 states[reached, rest], state_count = state_count, state_count + 1
                 places.append((reached, rest))
@@ -87,8 +90,7 @@ def _convert(fst: FlatFst, language: str, words: Symbols, outputs: Symbols) -> A
                 source, state_count = state_count, state_count + 1
             closing = outputs.add(symbols.CLOSE) if reached < 0 else 0
             arcs.append((source, 0, closing, cost, end if reached < 0 else states[reached, rest]))
-    finals = np.where(np.arange(state_count) == end, 0.0, np.inf)
-    return to_pynini(FlatFst(0, finals, *map(np.array, zip(*arcs)))).connect()
+    return fst_from_arcs(arcs, 0, [end]).connect()
 
 
 def _check(fst: FlatFst) -> None:
@@ -108,9 +110,9 @@ def _moves(fst: FlatFst) -> list[list[_Move]]:
     spoken = _spellings(fst.ilabel.tolist(), fst.input_symbols)
     written = spoken if same_sides else _spellings(fst.olabel.tolist(), fst.output_symbols)
     moves: list[list[_Move]] = [[(b" ", b"", cost, -1)] if cost < np.inf else [] for cost in fst.finals.tolist()]
-    for source, *move in zip(fst.source.tolist(), spoken, written, fst.cost.tolist(), fst.target.tolist()):
+    for source, move in zip(fst.source.tolist(), zip(spoken, written, fst.cost.tolist(), fst.target.tolist())):
         if move[2] < np.inf:
-            moves[source].append(tuple(move))
+            moves[source].append(move)
     return moves
 
 

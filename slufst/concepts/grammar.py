@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from slufst.concepts.foreign import Foreign, foreign_from_pynini, read_foreign
 from slufst.concepts.jsgf import read_jsgf
 from slufst.concepts.lexicon import Lexicon, read_lexicon
 from slufst.concepts.linking import Definition, Links
-from slufst.concepts.phrases import acceptor_from_fst, forgiving, normalised, tempered
+from slufst.concepts.phrases import acceptor_from_fst, forgiving, normalised, tempered, uniform
 from slufst.concepts.sampling import Sampler
 from slufst.concepts.syntax import Module, Rule
 from slufst.corpus.utterance import Utterance
@@ -25,6 +26,7 @@ from slufst.values.values import Values
 Grammars: TypeAlias = Iterable[StrPath | Mapping[str, Any]] | Mapping[str, Any] | StrPath
 
 DEFAULT_LANGUAGE = "en"
+_LOCALE = re.compile(r"([a-zA-Z]{2})(?:[-_][\w.-]+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +35,13 @@ class Grammar:
 
     Attributes:
         phrases: each concept's phrase class, ready for the search.
+        exact: the same with no slips, and with probabilities that sum to one.
         lexicons: the concepts that are plain lists.
     """
 
     language: str
     phrases: dict[str, Acceptor]
+    exact: dict[str, Acceptor]
     lexicons: dict[str, Lexicon]
     values: Values
     intents: tuple[str, ...]
@@ -57,7 +61,7 @@ def compile_grammar(
     Lexicons alone need no pynini.
     """
     modules, foreign = _read_grammars(grammars)
-    language = language or _declared_language(modules)
+    language = _declared_language(modules) if language is None else _language_code(language)
     lists = _read_lexicons(lexicons, language)
     links = Links(modules, lists, language)
     public = [rule for module in modules for rule in module.rules.values() if rule.public]
@@ -68,18 +72,16 @@ def compile_grammar(
 
     compiler = Compiler(links, language)
     compiler.compile([source for sources in concepts.values() for source in sources if isinstance(source, Rule)])
-    exact = {source: _probabilities([source], compiler) for sources in concepts.values() for source in sources}
-    phrases = {}
-    for name, sources in concepts.items():
-        union = exact[sources[0]] if len(sources) == 1 else _probabilities(sources, compiler)
-        phrases[name] = forgiving(tempered(union), compiler.literals(sources))
+    parts = {source: _probabilities([source], compiler) for sources in concepts.values() for source in sources}
+    exact = {name: _probabilities(own, compiler) if own[1:] else parts[own[0]] for name, own in concepts.items()}
     return Grammar(
         language,
-        phrases,
+        {name: forgiving(tempered(exact[name]), compiler.literals(own)) for name, own in concepts.items()},
+        exact,
         {name: lists[name] for name, sources in concepts.items() if sources == [lists.get(name)]},
-        functools.reduce(Values.merged, (_values(source, compiler) for source in exact), Values()),
+        functools.reduce(Values.merged, (_values(source, compiler) for source in parts), Values()),
         tuple(dict.fromkeys(str(pattern.intent) for pattern in patterns)),
-        Sampler(patterns, exact, links, language),
+        Sampler(patterns, parts, links, language),
     )
 
 
@@ -96,6 +98,12 @@ def _read_grammars(grammars: Grammars) -> tuple[list[Module], list[Foreign]]:
         else:
             modules[Path(grammar).resolve()] = read_jsgf(Path(grammar))
     return list(modules.values()), foreign
+
+
+def _language_code(locale: str) -> str:
+    if not (found := _LOCALE.fullmatch(str(locale))):
+        raise UsageError(f"the language is a code such as 'en' or 'fr', not {locale!r}")
+    return found[1].lower()
 
 
 def _declared_language(modules: Sequence[Module]) -> str:
@@ -134,7 +142,9 @@ def _probabilities(sources: Sequence[Definition], compiler: Compiler) -> Accepto
         return first.acceptor()
     try:
         union = require("pynini").union(*map(compiler.acceptor, sources))
-        return normalised(acceptor_from_fst(determinise(union), compiler.words.names))
+        # How an author happens to bracket a rule says nothing about which of its phrases are common.
+        weigh = uniform if compiler.plain.issuperset(sources) else normalised
+        return weigh(acceptor_from_fst(determinise(union), compiler.words.names))
     except TooLargeError as error:
         raise error.about(first.name, getattr(first, "path", None), getattr(first, "line", None)) from None
 

@@ -142,18 +142,19 @@ class _Parser:
     def _alternatives(self, depth: int) -> Expansion:
         if depth > MAX_NESTING:
             self._fail(f"brackets are nested more than {MAX_NESTING} deep")
-        weighted = [(self._weight(), self._series(depth))]
+        given, items = [self._weight()], [self._series(depth)]
         while self._accept("|"):
-            weighted.append((self._weight(), self._series(depth)))
-        total = sum(weight for weight, _ in weighted)
-        if not 0 < total < math.inf:
+            given.append(self._weight())
+            items.append(self._series(depth))
+        weights = [1.0 if weight is None else weight for weight in given]
+        if not 0 < (total := sum(weights)) < math.inf:
             self._fail("the weights of these alternatives must have a positive, finite sum")
-        kept = [(item, weight / total) for weight, item in weighted if weight / total > 0]
-        return kept[0][0] if len(kept) == 1 else Choice(*map(tuple, zip(*kept)))
+        kept, shares = zip(*((item, weight / total) for item, weight in zip(items, weights) if weight / total > 0))
+        return kept[0] if len(kept) == 1 else Choice(kept, shares, weighted=any(given))
 
-    def _weight(self) -> float:
+    def _weight(self) -> float | None:
         if self._next.kind != "weight":
-            return 1.0
+            return None
         token = self._take()
         try:
             weight = float(token.text.strip().rstrip("fFdD"))  # Java's suffixes, as in /8f/

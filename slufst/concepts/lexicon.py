@@ -1,6 +1,7 @@
 """Lists of phrases, from files or given at run time."""
 
 import csv
+import functools
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from slufst.concepts.trie import build_trie
-from slufst.corpus.normalise import HESITATIONS, is_hesitation, normalise
+from slufst.corpus.normalise import HESITATIONS, is_hesitation, normalise, pieces
+from slufst.corpus.spelling import SPELLINGS
 from slufst.errors import GrammarError, UsageError
 from slufst.files import StrPath, read_text
 from slufst.ngram.acceptor import Acceptor
@@ -23,9 +25,13 @@ _HEADINGS = {
     "value": "value valeur canonical code id",
     "weight": "weight poids count frequency frequence probability",
 }
-_COLUMN_OF = {heading: column for column, headings in _HEADINGS.items() for heading in headings.split()}
+_COLUMN_OF = {
+    heading.removesuffix("s"): column for column, headings in _HEADINGS.items() for heading in headings.split()
+}
+_SURE_HEADINGS = frozenset({"phrase", "name", "nom", "value", "valeur", "weight"})  # "text" or "ID" may be data
 _PREAMBLE_ROWS = 5
 _COMMENT = re.compile(r"^(?:#(?=\s|$)|sep=).*$", re.MULTILINE)
+_SIMPLE = re.compile(r"((?:[a-z]++(?:'[a-z]++)?| )*+)([0-9]{0,9})")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 
 
@@ -46,10 +52,17 @@ class Lexicon:
 
 def phrase_pieces(phrase: str, language: str) -> tuple[str, ...]:
     """The pieces by which the search matches `phrase`: its hesitations are left out, as they are in the input."""
-    if phrase.isascii() and phrase.replace(" ", "").isalpha():
-        words = phrase.lower().split()
-        if HESITATIONS.isdisjoint(words):
-            return tuple(words)
+    # The normaliser would take twice the time that `with_entries` has, so ordinary names go a shorter way.
+    text = phrase.lower().replace("-", " ")
+    if simple := _SIMPLE.fullmatch(text if text.isascii() else text.translate(_unaccented())):
+        words, number = simple[1].split(), simple[2]
+        splits = "'" in simple[1] and language == "fr"
+        if (
+            HESITATIONS.isdisjoint(words)
+            and not splits
+            and not (number and ("-" in phrase or language not in SPELLINGS))
+        ):
+            return (*words, *SPELLINGS[language].integer(number)) if number else tuple(words)
     return tuple(word for word in normalise(phrase.split(), language)[0] if not is_hesitation(word))
 
 
@@ -74,17 +87,16 @@ def read_lexicon(path: StrPath, language: str) -> Lexicon:
     path = Path(path)
     rows = _rows(_COMMENT.sub("", read_text(path)), path)
     start, columns = _header([cells for _, cells in rows[:_PREAMBLE_ROWS]], path)
-    width = len(rows[start - 1][1]) if start else 0
-    header = rows[start - 1][1] if start else None
+    header = rows[start - 1][1] if start else []
     entries = []
     for line, cells in rows[start:]:
-        if len(cells) > max(width, len(_COLUMNS)):
+        if len(cells) > max(len(header), len(_COLUMNS)):
             raise GrammarError(
                 f"{len(cells)} columns; name three of them phrase, value, weight in a header", path, line
             )
         phrase, value, weight = (cells[column] if 0 <= column < len(cells) else "" for column in columns)
         try:
-            if cells != header:
+            if cells != header:  # joined exports repeat it
                 entries.append(_entry(language, phrase, value, _number(weight) if weight else None))
         except ValueError as error:
             raise GrammarError(str(error), path, line) from error
@@ -93,14 +105,20 @@ def read_lexicon(path: StrPath, language: str) -> Lexicon:
     return Lexicon(path.stem, tuple(entries))
 
 
+@functools.cache
+def _unaccented() -> dict[int, str]:
+    folded = {code: "".join(pieces(chr(code), "")) for code in range(0xC0, 0x180)}
+    return {code: letters for code, letters in folded.items() if letters.isascii() and letters.isalpha()}
+
+
 def _entry(language: str, phrase: str, value: Any = None, weight: Any = None) -> Entry:
-    pieces = phrase_pieces(phrase, language)
-    if not 0 < len(pieces) <= MAX_PHRASE_WORDS:
-        raise ValueError(f"a phrase has 1 to {MAX_PHRASE_WORDS} words, but {phrase[:60]!r} has {len(pieces)}")
+    words = phrase_pieces(phrase, language)
+    if not 0 < len(words) <= MAX_PHRASE_WORDS:
+        raise ValueError(f"a phrase has 1 to {MAX_PHRASE_WORDS} words, but {phrase[:60]!r} has {len(words)}")
     weight = 1.0 if weight is None else float(weight)
     if not 1e-100 < weight < 1e100:
         raise ValueError(f"the weight {weight} is not a positive number between 1e-100 and 1e100")
-    return Entry(pieces, " ".join(phrase.split()) if value is None or value == "" else str(value), weight)
+    return Entry(words, " ".join(phrase.split()) if value is None or value == "" else str(value), weight)
 
 
 def _number(text: str) -> float:
@@ -113,7 +131,7 @@ def _number(text: str) -> float:
 
 
 def _rows(text: str, path: Path) -> list[tuple[int, list[str]]]:
-    """The line number and the cells of each row that is not blank, less its trailing empty cells."""
+    """The line number and the cells of each row that is not blank, less the empty cells around the table."""
     reader = csv.reader(io.StringIO(text), delimiter=_delimiter(text, path), skipinitialspace=True)
     rows, line = [], 1
     try:
@@ -128,32 +146,34 @@ def _rows(text: str, path: Path) -> list[tuple[int, list[str]]]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise GrammarError(str(error), path, line) from error
-    return rows
+    margin = min((next(place for place, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
+    return [(line, cells[margin:]) for line, cells in rows]
 
 
 def _delimiter(text: str, path: Path) -> str:
     """The mark that most lines hold outside quotes. A comma separates only in a .csv file, and loses a tie."""
-    lines = re.sub(r'"[^"\n]*"', "", text).split("\n")
-    marks = "\t;," if path.suffix.lower() == ".csv" else "\t;"
-    return max(marks, key=lambda mark: sum(mark in line for line in lines))
+    lines, suffix = [line for line in re.sub(r'"[^"\n]*"', "", text).split("\n") if line.strip()], path.suffix.lower()
+    counts = {mark: sum(mark in line for line in lines) for mark in "\t;,"}
+    if suffix == ".tsv" and counts["\t"] == counts[";"] == 0 and counts[","] == len(lines) > 1:
+        raise GrammarError("has commas and no tabs; name it .csv, or .txt if the commas are part of the phrases", path)
+    return max("\t;," if suffix == ".csv" else "\t;", key=counts.__getitem__)
 
 
 def _header(rows: Sequence[Sequence[str]], path: Path) -> tuple[int, tuple[int, ...]]:
     """How many rows precede the entries, and the places of the phrase, the value and the weight (-1 for none)."""
-    own_name = "".join(phrase_pieces(path.stem, "")[:3])
-    own_headings = {own_name, own_name + "s", own_name.removesuffix("s"), own_name.removesuffix("y") + "ies"}
     for number, cells in enumerate(rows):
-        headings = ["".join(phrase_pieces(cell, "")) for cell in cells]
-        named = [_COLUMN_OF.get(heading.removesuffix("s")) for heading in headings]
-        if len(cells) > 1 and len(set(named) - {None}) > 1 and "phrase" in named:
+        headings = [_singular(cell) for cell in cells]
+        named = [_COLUMN_OF.get(heading) for heading in headings]
+        if "phrase" in named and len(set(named) - {None}) > 1:
             return number + 1, tuple(named.index(column) if column in named else -1 for column in _COLUMNS)
-        titled = headings[0] in own_headings and path.suffix.lower() != ".txt" and headings[0] not in headings[1:]
-        opens = named[0] == "phrase" or titled
-        if number == 0 and (len(cells) > 1 or all(len(row) == 1 for row in rows)):
-            if named[1:2] == ["weight"]:
-                return 1, (0, -1, 1)
-            if opens or named[1:2] == ["value"] or named[2:3] == ["weight"]:
-                return 1, (0, 1, 2)
-        if len(cells) > 1:  # only one-cell rows, such as a title, may stand above a header
+        is_titled = headings[0] == _singular(path.stem) and headings[0] not in headings[1:]
+        is_header = (is_titled and path.suffix.lower() != ".txt") or not _SURE_HEADINGS.isdisjoint(headings)
+        if (is_header or "weight" in named[2:]) and (len(cells) > 1 or all(len(row) == 1 for row in rows)):
+            return number + 1, (0, -1, 1) if named[1:2] == ["weight"] else (0, 1, 2)
+        if len(cells) > 1 or all(len(row) == 1 for row in rows):  # only a title, of one cell, may stand above a header
             break
     return 0, (0, 1, 2)
+
+
+def _singular(heading: str) -> str:
+    return re.sub("ies$", "y", "".join(phrase_pieces(heading, ""))).removesuffix("s")

@@ -8,6 +8,7 @@ import numpy as np
 
 from slufst.arrays import Floats, Ints
 from slufst.concepts.bounded import TooLargeError, determinise
+from slufst.corpus.normalise import NUMERAL_BREAK
 from slufst.errors import require
 from slufst.lattice.openfst_bytes import FlatFst, from_pynini, to_pynini
 from slufst.ngram.acceptor import Acceptor
@@ -16,6 +17,7 @@ from slufst.values.symbols import Symbols
 
 MAX_MEAN_COST = 5.0
 EXTRA_WORD_COST, MISSING_WORD_COST = 5.0, 7.0
+BREAK_COST = 4.0
 MAX_FORGIVING_ARCS = 20_000
 NEGATIONS = ("no", "not", "never", "don't", "dont", "without", "non", "pas", "jamais", "sans")
 _FORBIDDEN = 1000.0
@@ -39,16 +41,32 @@ def fst_from_acceptor(acceptor: Acceptor, words: Symbols) -> Any:
     return to_pynini(FlatFst(acceptor.start, states["final"], sources, labels, labels, arcs["cost"], arcs["target"]))
 
 
+def fst_from_arcs(arcs: Sequence[tuple[int, int, int, float, int]], start: int, ends: Sequence[int]) -> Any:
+    """A `pynini.Fst` from one or more (source, input, output, cost, target)."""
+    source, ilabel, olabel, cost, target = map(np.array, zip(*arcs))
+    finals = np.full(max(start, *ends, source.max(), target.max()) + 1, np.inf)
+    finals[list(ends)] = 0.0
+    return to_pynini(FlatFst(start, finals, source, ilabel, olabel, cost, target))
+
+
 def normalised(acceptor: Acceptor) -> Acceptor:
     """Make the weights of the phrases sum to one, pushed toward the start; if they diverge, `evenly_branching`."""
     automaton = acceptor.automaton
-    ahead = np.zeros(len(automaton.states))
+    ahead: Floats = np.zeros(len(automaton.states))
     for _ in range(_MAX_ROUNDS if len(automaton.arcs) else 0):
         costs = automaton.arcs["cost"] + ahead[automaton.arcs["target"]]
         before, ahead = ahead, _state_totals(automaton, costs)
         if np.abs(ahead - before).max() < _TOLERANCE:
             return _balanced(acceptor, costs)
     return evenly_branching(acceptor)
+
+
+def uniform(acceptor: Acceptor) -> Acceptor:
+    """Make every phrase of a finite acceptor as likely as any other."""
+    states, arcs = (part.copy() for part in acceptor.automaton)
+    states["final"][states["final"] < np.inf] = 0.0
+    arcs["cost"] = BREAK_COST * (arcs["label"] == acceptor.labels.get(NUMERAL_BREAK))
+    return normalised(replace(acceptor, automaton=Automaton(states, arcs)))
 
 
 def evenly_branching(acceptor: Acceptor) -> Acceptor:
@@ -115,8 +133,7 @@ def _one_slip(words: Symbols, literals: frozenset[str], gaps: tuple[int, int]) -
     # A negation gets an arc of its own, so that it is not read as UNKNOWN.
     for label, cost in [(UNKNOWN, EXTRA_WORD_COST), *((words.add(word), _FORBIDDEN) for word in NEGATIONS)]:
         arcs += [(after_literal, 0, label, cost, needs_any), (after_other, 0, label, cost, needs_literal)]
-    finals = np.where(np.isin(np.arange(6), (after_literal, after_other, slipped)), 0.0, np.inf)
-    return to_pynini(FlatFst(start, finals, *map(np.array, zip(*arcs))))
+    return fst_from_arcs(arcs, start, (after_literal, after_other, slipped))
 
 
 def _bundle_sizes(automaton: Automaton) -> Ints:
@@ -151,11 +168,11 @@ def _entropy(acceptor: Acceptor) -> float:
     sources, chances = acceptor.automaton.sources(), np.exp(-arcs["cost"].astype(np.float64))
     ends = np.nan_to_num(states["final"].astype(np.float64), posinf=0.0)
     spent = np.bincount(sources, chances * arcs["cost"], len(states)) + ends * np.exp(-ends)
-    mass, total = np.zeros(len(states)), 0.0
-    mass[acceptor.start] = 1.0
+    mass: Floats = np.zeros(len(states))
+    mass[acceptor.start], total = 1.0, 0.0
     for _ in range(_MAX_ROUNDS):
         total += float((mass * spent).sum())
-        mass = np.bincount(arcs["target"], mass[sources] * chances, len(states))
+        mass = np.bincount(arcs["target"], mass[sources] * chances, len(states)).astype(np.float64)
         if mass.sum() < _TOLERANCE:
             break
     return total

@@ -21,8 +21,8 @@ from slufst.ngram.acceptor import Acceptor
 
 OFF_PATTERN_SHARE = 0.15
 OFF_TOPIC_SHARE = 0.25  # of the sentences that follow no pattern
-DROP_RATE, EXTRA_RATE = 0.01, 0.01  # for each item of a pattern
-KNOWN_SHARE = 0.35  # of stray words; the rest are unknown
+DROP_RATE, EXTRA_RATE = 0.01, 0.03  # for each item of a pattern
+KNOWN_SHARE = 0.6  # of stray words; the rest are unknown
 MAX_ITEMS = 100
 _MAX_STEPS, _MAX_ATTEMPTS, _WARM_UP_DRAWS = 5000, 1000, 200
 

@@ -43,6 +43,7 @@ class Choice:
 
     items: tuple["Expansion", ...]
     probabilities: tuple[float, ...]
+    weighted: bool = False  # whether the author gave them
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,112 @@
+from datetime import date, datetime
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import slufst
+from slufst.bundled.building import NAMES, build
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+NOW = datetime(2027, 4, 2, 9)
+TABLE_1 = (
+    "answer=yes RefLink=singular BDBObject=hotel object=payment-amount comparative-payment=below "
+    "payment-amount-int=110 payment-currency=euro"
+)
+DOUBLE_ROOM = (
+    "rooms=1 room-type=double city=paris comparative-payment=below payment-amount-int=110 payment-currency=euro"
+)
+CASES = {
+    "hotel-en": {
+        "uh yes the hotel which price is below hundred and ten euros": TABLE_1,
+        "a double room in paris under a hundred and ten euros": DOUBLE_ROOM,
+        "A double room in Paris, under €110.": DOUBLE_ROOM,
+        "without a balcony but with a bath": "-room-equipment=balcony room-equipment=bath",
+        "book room six at six": "command-task=book room-number=6 time=06:00",
+        "from May 3rd to May 6th": "date-arrival=2027-05-03 date-departure=2027-05-06",
+        "my wife and I with 2 kids for a week": "adults=2 children=2 nights=7",
+        "two": "number=2",
+        "put this song on my playlist": "",
+    },
+    "hotel-fr": {
+        "euh oui l'hôtel dont le prix est inférieur à cent dix euros": TABLE_1,
+        "une chambre double à Paris à moins de 110 €": DOUBLE_ROOM,
+        "sans balcon mais avec baignoire": "-room-equipment=balcony room-equipment=bath",
+        "du 3 mai au 6 mai": "date-arrival=2027-05-03 date-departure=2027-05-06",
+        "trois nuits à Londres pour deux adultes": "nights=3 city=london adults=2",
+        "zéro": "number=0",
+        "mets la musique de ce film": "",
+    },
+}
+load = cache(slufst.load)
+
+
+def meaning(result):
+    return " ".join(f"{concept.mode.strip('+')}{concept.name}={concept.value}" for concept in result.concepts)
+
+
+@pytest.mark.parametrize(("name", "text"), [(name, text) for name in NAMES for text in CASES[name]])
+def test_sentences(name, text):
+    assert meaning(load(name).decode(text, now=NOW)) == CASES[name][text]
+
+
+def test_the_segments_are_those_of_the_papers_table():
+    result = load("hotel-en").decode("uh yes the hotel which price is below hundred and ten euros")
+    segments = [" ".join(result.words[concept.start : concept.end]) for concept in result.concepts]
+    assert segments == ["yes", "the", "hotel", "price", "is below", "hundred and ten", "euros"]
+
+
+@pytest.mark.parametrize(("name", "two"), [("hotel-en", "two"), ("hotel-fr", "deux")])
+@pytest.mark.parametrize("asked", ["nights", "guests", "adults", "children", "rooms", "stars", "payment-amount-int"])
+def test_a_bare_number_answers_the_question(name, two, asked):
+    assert [(c.name, c.parsed) for c in load(name).decode(two, expect=[asked]).concepts] == [(asked, 2)]
+
+
+def test_a_bare_date_answers_the_question():
+    concepts = load("hotel-en").decode("tomorrow", expect=["date-departure"], now=NOW).concepts
+    assert [(c.name, c.parsed) for c in concepts] == [("date-departure", date(2027, 4, 3))]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_cities_and_hotels_take_new_entries(name):
+    model = load(name).with_entries("city", ["Tromsø"]).with_entries("hotel-name", [("Blue Whale", "h17")])
+    assert meaning(model.decode("Blue Whale Tromso")) == "hotel-name=h17 city=Tromsø"
+
+
+def test_both_languages_have_one_inventory():
+    english, french = map(load, NAMES)
+    assert set(english.concepts.names) == set(french.concepts.names)
+    assert english.intents.names == french.intents.names
+
+
+def test_the_example_lattices_gain_from_integrated_decoding():
+    model, lattices = load("hotel-en"), list(slufst.read_lattices(EXAMPLES / "hotel" / "lattices"))
+    sequential, integrated = (
+        slufst.score(EXAMPLES / "hotel" / "reference.jsonl", [model.decode(each, mode=mode) for each in lattices]).cer
+        for mode in ("sequential", "integrated")
+    )
+    assert integrated < 0.75 * sequential
+    assert "city=paris" in meaning(model.decode(slufst.read_lattice(EXAMPLES / "lattice.fst")))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_committed_model_matches_its_sources(name):
+    """Bytes may differ between processors, so this compares automata to within rounding, and answers."""
+    pytest.importorskip("pynini")
+    built, committed = build(name), load(name)
+    stale = "rebuild it: python -m slufst.bundled.building"
+    assert built.weights == committed.weights and built.concepts.words == committed.concepts.words, stale
+    for ours, theirs in (
+        (built.concepts.phrases, committed.concepts.phrases),
+        (built.hmm.tokens.automaton, committed.hmm.tokens.automaton),
+    ):
+        assert ours.arcs[["label", "target"]].tolist() == theirs.arcs[["label", "target"]].tolist(), stale
+        assert abs(ours.arcs["cost"] - theirs.arcs["cost"]).max() < 0.01, stale
+    for concept, grammars in built.values.grammars.items():
+        assert [each.outputs for each in grammars] == [each.outputs for each in committed.values.grammars[concept]], (
+            stale
+        )
+    for concept, tables in built.values.lists.items():
+        assert [each.texts for each in tables] == [each.texts for each in committed.values.lists[concept]], stale
+    for text in CASES[name]:
+        assert meaning(built.decode(text, now=NOW)) == meaning(committed.decode(text, now=NOW)), stale
