@@ -76,7 +76,7 @@ def _convert(fst: FlatFst, language: str, words: Symbols, outputs: Symbols) -> A
     states, state_count, budget = {places[0]: 2}, 3, iter(range(MAX_STEPS))
     for place in places:
         for spoken, written, cost, reached in _next_words(moves, place, budget):
-            text, rest = _decode(written)
+            text, rest = _decode(written if reached >= 0 else written.rstrip() + b" ")
             if not rest and text.endswith(" "):  # held back, since it may be the last
                 text, rest = text[:-1], b" "
             if (reached, rest) not in states and reached >= 0:
