@@ -112,7 +112,7 @@ class Model(Pipeline):
         return Result(lattice.id, entries, confidence, *self._intent(search), request.context)
 
     def with_entries(self, concept: str, entries: Items) -> "Model":
-        """A new model in which `concept` also has `entries`: phrases, (phrase, value) pairs or (phrase, value, weight)."""
+        """A new model in which `concept` also has `entries`: phrases, (phrase, value) or (phrase, value, weight)."""
         targets = [self._concept_number(name) for name in self.categories.get(concept, (concept,))]
         lexicon = Lexicon(concept, make_entries(entries, self.language))
         if not lexicon.entries:
@@ -180,16 +180,21 @@ class Model(Pipeline):
         if now is not None and not isinstance(now, datetime):
             raise UsageError(f"now is a datetime, not {now!r}")
         expected = tuple(map(self._concept_number, [expect] if isinstance(expect, str) else expect)) if expect else ()
-        return Request(
-            mode, lm, 0.0 if lm is None else 0.5 if fusion is None else float(fusion), BEAM if beam is None else float(beam),
-            lattice.context if context is None else parse_context(context), expected, now,
-        )  # fmt: skip
+        share = 0.0 if lm is None else 0.5 if fusion is None else float(fusion)
+        said = lattice.context if context is None else parse_context(context)
+        return Request(mode, lm, share, BEAM if beam is None else float(beam), said, expected, now)
 
     def set_evidence(self, search: Search, meanings: Meanings, request: Request) -> Evidence:
         """What the set classifier is to know of a search."""
         assert self.sets and search.text
         found = {label_of(concept): count for concept, count in zip(meanings.concepts[1:], meanings.counts[1:])}
-        return self.sets.evidence(search.text, search.shares, found, request.context)
+        lattice = meanings.lattice
+        if search.kind == "integrated":
+            masses = np.bincount(lattice.label, lattice.posteriors(), len(lattice.words))
+            heard = dict(zip(lattice.words[1:], masses[1:].tolist()))
+        else:
+            heard = {lattice.words[token]: 1.0 for token in search.graph["token"].tolist() if token}
+        return self.sets.evidence(search.text, search.shares, found, request.context, heard)
 
     def _sets_of(
         self, search: Search, meanings: Meanings, request: Request, nbest: int, values: int

@@ -46,10 +46,12 @@ from slufst.values.values import Values
 Mode: TypeAlias = Literal["integrated", "sequential"]
 
 BEAM = 12.0
-LATTICE_BEAMS = Beams(1.0, 0.67, 0.67, 0.67)  # as shares of the beam
-STRING_BEAMS = Beams(1.0, 0.67, 0.67, 0.67)
-WORD_STRINGS = 50
-HYPOTHESES = 100
+# Each pass's beams, as shares of that one. The first has only a rough look-ahead, and the last has exact costs.
+LANGUAGE_BEAMS = Beams(search=1.3, node=0.75, opening=1.0, kept=1.0)
+CONCEPT_BEAMS = Beams(search=1.0, node=0.67, opening=0.67, kept=0.67)
+LISTING_SHARE = 0.75  # passes that only list word strings for a tagger need less
+WORD_STRINGS = 32
+HYPOTHESES = 64
 EXPECT_BONUS = 7.0, 8.0  # without and with a CRF, which is sure of itself even where it has seen nothing alike
 LEAST_FIRST_HMM = 0.8
 
@@ -152,7 +154,10 @@ class Pipeline:
         if request.lm is not None and request.fusion:
             models.append((fused_model(request.lm, graph, words, self.language), shares_of(LANGUAGE, request.fusion)))
         weights, vector = _adjusted(self.weights[request.mode], request.mode == "integrated", request.fusion)
-        return add_language(graph, words, models, vector, weights.hmm * (request.mode == "integrated"), request.beam)
+        beams = LANGUAGE_BEAMS.times(
+            request.beam * (LISTING_SHARE if self.crf or request.mode == "sequential" else 1.0)
+        )
+        return add_language(graph, words, models, vector, weights.hmm * (request.mode == "integrated"), beams)
 
     def _with_concepts(
         self, graph: Records, words: list[str], labels: Ints, table: Floats, request: Request, kind: str, size: int
@@ -165,8 +170,8 @@ class Pipeline:
         lists_strings = self.crf is not None and table is NO_TABLE
         weights, vector = _adjusted(self.weights[mode_of(kind)], kind == "integrated", request.fusion, lists_strings)
         this = Pass(self.hmm.rows(words), labels, table, vector, shares_of(HMM), weights.hmm)
-        beams = LATTICE_BEAMS if table is NO_TABLE and kind == "integrated" else STRING_BEAMS
-        return compose(graph, machine, this, Beams.scaled(beams, request.beam), size)
+        beams = CONCEPT_BEAMS.times(request.beam * (LISTING_SHARE if lists_strings else 1.0))
+        return compose(graph, machine, this, beams, size)
 
     def _tag(self, graph: Records, words: list[str], request: Request, kind: str) -> Search:
         """Find the concepts of whole word strings, which lets the taggers see all of each."""

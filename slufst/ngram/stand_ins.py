@@ -11,7 +11,7 @@ from slufst.ngram.kneser_ney import estimate
 
 
 def train_word_lm(utterances: Sequence[Utterance]) -> ClassNgram:
-    """A trigram of the words. Its members are a stand-in for each concept: its commonest word, less that word's share."""
+    """A trigram of the words, with a stand-in for each concept: its commonest word, less that word's share."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for utterance in utterances:
         for concept in utterance.concepts:

@@ -55,9 +55,8 @@ class Beams(NamedTuple):
     opening: float
     kept: float
 
-    @classmethod
-    def scaled(cls, shares: "Beams", beam: float) -> "Beams":
-        return cls(shares.search * beam, shares.node * beam, shares.opening * beam, shares.kept * beam)
+    def times(self, factor: float) -> "Beams":
+        return Beams(self.search * factor, self.node * factor, self.opening * factor, self.kept * factor)
 
 
 class _Work(NamedTuple):

@@ -13,7 +13,6 @@ from slufst.search.composition import Beams, compose, estimate_costs
 from slufst.search.machine import NO_TABLE, Machine, Pass
 from slufst.search.weights import LANGUAGE, SCORES, WORD_LM
 
-BEAMS = Beams(1.3, 0.75, 0.0, 1.0)
 _WIDER = 1.5  # the first of two LMs prunes alone, so it gets more room
 
 
@@ -23,7 +22,7 @@ def add_language(
     models: list[tuple[ClassNgram, Floats]],
     weights: Floats,
     to_come: float,
-    beam: float,
+    beams: Beams,
 ) -> Records:
     """Compose `graph` with each of `models`, given with its shares of the scores, the word LM first.
 
@@ -39,7 +38,7 @@ def add_language(
         this = Pass(rows, rows, NO_TABLE, weights, shares, scales[index] if last else sum(scales))
         if index == order[0]:
             estimate_costs(graph, machine, this)
-        graph = compose(graph, machine, this, Beams.scaled(BEAMS, beam if last else _WIDER * beam), size)
+        graph = compose(graph, machine, this, beams if last else beams.times(_WIDER), size)
         if index == 0:
             weights = weights + to_come * shares_of(WORD_LM)
     return graph

@@ -15,7 +15,7 @@ _REPEAT = 9
 
 @lean_kernel
 def bucket(template: int, first: int, second: int) -> int:
-    return mix(mix(template + 0, first + 0), second + 0) & BUCKETS - 1
+    return mix(mix(template, first), second) & BUCKETS - 1
 
 
 def repeat_bucket(concept: str) -> int:

@@ -1,8 +1,8 @@
 """A linear-chain model over hashed features. With sentences of one row it is a plain softmax classifier."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from slufst.storage import check_finite, check_indices
 from slufst.taggers.features import Features
 
 UNLIKELY = 1e-5  # a label whose forward probability falls below this is dropped
+_SETTLED = -1
 _SLOT = np.dtype([("key", "i8"), ("first", "i4"), ("stop", "i4")])
 
 
@@ -29,6 +30,7 @@ class Chain:
 
     A label's score sums the columns `parts[label]`, so that related labels share weights. `transitions[a, b]` is the
     factor for label `b` after `a`; its last row is for the start of a sentence. Label 0 may follow any other.
+    A row whose first feature is one of `settled` has label 0, and is not scored.
     """
 
     keys: Ints
@@ -37,15 +39,20 @@ class Chain:
     weights: Floats
     parts: Ints
     transitions: Floats
+    settled: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @cached_property
     def arrays(self) -> ChainArrays:
-        slots = _index(self.keys, self.offsets, 2 << len(self.keys).bit_length())
+        slots = _index(
+            self.keys, self.offsets, self.settled, 1 << (3 * (len(self.keys) + len(self.settled)) // 2).bit_length()
+        )
         return ChainArrays(slots, self.columns, self.weights.astype(np.float32), self.parts, self.transitions)
 
     def check(self) -> None:
         check_finite(self.weights, "a weight")
         check_finite(self.transitions, "a transition")
+        if self.settled.dtype != np.int64 or self.settled.ndim != 1:
+            raise ValueError("not a list of features")
         check_indices(self.offsets, len(self.weights) + 1, "feature offset")
         check_indices(self.parts, self.parts.size + 1, "label part")
         check_indices(self.columns, int(self.parts.max()) + 1, "column")
@@ -55,27 +62,39 @@ class Chain:
 
 
 @kernel
-def _index(keys: Ints, offsets: Ints, size: int) -> Records:
+def _index(keys: Ints, offsets: Ints, settled: Ints, size: int) -> Records:
     slots = np.zeros(size, _SLOT)
     for feature in range(len(keys)):
-        slot = keys[feature] & size - 1
-        while slots[slot].stop:
-            slot = slot + 1 & size - 1
-        slots[slot].key, slots[slot].first, slots[slot].stop = keys[feature], offsets[feature], offsets[feature + 1]
+        slot = _find(slots, keys[feature])
+        slot.key, slot.first, slot.stop = keys[feature], offsets[feature], offsets[feature + 1]
+    for key in settled:
+        slot = _find(slots, key)
+        slot.key, slot.first, slot.stop = key, _SETTLED, _SETTLED
     return slots
+
+
+@lean_kernel
+def _find(slots: Records, key: int) -> Any:
+    """The slot of `key`, or the empty one where it would be."""
+    slot = key & len(slots) - 1
+    while slots[slot].stop and slots[slot].key != key:
+        slot = slot + 1 & len(slots) - 1
+    return slots[slot]
 
 
 @kernel
 def label_probabilities(chain: ChainArrays, features: Features, bounds: Ints) -> Floats:
     """The posterior of each label in each row. Sentence `i` is rows `bounds[i]:bounds[i + 1]`."""
     slots, labels = chain.slots, len(chain.parts)
-    factors, sums = np.empty((bounds[-1], labels), np.float32), np.zeros(column_count(chain.parts), np.float32)
+    factors, sums = np.zeros((bounds[-1], labels), np.float32), np.zeros(column_count(chain.parts), np.float32)
     for row in range(bounds[-1]):
-        for key in features.keys[features.offsets[row] : features.offsets[row + 1]]:
-            slot = key & len(slots) - 1
-            while slots[slot].stop and slots[slot].key != key:
-                slot = slot + 1 & len(slots) - 1
-            add_weights(sums, chain.columns, chain.weights, slots[slot].first, slots[slot].stop)
+        keys = features.keys[features.offsets[row] : features.offsets[row + 1]]
+        if len(keys) and _find(slots, keys[0]).stop == _SETTLED:
+            factors[row, 0] = 1
+            continue
+        for key in keys:
+            slot = _find(slots, key)
+            add_weights(sums, chain.columns, chain.weights, slot.first, slot.stop)
         collect_factors(factors[row], sums, chain.parts)
     posteriors, alive = np.zeros((bounds[-1], labels), np.float32), np.empty((bounds[-1], labels + 1), np.int16)
     backward = np.empty((2, labels), np.float32)
@@ -127,7 +146,7 @@ def collect_factors(factors: Floats, sums: Floats, parts: Ints) -> None:
 
 @lean_kernel
 def forward(factors: Floats, transitions: Floats, filtered: Floats, alive: Ints) -> None:
-    """Set `filtered`, which must be zero, to P(label | rows so far). `alive[row]` lists its labels, their count last."""
+    """Set `filtered`, which must be zero, to P(label | rows so far). `alive[row]` lists its labels, then a count."""
     labels = factors.shape[1]
     for row in range(len(factors)):
         here = filtered[row]

@@ -11,9 +11,9 @@ from slufst.taggers.chain import Chain, add_weights, collect_factors, column_cou
 from slufst.taggers.features import Features
 
 COMMON_FEATURE = 40  # a feature seen this often has a weight for every column, not only for those it was seen with
-SMALLEST_WEIGHT = 0.01
+SMALLEST_WEIGHT = 0.04
 SMALLEST_GRADIENT = 2e-3
-FEWEST_UPDATES = 4000  # sentences; a small corpus is gone through more often
+USUAL_SIZE = 4000  # sentences; a smaller corpus is gone through more often, and a larger one less
 
 
 class Schedule(NamedTuple):
@@ -63,7 +63,7 @@ def fit_chain(
         allowed.astype(np.float32), np.zeros(allowed.shape, np.float32),
     )  # fmt: skip
     random, sentences = np.random.default_rng(seed), len(bounds) - 1
-    epochs = max(schedule.epochs, min(100, FEWEST_UPDATES // max(sentences, 1)))
+    epochs = min(max(round(schedule.epochs * (USUAL_SIZE / max(sentences, 1)) ** 0.5), 4), 100)
     average = np.zeros(len(columns))
     for epoch in track(range(epochs), f"Training the {name}"):
         _run_epoch(problem, fit, random.permutation(sentences), schedule.rate, int(random.integers(1, 1 << 62)))

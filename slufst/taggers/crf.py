@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from slufst.taggers.chain import UNLIKELY, Chain, ChainArrays, label_probabiliti
 from slufst.taggers.chain_training import Schedule, fit_chain
 from slufst.taggers.features import Text, word_features
 
-SCHEDULE = Schedule(epochs=12, rate=0.15, dropout=0.3, rare_dropout=0.3)
+SCHEDULE = Schedule(epochs=11, rate=0.11, dropout=0.3, rare_dropout=0.3)
 LIKELY_INTENT = 0.05
+SETTLED_COUNT = 50  # a word seen this often and never in a concept is O without more ado: half the words of a request
 HIGHEST_COST = -math.log(UNLIKELY)
 
 
@@ -21,7 +23,9 @@ def train_crf(text: Text, tags: Ints, intents: Ints, names: Sequence[str], kinds
     features = word_features(text, np.arange(len(intents), dtype=np.int32), np.maximum(intents, 0))
     previous, following = np.ogrid[: 2 * len(names) + 2, : 2 * len(names) + 1]
     allowed = (following % 2 == 1) | (following == 0) | (previous == following) | (previous == following - 1)
-    return fit_chain(features, text.offsets, tags, _parts(names, kinds), allowed, SCHEDULE, seed, "CRF")
+    chain = fit_chain(features, text.offsets, tags, _parts(names, kinds), allowed, SCHEDULE, seed, "CRF")
+    words, which, counts = np.unique(features.keys[features.offsets[:-1]], return_inverse=True, return_counts=True)
+    return replace(chain, settled=words[(counts >= SETTLED_COUNT) & (np.bincount(which, tags, len(words)) == 0)])
 
 
 def _parts(names: Sequence[str], kinds: Sequence[int]) -> Ints:

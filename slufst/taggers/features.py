@@ -80,7 +80,7 @@ def _hash_words(text: Bytes, count: int) -> Ints:
 
 @lean_kernel
 def _add(keys: Ints, count: int, template: int, first: int, second: int) -> int:
-    keys[count] = mix(mix(template + 0, first + 0), second + 0)
+    keys[count] = mix(mix(template, first), second)
     return count + 1
 
 
@@ -96,7 +96,8 @@ def sentence_features(text: Text) -> Features:
         for position in range(bounds[sentence], bounds[sentence + 1]):
             own = hashes[words[position]]
             for template, first, second in (
-                (1, own[WORD], 0), (2, own[WORD], before), (3, own[_STEM], 0), (4, own[WORD], earlier), (5, own[_SUFFIX], 0),
+                (1, own[WORD], 0), (2, own[WORD], before), (3, own[_STEM], 0),
+                (4, own[WORD], earlier), (5, own[_SUFFIX], 0),
             ):  # fmt: skip
                 count = _add(keys, count, template, first, second)
             for column in range(matches.shape[1]):
@@ -115,7 +116,10 @@ def sentence_features(text: Text) -> Features:
 
 @kernel
 def word_features(text: Text, sentences: Ints, intents: Ints) -> Features:
-    """One row for each word of `sentences`, in order, each sentence being taken to have its entry of `intents`."""
+    """One row for each word of `sentences`, in order, each sentence being taken to have its entry of `intents`.
+
+    A row's first feature is the word itself.
+    """
     rows = size = 0
     for sentence in sentences:
         start, stop = text.offsets[sentence], text.offsets[sentence + 1]
@@ -161,7 +165,7 @@ def _add_words(keys: Ints, count: int, text: Text, start: int, stop: int, positi
     for template, first, second in (
         (10, 0, 0), (11, before, 0), (12, after, 0), (13, earlier, 0), (14, later, 0),
         (15, before, own[WORD]), (16, own[WORD], after), (17, earlier, before), (18, after, later), (19, before, after),
-        (20, intent + 0, 0), (21, intent + 0, own[WORD]), (22, intent + 0, before), (23, intent + 0, after),
+        (20, intent, 0), (21, intent, own[WORD]), (22, intent, before), (23, intent, after),
         (24, _word(text, start, stop, position - 3), 0),
     ):  # fmt: skip
         count = _add(keys, count, template, first, second)
@@ -177,7 +181,7 @@ def _add_matches(keys: Ints, count: int, text: Text, start: int, stop: int, posi
     for column in range(text.matches.shape[1]):
         if text.matches[position, column]:
             place = 8 * column + np.int64(text.matches[position, column])
-            for template, second in ((40, 0), (41, before), (42, after), (43, intent + 0)):
+            for template, second in ((40, 0), (41, before), (42, after), (43, intent)):
                 count = _add(keys, count, template, place, second)
         if position > start and text.matches[position - 1, column]:
             count = _add(keys, count, 44, column, text.matches[position - 1, column])

@@ -12,7 +12,7 @@ from slufst.taggers.chain_training import Schedule, fit_chain
 from slufst.taggers.features import Features, Text, sentence_features
 
 NO_INTENT = ""  # what speech that fits no pattern is trained to give
-SCHEDULE = Schedule(epochs=10, rate=0.2, dropout=0.3, rare_dropout=0.3)
+SCHEDULE = Schedule(epochs=12, rate=0.2, dropout=0.3, rare_dropout=0.3)
 
 
 @dataclass(frozen=True, eq=False)

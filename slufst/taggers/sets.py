@@ -5,7 +5,7 @@ a logistic regression on the expected n-grams of the input, on the context, and 
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -27,6 +27,8 @@ COMMON_LABELS = 40  # these are candidates for every input; the others, only if 
 EPOCHS, RATE, DROPOUT = 8, 0.08, 0.2
 FEWEST_UPDATES = 20_000
 _FAINT = 0.003
+_FLATTENING = 0.25
+_SPREAD = 31
 
 
 class Evidence(NamedTuple):
@@ -57,29 +59,52 @@ class SetClassifier:
 
     @cached_property
     def _by_value(self) -> dict[str, list[Label]]:
-        labels: dict[str, list[Label]] = {}
+        labels: dict[str, list[Label]] = defaultdict(list)
         for label in self.known:
-            if label[1]:
-                labels.setdefault(label[1], []).append(label)
-        return labels
+            labels[label[1]].append(label)
+        return labels | {"": []}
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[tuple[str, float]]]:
+        """The values that hold each word, and the share of the value that it is."""
+        values: dict[str, list[tuple[str, float]]] = defaultdict(list)
+        for value in self._by_value:
+            for word in (words := value.casefold().split()):
+                values[word].append((value, 1 / len(words)))
+        return {word: own for word, own in values.items() if len(own) <= COMMON_LABELS}
 
     def evidence(
-        self, text: Text, shares: Floats, found: Mapping[Label, float], context: Sequence[Concept]
-    ) -> Evidence:
-        """`text` holds the likeliest word strings and `shares` their probabilities; `found` is the search's posteriors."""
-        by_value: Counter[str] = Counter()
-        by_name: Counter[str] = Counter()
+        self, text: Text, shares: Floats, found: Mapping[Label, float], context: Sequence[Concept],
+        heard: Mapping[str, float],
+    ) -> Evidence:  # fmt: skip
+        """Gather what is known of one input.
+
+        Args:
+            text: its likeliest word strings, whose probabilities are `shares`.
+            found: the search's posterior for each label.
+            heard: the recogniser's own posterior for each token.
+        """
+        by_value, by_name, spelled = (defaultdict[str, float](float) for _ in range(3))
         for (name, value, _), posterior in found.items():
             by_name[name] += posterior
             by_value[value] += posterior * bool(value)
+        for token, posterior in heard.items():
+            for value, share in self._by_word.get(token.casefold(), ()):
+                spelled[value] += share * min(posterior, 1.0) ** _FLATTENING
         said = dict.fromkeys(concept.value for concept in context if concept.value)
-        related = (label for value in (*by_value, *said) for label in self._by_value.get(value, ()))
+        related = (label for value in (*by_value, *said, *spelled) for label in self._by_value.get(value, ()))
         labels = list(dict.fromkeys([*found, *related, *self.known[:COMMON_LABELS]]))
-        masses = [(found.get(each, 0), by_value[each[1]], by_name[each[0]], each[1] in said) for each in labels]
+        masses = [
+            (found.get(label, 0.0), by_value[label[1]], by_name[label[0]], label[1] in said, spelled[label[1]])
+            for label in labels
+        ]
+        keys, values = _expected_ngrams(text, shares)
+        extra = {text_key(token.casefold()): posterior for token, posterior in heard.items()}
+        extra |= {_keys(label)[1]: by_name[label[0]] for label in found}
+        extra = {key * _SPREAD: min(mass, 1.0) ** _FLATTENING for key, mass in extra.items()}
+        keys, values = np.append(keys, np.array(list(extra), np.int64)), np.append(values, list(extra.values()))
         label_keys = np.array([_keys(label) for label in labels], np.int64).reshape(-1, 3)
-        return Evidence(
-            *_expected_ngrams(text, shares), labels, label_keys, _signals(np.reshape(masses, (-1, 4)) * 1.0)
-        )
+        return Evidence(keys, values, labels, label_keys, _signals(np.array(masses, np.float64).reshape(-1, 5)))
 
     def probabilities(self, evidence: Evidence) -> list[float]:
         """One for each of `evidence.labels`."""
@@ -117,12 +142,14 @@ def _keys(label: Label) -> tuple[int, int, int]:
 @kernel
 def _signals(masses: Floats) -> Floats:
     """From the posterior of each label, of its value and of its name, and whether the system said that value."""
-    signals = np.empty((len(masses), 9))
+    signals = np.empty((len(masses), 11))
     for label in range(len(masses)):
-        own, said = min(masses[label, 0], 1.0), masses[label, 3]
+        own, said, spelled = min(masses[label, 0], 1.0), masses[label, 3], masses[label, 4]
         value, rivals = min(masses[label, 1], 1.0), min(max(masses[label, 2] - masses[label, 0], 0.0), 1.0)
         odds = math.log((own + 1e-4) / (1.0001 - own)) / 5
-        for index, signal in enumerate((1.0, own, own**0.3, odds, value, value**0.3, rivals, said, said * own**0.3)):
+        for index, signal in enumerate(
+            (1.0, own, own**0.3, odds, value, value**0.3, rivals, said, said * own**0.3, spelled, spelled**4)
+        ):
             signals[label, index] = 2 * signal
     return signals
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from slufst.arrays import Bytes, Floats
+from slufst.calibration import Calibration, Curve
 from slufst.concepts.grammar import Grammar
 from slufst.corpus.normalise import UNKNOWN_WORD, word_categories
 from slufst.corpus.utterance import Utterance
@@ -17,7 +18,7 @@ from slufst.search.rescoring import BUCKETS, repeat_bucket
 from slufst.search.weights import Weights
 from slufst.taggers.crf import train_crf
 from slufst.taggers.features import Text, context_table, hash_words, text_key
-from slufst.taggers.hmm import train_hmm
+from slufst.taggers.hmm import ORDER, train_hmm
 from slufst.taggers.intents import NO_INTENT, train_intents
 from slufst.taggers.neural import Recipe, train_neural
 from slufst.taggers.tagging import Example, Sentences
@@ -42,7 +43,13 @@ GRAMMAR_WEIGHTS = {  # a recogniser's own LM knows little of a new domain, and a
 }
 CRF_WEIGHTS = {
     "integrated": Weights(acoustic=0.9, word_lm=-0.4, posterior_lm=0.2, hmm=0.5, tagger=0.8, words=-0.4, concepts=-0.6),
-    "sequential": Weights(posterior_lm=0.3, hmm=0.45, tagger=0.8, words=-0.7, concepts=-0.6),
+    "sequential": Weights(posterior_lm=0.3, hmm=0.5, tagger=0.7, words=-0.7, concepts=-0.6),
+}
+# The CRF and the HMM judge the same words, so together they are too sure; and a lattice may lack the right words.
+CRF_CALIBRATIONS = {
+    "text": Calibration(Curve(0.6, 0.0), Curve(0.75, -0.4)),
+    "sequential": Calibration(Curve(0.4, -0.8), Curve(0.3, -1.2)),
+    "integrated": Calibration(Curve(0.5, -0.5), Curve(0.55, -1.1)),
 }
 
 
@@ -59,16 +66,20 @@ class Fitting:
     def model(self, with_crf: bool, rescorer: bool) -> Model:
         """The model with the HMM alone, or with the CRF too."""
         grammar, inventory = self._grammar, self.inventory
-        categories = word_categories(grammar.language)
-        order = {} if self._corpus else {"order": GRAMMAR_ORDER}
         word_lm = train_word_lm(self.utterances)
         for name, phrases in grammar.phrases.items():
             word_lm = with_list_words(word_lm, inventory.categories.get(name, (name,))[0], phrases.words)
         model = Model(
-            grammar.language, inventory.union(), train_hmm(self.utterances, categories, **order), word_lm, self._values(),
-            CRF_WEIGHTS if with_crf else HMM_WEIGHTS if self._corpus else GRAMMAR_WEIGHTS, categories=inventory.categories,
+            language=grammar.language,
+            concepts=inventory.union(),
+            hmm=train_hmm(self.utterances, word_categories(grammar.language), ORDER if self._corpus else GRAMMAR_ORDER),
+            word_lm=word_lm,
+            values=self._values(),
+            weights=CRF_WEIGHTS if with_crf else HMM_WEIGHTS if self._corpus else GRAMMAR_WEIGHTS,
+            calibrations=CRF_CALIBRATIONS if with_crf else {},
             rescorer=self._cost_of_repeats() if rescorer else None,
-        )  # fmt: skip
+            categories=inventory.categories,
+        )
         if not with_crf and not self.intent_names:
             return model
         examples = self.examples()

@@ -1,6 +1,7 @@
 """N-best lists with each hypothesis's scores, features and errors: what the weights are tuned on."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -80,4 +81,4 @@ def _strings(symbols: Ints, paths: Paths) -> list[tuple[int, ...]]:
     along = symbols[paths.arcs]
     places = np.flatnonzero(along)
     kept, bounds = along[places].tolist(), np.searchsorted(places, paths.offsets).tolist()
-    return [tuple(kept[start:stop]) for start, stop in zip(bounds, bounds[1:])]
+    return [tuple(kept[start:stop]) for start, stop in pairwise(bounds)]
