@@ -20,7 +20,7 @@ HIGHEST_COST = -math.log(UNLIKELY)
 
 def train_crf(text: Text, tags: Ints, intents: Ints, names: Sequence[str], kinds: Sequence[int], seed: int) -> Chain:
     """Fit to the `tags` of the words. Concepts with the same entry of `kinds` share weights."""
-    features = word_features(text, np.arange(len(intents), dtype=np.int32), np.maximum(intents, 0))
+    features = word_features(text, np.arange(len(intents), dtype=np.int32), np.maximum(intents, 0, dtype=np.int64))
     previous, following = np.ogrid[: 2 * len(names) + 2, : 2 * len(names) + 1]
     allowed = (following % 2 == 1) | (following == 0) | (previous == following) | (previous == following - 1)
     chain = fit_chain(features, text.offsets, tags, _parts(names, kinds), allowed, SCHEDULE, seed, "CRF")
@@ -41,7 +41,7 @@ def _parts(names: Sequence[str], kinds: Sequence[int]) -> Ints:
 @kernel
 def tag_costs(chain: ChainArrays, text: Text, intents: Floats) -> Floats:
     """The negative log posterior of each tag at each word. `intents` has each sentence's intent probabilities."""
-    sentences, chosen = np.empty(intents.size, np.int32), np.empty(intents.size, np.int32)
+    sentences, chosen = np.empty(intents.size, np.int32), np.empty(intents.size, np.int64)
     bounds, masses, count = np.zeros(intents.size + 1, np.int32), np.zeros(len(intents)), 0
     for sentence in range(len(intents)):
         top = 0.0
