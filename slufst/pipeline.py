@@ -45,11 +45,12 @@ from slufst.values.values import Values
 
 Mode: TypeAlias = Literal["integrated", "sequential"]
 
-BEAM = 12.0
+BEAM = 13.0
 # Each pass's beams, as shares of that one. The first has only a rough look-ahead, and the last has exact costs.
-LANGUAGE_BEAMS = Beams(search=1.3, node=0.75, opening=1.0, kept=1.0)
-CONCEPT_BEAMS = Beams(search=1.0, node=0.67, opening=0.67, kept=0.67)
-LISTING_SHARE = 0.75  # passes that only list word strings for a tagger need less
+LANGUAGE_BEAMS = Beams(search=1.38, node=0.77, opening=1.0, kept=1.0)
+CONCEPT_BEAMS = Beams(search=1.0, node=0.62, opening=0.77, kept=0.62)
+TAGGED_BEAMS = Beams(search=1.0, node=0.62, opening=0.62, kept=0.62)
+LISTING_SHARE = 0.7  # passes that only choose word strings need less
 WORD_STRINGS = 32
 HYPOTHESES = 64
 EXPECT_BONUS = 7.0, 8.0  # without and with a CRF, which is sure of itself even where it has seen nothing alike
@@ -170,7 +171,8 @@ class Pipeline:
         lists_strings = self.crf is not None and table is NO_TABLE
         weights, vector = _adjusted(self.weights[mode_of(kind)], kind == "integrated", request.fusion, lists_strings)
         this = Pass(self.hmm.rows(words), labels, table, vector, shares_of(HMM), weights.hmm)
-        beams = CONCEPT_BEAMS.times(request.beam * (LISTING_SHARE if lists_strings else 1.0))
+        shares = CONCEPT_BEAMS if table is NO_TABLE else TAGGED_BEAMS
+        beams = shares.times(request.beam * (LISTING_SHARE if lists_strings else 1.0))
         return compose(graph, machine, this, beams, size)
 
     def _tag(self, graph: Records, words: list[str], request: Request, kind: str) -> Search:
