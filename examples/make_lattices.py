@@ -21,7 +21,7 @@ from slufst.progress import track
 HERE = Path(__file__).parent
 HEADLINE = "yes i would like a double room in paris for three nights without a balcony"
 VOICES = ("rms", "slt", "awb", "kal16")
-RATE, SNR_DB, BEAM = 16000, 25, 8.0
+RATE, SNR_DB = 16000, 25
 
 
 def speak(text, voice, rng, scratch):
@@ -40,17 +40,19 @@ def recognise(decoder, samples, id, scratch):
     decoder.hyp()  # computes the posteriors
     decoder.get_lattice().write_htk(str(scratch / "lattice.slf"))
     # PocketSphinx writes no LM scores. Those that its posteriors imply are kept, as another recogniser's own would be.
-    return replace(slufst.read_lattice(scratch / "lattice.slf"), id=id, has_lm=True, times=None).prune(BEAM)
+    return replace(slufst.read_lattice(scratch / "lattice.slf"), id=id, has_lm=True, times=None)
 
 
-def lattices(sentences):
+def lattices(sentences, beam):
     decoder, rng = Decoder(loglevel="FATAL"), np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder:
         for number, (id, text) in enumerate(track(sentences.items(), "Recognising")):
-            yield recognise(decoder, speak(text, VOICES[number % len(VOICES)], rng, Path(folder)), id, Path(folder))
+            samples = speak(text, VOICES[number % len(VOICES)], rng, Path(folder))
+            yield recognise(decoder, samples, id, Path(folder)).prune(beam)
 
 
 if __name__ == "__main__":
     corpus = slufst.read_corpus(HERE / "hotel" / "reference.jsonl")
-    write_lattices(lattices({line.id: " ".join(line.words) for line in corpus}), HERE / "hotel" / "lattices", "slf")
-    write_lattices(lattices({"lattice": HEADLINE}), HERE / "lattice.fst")
+    texts = {line.id: " ".join(line.words) for line in corpus}
+    write_lattices(lattices(texts, beam=6), HERE / "hotel" / "lattices", "slf")
+    write_lattices(lattices({"lattice": HEADLINE}, beam=8), HERE / "lattice.fst")

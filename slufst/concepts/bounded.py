@@ -40,7 +40,7 @@ def determinise(acceptor: Any, exact: bool = False) -> Any:
     compact.rmepsilon()
     for delta, max_growth in _ATTEMPTS[:1] if exact else _ATTEMPTS:
         if (result := _subsets(compact, delta, max_growth)) is not None:
-            return result.minimize()
+            return result.minimize().rmepsilon()  # pushing costs puts an epsilon before a start that lies on a loop
     raise TooLargeError
 
 

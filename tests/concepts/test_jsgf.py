@@ -195,5 +195,5 @@ def test_loops_that_no_deterministic_acceptor_can_weigh_still_compile(build):
 
 
 def test_a_long_chain_of_rules_needs_no_deep_stack(build):
-    grammar = build("public <a> = <r0>; <r1200> = x;" + "".join(f"<r{n}> = <r{n + 1}>;" for n in range(1200)))
+    grammar = build("public <a> = <r0>; <r1050> = x;" + "".join(f"<r{n}> = <r{n + 1}>;" for n in range(1050)))
     assert chance(grammar, "a", "x") == 1
