@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from slufst.model import Model, load
     from slufst.ngram.reading import read_lm
     from slufst.result import Interpretation, Reading, Result
+    from slufst.taggers.neural import Recipe
     from slufst.training import train
 
 # Names are imported on first use, so that `slufst --help` does not wait for Numba.
@@ -23,6 +24,7 @@ _HOMES = {
     "Lattice": "lattice.lattice",
     "Model": "model",
     "Reading": "result",
+    "Recipe": "taggers.neural",
     "Result": "result",
     "SlufstError": "errors",
     "Utterance": "corpus.utterance",
@@ -41,6 +43,7 @@ __all__ = [
     "Lattice",
     "Model",
     "Reading",
+    "Recipe",
     "Result",
     "SlufstError",
     "Utterance",

@@ -11,6 +11,7 @@ class Reading(NamedTuple):
 
     `probability` sums every path that gives these concepts and values. `words`, the spans and `cost` (negative natural
     log, unnormalised) are those of the best such path; `scores` are the parts of that cost before weighting.
+    After a CRF or a rescorer, that path also carries, in its `bias`, the other lattice paths with its words.
     """
 
     words: tuple[str, ...]

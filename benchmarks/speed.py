@@ -1,0 +1,161 @@
+"""Every feature, through Python and the command line, on small and large inputs, beside its peer in the same run.
+
+python benchmarks/speed.py DATA --models DIR [--only lattices|text|sizes|tools|training]
+
+DIR holds the models that `accuracy.py DATA --models DIR` saved. Times are CPU time on one thread, the best of a few
+passes for slufst. `readers.py` times each file format, `service.py` start-up and several cores, `neural.py` the neural
+taggers and `frames.py` the acoustic units.
+"""
+
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from baselines import CrfTagger, EagerPipeline
+from corpora import TEXT_CORPORA, unpack
+
+import slufst
+from slufst.lattice.building import build_lattice
+
+PASSES = 3
+
+
+def times(work, items, passes=PASSES):
+    """The seconds that `work` takes on each item."""
+
+    def timed(item):
+        began = time.thread_time()
+        work(item)
+        return time.thread_time() - began
+
+    return np.min([[timed(item) for item in items] for _ in range(passes)], axis=0)
+
+
+def show(name, seconds, peer=None):
+    ratio = "" if peer is None else f"{np.sum(peer) / np.sum(seconds):7.1f}x"
+    tail = f"{1e3 * np.percentile(seconds, 99):9.2f} ms at the 99th percentile" if np.size(seconds) > 99 else ""
+    print(f"  {name:46}{1e3 * np.mean(seconds):10.3f} ms {ratio:8}{tail}", flush=True)
+
+
+def command(*arguments):
+    """The CPU seconds of one command, start-up included."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    line = [sys.executable, "-m", "slufst", *map(str, arguments)]
+    subprocess.run(line, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def model_path(options, name):
+    return options.models / f"{name}-test.slufst"
+
+
+def lattices(options):
+    """The ATIS test lattices: decoding alone, and from files to JSON."""
+    folder = options.data / "atis"
+    files = sorted(unpack(folder, "test", options.scratch).iterdir())
+    heard, lm = list(slufst.read_lattices(files)), slufst.read_lm(folder / "asr.arpa")
+    models = {name: slufst.load(model_path(options, name)) for name in ("atis-hmm", "atis")}
+    ways = {"": {}, "10 x 3": {"nbest": 10, "values": 3}, "sequential": {"mode": "sequential"}, "fused": {"lm": lm}}
+    ours = {
+        f"{name} {way}": times(lambda lattice, m=model, a=arguments: m.decode(lattice, **a), heard)
+        for name, model in models.items()
+        for way, arguments in ways.items()
+    }
+    print(f"  peak memory, every lattice and both models held: {peak_megabytes()} MB")
+    eager = EagerPipeline(folder / "train.jsonl")
+    reading, decoding = times(eager.read, files, 1), times(eager.decode, [eager.read(file) for file in files], 1)
+    show("eager OpenFst", decoding)
+    for name, seconds in ours.items():
+        show(name, seconds, decoding)
+    show("eager OpenFst, from files", reading + decoding)
+    for name in models:
+        arguments = "decode", files[0].parent, "-m", model_path(options, name), "--json"
+        seconds = min(command(*arguments) for _ in range(PASSES))
+        start_up = min(command("decode", files[0], *arguments[2:]) for _ in range(PASSES))
+        show(f"slufst decode --json, {name}", seconds / len(files), np.mean(reading + decoding))
+        show("  less start-up", (seconds - start_up) / len(files), np.mean(reading + decoding))
+
+
+def text(options):
+    for name, (folder, _) in TEXT_CORPORA.items():
+        sentences = [list(line.words) for line in slufst.read_corpus(options.data / folder / "test")]
+        peer = times(CrfTagger(options.data / folder / "train").decode, sentences)
+        show(f"{name}, CRFsuite", peer)
+        show(name, times(slufst.load(model_path(options, f"{name}-text")).decode, sentences), peer)
+
+
+def sizes(options):
+    """Time should grow in line with the input."""
+    folder = options.data / "atis"
+    largest = max(slufst.read_lattices(unpack(folder, "test", options.scratch)), key=lambda each: each.num_arcs)
+    words = [word for line in slufst.read_corpus(folder / "test.jsonl") for word in line.words] * 20
+    for name in ("atis-hmm", "atis"):
+        model = slufst.load(model_path(options, name))
+        for copies in (1, 10):
+            lattice = joined(largest, copies)
+            show(f"{name}, {lattice.num_arcs:,} arcs", times(model.decode, [lattice]))
+        for count in (10_000, 100_000):
+            show(f"{name}, {count:,} words", times(model.decode, [words[:count]], 1))
+    for kind in ("confusion", "nbest"):
+        turns = list(slufst.read_lattices(options.data / "dstc2" / f"test.{kind}.jsonl.gz"))[::5]
+        show(f"dstc2 {kind}", times(slufst.load(model_path(options, f"dstc2-{kind}")).decode, turns, 2))
+
+
+def tools(options):
+    folder = options.data / "atis"
+    for name in ("hotel-en", model_path(options, "atis"), model_path(options, "snips-text")):
+        show(f"load {Path(name).stem}", times(slufst.load, [name]))
+    test, reference = unpack(folder, "test", options.scratch), folder / "test.jsonl"
+    model = slufst.load(model_path(options, "atis"))
+    results = model.decode_many(slufst.read_lattices(test))
+    show("score, 893 utterances", times(lambda own: slufst.score(reference, own).cer, [results]))
+    show("slufst score", command("score", reference, reference))
+    show("slufst compare", command("compare", test, "--reference", reference, "-m", model_path(options, "atis")))
+    entries = [f"town number {number}" for number in range(10_000)]
+    show("with_entries, 10,000", times(lambda own: model.with_entries("city_name", own).decode("x"), [entries]))
+
+
+def training(options):
+    for name, (folder, language) in TEXT_CORPORA.items():
+        corpus = slufst.read_corpus(options.data / folder / "train")
+        peer = times(CrfTagger, [corpus], 1)
+        show(f"{name}, CRFsuite", peer)
+        for tagger in ("hmm", "auto"):
+            seconds = times(
+                lambda own, t=tagger, lang=language: slufst.train(own, tagger=t, language=lang), [corpus], 1
+            )
+            show(f"{name}, {tagger}", seconds, peer)
+    show("slufst train, atis", command("train", options.data / "atis" / "train.jsonl", "-o", options.scratch / "model"))
+
+
+def joined(lattice, copies):
+    """`lattice` followed by itself."""
+    shifts = np.repeat(np.arange(copies) * (lattice.num_states - 1), lattice.num_arcs)
+    source, target, *rest = (
+        np.tile(each, copies) for each in (lattice.source, lattice.target, lattice.label, lattice.acoustic)
+    )
+    return build_lattice(lattice.words, source + shifts, target + shifts, *rest, start=0, finals=[max(target + shifts)])
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1 << 20 if sys.platform == "darwin" else 1 << 10)
+
+
+if __name__ == "__main__":
+    parts = {each.__name__: each for each in (lattices, text, sizes, tools, training)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--models", type=Path, required=True)
+    parser.add_argument("--only", choices=parts)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        arguments.scratch = Path(scratch)
+        for part in [arguments.only] if arguments.only else parts:
+            print(part)
+            parts[part](arguments)
