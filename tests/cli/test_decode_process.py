@@ -22,7 +22,11 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and se
 @contextmanager
 def started(*arguments):
     command = [*SLUFST, "decode", "--json", *map(str, arguments)]
-    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True, start_new_session=True) as process:
+    # A test run in the background ignores Ctrl-C, and its children would inherit that.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True, start_new_session=True)
+    signal.signal(signal.SIGINT, inherited)
+    with process:
         try:
             yield process
         finally:
