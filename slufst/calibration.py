@@ -12,7 +12,7 @@ class Curve(NamedTuple):
     slope: float = 1.0
     offset: float = 0.0
 
-    def __call__(self, posterior: float) -> float:
+    def apply(self, posterior: float) -> float:
         return 1 / (1 + math.exp(min(700.0, -self.offset - self.slope * log_odds(posterior))))
 
 

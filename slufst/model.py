@@ -12,23 +12,20 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from slufst import storage
+from slufst.answer import answer
 from slufst.concepts.lexicon import Items, Lexicon, make_entries
 from slufst.concepts.phrases import tempered
 from slufst.corpus.reading import parse_context
-from slufst.corpus.utterance import Concept, Utterance
+from slufst.corpus.utterance import Utterance
 from slufst.errors import ModelError, UsageError, require
 from slufst.files import StrPath
 from slufst.lattice.lattice import Lattice
 from slufst.ngram.reading import LanguageModel
 from slufst.ngram.stand_ins import with_list_words
-from slufst.pipeline import BEAM, Mode, Pipeline, Request, Search
-from slufst.result import Interpretation, Reading, Result
-from slufst.search.nbest import Meanings
-from slufst.search.risk import minimum_risk
+from slufst.pipeline import BEAM, Mode, Pipeline, Request
+from slufst.result import Reading, Result
 from slufst.search.segments import tagged_word_symbols
 from slufst.search.strings import most_probable
-from slufst.search.subsets import DOUBT, best_subsets
-from slufst.taggers.sets import Evidence, label_of
 
 if TYPE_CHECKING:
     from slufst.stages import Stages
@@ -37,8 +34,6 @@ Input: TypeAlias = str | Sequence[str] | Lattice | Utterance
 
 BUNDLED = Path(__file__).parent / "bundled"
 MAX_LIST = 10_000
-RISK_READINGS = 40
-LIKELY_INTENT = 0.001
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,7 +75,7 @@ class Model(Pipeline):
         nbest, values = _size("nbest", nbest), _size("values", values)
         lattice = as_lattice(utterance)
         request = self._request(lattice, mode, context, expect, now, lm, fusion, beam)
-        return self.answer(self.rescored(self.search(lattice, request)), lattice, request, nbest, values)
+        return answer(self, self.rescored(self.search(lattice, request)), lattice, request, nbest, values)
 
     def decode_many(
         self, utterances: Iterable[Input], *, jobs: int = 1, executor: Executor | None = None, **options: Any
@@ -97,19 +92,6 @@ class Model(Pipeline):
         meanings = self.meanings(self.rescored(self.search(lattice, request)), lattice, request.now)
         paths = most_probable(meanings.graph, meanings.before, tagged_word_symbols(meanings.graph), _size("size", size))
         return tuple(meanings.reading(paths, index) for index in range(len(paths.costs)))
-
-    def answer(self, search: Search, lattice: Lattice, request: Request, nbest: int = 1, values: int = 1) -> Result:
-        """The result that a finished search gives."""
-        meanings = self.meanings(search, lattice, request.now)
-        if self.sets:
-            entries = self._sets_of(search, meanings, request, nbest, values)
-        elif self.rescorer is not None and search.kind == "integrated":
-            readings = meanings.readings(RISK_READINGS)
-            entries = meanings.led_by(readings, minimum_risk(readings, meanings.symbols), nbest, values)
-        else:
-            entries = meanings.structured(nbest, values)
-        confidence = self.calibration(search.kind).utterance(entries[0].readings[0].probability)
-        return Result(lattice.id, entries, confidence, *self._intent(search), request.context)
 
     def with_entries(self, concept: str, entries: Items) -> "Model":
         """A new model in which `concept` also has `entries`: phrases, (phrase, value) or (phrase, value, weight)."""
@@ -184,47 +166,12 @@ class Model(Pipeline):
         said = lattice.context if context is None else parse_context(context)
         return Request(mode, lm, share, BEAM if beam is None else float(beam), said, expected, now)
 
-    def set_evidence(self, search: Search, meanings: Meanings, request: Request) -> Evidence:
-        """What the set classifier is to know of a search."""
-        assert self.sets and search.text
-        found = {label_of(concept): count for concept, count in zip(meanings.concepts[1:], meanings.counts[1:])}
-        lattice = meanings.lattice
-        if search.kind == "integrated":
-            masses = np.bincount(lattice.label, lattice.posteriors(), len(lattice.words))
-            heard = dict(zip(lattice.words[1:], masses[1:].tolist()))
-        else:
-            heard = {lattice.words[token]: 1.0 for token in search.graph["token"].tolist() if token}
-        return self.sets.evidence(search.text, search.shares, found, request.context, heard)
-
-    def _sets_of(
-        self, search: Search, meanings: Meanings, request: Request, nbest: int, values: int
-    ) -> tuple[Interpretation, ...]:
-        """The n-best of the set classifier. A concept has a span if the search's own best reading has it too."""
-        assert self.sets
-        evidence, heard = self.set_evidence(search, meanings, request), meanings.reading(meanings.readings(1), 0)
-        known = {label_of(concept): concept for concept in (*meanings.concepts, *reversed(heard.concepts))}
-        concepts = [
-            (known.get(label, Concept(*label[:2], mode=label[2]))._replace(confidence=meanings.calibrate(share)), share)
-            for label, share in zip(evidence.labels, self.sets.probabilities(evidence))
-            if share > DOUBT
-        ]
-        concepts.sort(key=lambda pair: (pair[0].start is None, pair[0].start or 0, pair[0].name))
-        return best_subsets(heard, concepts, nbest, values)
-
     def _concept_number(self, name: str) -> int:
         names = self.concepts.names
         if name not in names:
             near = difflib.get_close_matches(str(name), names, 5, 0.0)
             raise UsageError(f"the model has no concept {name!r}; the nearest are {', '.join(near) or 'none'}")
         return names.index(name)
-
-    def _intent(self, search: Search) -> tuple[str | None, dict[str, float]]:
-        if search.intents is None or self.intents is None:
-            return None, {}
-        probabilities = search.shares @ search.intents if len(search.shares) > 1 else search.intents[0]
-        likely = [pair for pair in zip(probabilities.tolist(), self.intents.names) if pair[0] > LIKELY_INTENT]
-        likely.sort(reverse=True)
-        return (likely[0][1] or None) if likely else None, {name: min(share, 1.0) for share, name in likely if name}
 
 
 def load(model: StrPath) -> Model:

@@ -138,7 +138,7 @@ class Pipeline:
         return search._replace(graph=union(search.graph, hypotheses))
 
     def meanings(self, search: Search, lattice: Lattice, now: datetime | None) -> Meanings:
-        calibrate = self.calibration(search.kind).concept
+        calibrate = self.calibration(search.kind).concept.apply
         return Meanings(search.graph, search.words, lattice, self.concepts.names, self.values.resolve, now, calibrate)
 
     def sentences(self, tokens: Sequence[str]) -> Sentences:
@@ -218,10 +218,10 @@ class Pipeline:
             self.concepts.names, self.concepts.columns, set(self.weights),
         ):  # fmt: skip
             raise ValueError("the neural tagger is for other concepts")
-        tuned = [self.weights, self.calibrations, self.neural_shares]
-        for numbers in [*(np.array(list(each.values()), float) for each in tuned), self.rescorer]:
-            if numbers is not None:
-                check_finite(numbers, "a weight")
+        for tuned in (self.weights.values(), self.calibrations.values(), self.neural_shares.values()):
+            check_finite(np.array(list(tuned), np.float64), "a weight")
+        if self.rescorer is not None:
+            check_finite(self.rescorer, "a weight")
 
 
 def mode_of(kind: str) -> Mode:

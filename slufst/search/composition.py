@@ -172,16 +172,14 @@ def _merge(work: _Work, node: Any, move: Any, phrase: int, cost: float) -> int:
     slot = ((phrase + move.history) * HASH_MULTIPLIER >> 32) + entry
     while True:
         slot &= len(work.slots) - 1
-        index: int = work.slots[slot]
-        if index < node.first:  # left over from an earlier node
-            index = work.slots[slot] = node.stop
+        if work.slots[slot] < node.first:  # left over from an earlier node
+            work.slots[slot] = node.stop
+            _set_state(work.states[node.stop], move.history, entry, move.state, phrase, cost)
             node.stop += 1
-            _set_state(work.states[index], move.history, entry, move.state, phrase, cost)
-            return index
-        state = work.states[index]
+        state = work.states[work.slots[slot]]
         if state.history == move.history and state.phrase == phrase and state.entry == entry:
             state.cost = min(state.cost, cost)
-            return index
+            return int(work.slots[slot])
         slot += 1
 
 

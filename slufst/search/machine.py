@@ -27,7 +27,7 @@ MOVE = np.dtype([("history", "i4"), ("entry", "i4"), ("state", "i4"), ("cost", "
 MEMO = np.dtype([("key", "i8"), ("target", "i4"), ("cost", "f4")], align=True)
 
 CONTEXT_GAIN = 2.0  # what a history may do for a concept beyond its prior
-_UNSET, _OUTSIDE = -2, np.int32(-1)
+_UNSET, _OUTSIDE = -2, -1
 NO_TABLE = np.zeros((0, 1), np.float32)
 _NO_PHRASES = np.zeros(0, STATE), np.zeros(0, ARC), np.zeros(0, ENTRY)
 
@@ -80,7 +80,7 @@ def read_background(machine: Machine, memo: Records, history: int, row: int) -> 
 
 @lean_kernel
 def _read_token(machine: Machine, memo: Records, history: int, token: int) -> tuple[int, float]:
-    known = _recall(memo, np.int64(history) << 32 | token)
+    known = _recall(memo, history << 32 | token)
     if known.target == _UNSET:
         known.target, known.cost = step(machine.states, machine.arcs, history, token)
         if known.target < 0:  # a model without <unk>
@@ -90,7 +90,7 @@ def _read_token(machine: Machine, memo: Records, history: int, token: int) -> tu
 
 @lean_kernel
 def _read_in_phrase(machine: Machine, memo: Records, state: int, label: int) -> tuple[int, float]:
-    known = _recall(memo, ~(np.int64(state) << 32 | label))
+    known = _recall(memo, ~(state << 32 | label))
     if known.target == _UNSET:
         known.target, known.cost = _step_or_unknown(machine, state, label)
     return known.target, known.cost
@@ -103,7 +103,7 @@ def _step_or_unknown(machine: Machine, state: int, label: int) -> tuple[int, flo
         target, cost = step(machine.phrase_states, machine.phrase_arcs, state, label)
         if target >= 0:
             return target, cost
-    target, cost = step(machine.phrase_states, machine.phrase_arcs, state, np.int32(UNKNOWN))
+    target, cost = step(machine.phrase_states, machine.phrase_arcs, state, UNKNOWN)
     return target, cost + NOVELTY_COST
 
 
@@ -129,8 +129,8 @@ def find_openings(
     if len(machine.entries) == 0 or word == BREAK_WORD:
         return 0
     margin = beam * min(1.0, this.scale + this.weights[TAGGER] * (len(this.table) > 0))
-    best = this.scale * read_background(machine, memo, np.int32(0), this.rows[word])[1]
-    best, count = best + this.weights[TAGGER] * _tag_cost(this.table, row, np.int64(0)), 0
+    best = this.scale * read_background(machine, memo, 0, this.rows[word])[1]
+    best, count = best + this.weights[TAGGER] * _tag_cost(this.table, row, 0), 0
     for index in range(len(machine.entries)):
         entry, opening = machine.entries[index], openings[count]
         opening.entry, opening.tag_cost = index, _tag_cost(this.table, row, 1 + 2 * entry.concept) + entry.bias
@@ -156,7 +156,7 @@ def list_moves(
     memo: Records, moves: Records,
 ) -> int:  # fmt: skip
     """Fill `moves` with where `word` leads from `state`, and count them. Openings more than `room` behind are left."""
-    count = np.int64(0)
+    count = 0
     if word == 0:
         return _add_move(moves, count, state.history, state.entry, state.state, 0.0, 0.0)
     if state.entry >= 0:
@@ -166,7 +166,7 @@ def list_moves(
         tag_cost = _tag_cost(this.table, row, 2 + 2 * machine.entries[state.entry].concept)
         return _add_phrase_moves(machine, moves, count, state.history, state.entry, reached, cost, tag_cost)
     history, cost = read_background(machine, memo, state.history, this.rows[word])
-    count = _add_move(moves, count, history, _OUTSIDE, _OUTSIDE, cost, _tag_cost(this.table, row, np.int64(0)))
+    count = _add_move(moves, count, history, _OUTSIDE, _OUTSIDE, cost, _tag_cost(this.table, row, 0))
     for index in range(len(openings)):
         opening = openings[index]
         if opening.behind <= room + CONTEXT_GAIN:

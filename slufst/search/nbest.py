@@ -38,30 +38,38 @@ class Meanings:
     ) -> None:
         self.lattice, self.names, self.calibrate = lattice, names, calibrate
         self.concepts: list[Concept] = [Concept("")]
+        self._rivalled: set[int] = set()  # the concepts that have more than one value here
         numbers, flat = distinct_phrases(graph)
-        symbols: dict[tuple[int, str, str], int] = {}
-        options: list[list[tuple[int, float]]] = [[(0, 1.0)]]
-        position, tokens, ambiguous = 0, lattice.words, False
+        options = self._values_of(flat, words, resolve, now)
+        if sum(map(len, options)) > len(options):
+            graph, self.symbols = _split_by_value(graph, numbers, options)
+        else:
+            self.symbols = np.array([option[0][0] for option in options], np.int32)[numbers]
+        self.graph, self.before = graph, forward_costs(graph)
+        self.total = float(self.before[-1])
+        self.counts: list[float] = expected_counts(graph, self.before, self.symbols, len(self.concepts)).tolist()
+
+    def _values_of(
+        self, flat: list[int], words: Sequence[str], resolve: Resolver, now: datetime | None
+    ) -> list[list[tuple[int, float]]]:
+        """For each phrase of `distinct_phrases`, the symbols of its values and their probabilities."""
+        symbols: dict[int, dict[tuple[str, str], int]] = {}
+        options, position, word, token = [[(0, 1.0)]], 0, words.__getitem__, self.lattice.words.__getitem__
         while position < len(flat):
             concept, first = flat[position], position + 3
             middle = first + flat[position + 1]
             position = middle + flat[position + 2]
-            phrase = tuple([words[word] for word in flat[first:middle]])
-            values = resolve(names[concept], phrase, tuple([tokens[token] for token in flat[middle:position]]), now)
-            options.append([])
-            for text, parsed, mode, probability in values:
-                symbol = symbols.setdefault((concept, text, mode), len(self.concepts))
+            name, known, own = self.names[concept], symbols.setdefault(concept, {}), []
+            phrase, tokens = tuple(map(word, flat[first:middle])), tuple(map(token, flat[middle:position]))
+            for text, parsed, mode, probability in resolve(name, phrase, tokens, now):
+                symbol = known.setdefault((text, mode), len(self.concepts))
                 if symbol == len(self.concepts):
-                    self.concepts.append(Concept(names[concept], text, None, None, mode, None, parsed))
-                options[-1].append((symbol, probability))
-            ambiguous |= len(values) > 1
-        if ambiguous:
-            self.graph, self.symbols = _split_by_value(graph, numbers, options)
-        else:
-            self.graph, self.symbols = graph, np.array([option[0][0] for option in options], np.int32)[numbers]
-        self.before = forward_costs(self.graph)
-        self.total = float(self.before[-1])
-        self.counts: list[float] = expected_counts(self.graph, self.before, self.symbols, len(self.concepts)).tolist()
+                    self.concepts.append(Concept(name, text, None, None, mode, None, parsed))
+                own.append((symbol, probability))
+            options.append(own)
+            if len(known) > 1:
+                self._rivalled.add(concept)
+        return options
 
     def readings(self, count: int, labels: Ints = ANY_LABELS) -> Paths:
         """The most probable distinct sequences of concepts with values; only those with `labels`, if given."""
@@ -85,10 +93,12 @@ class Meanings:
 
     def _interpretation(self, paths: Paths, index: int, values: int) -> Interpretation:
         labels = closed_concepts(self.graph, paths, index)
-        found = self.readings(values, labels)
-        readings = [self.reading(found, rank) for rank in range(len(found.costs))] or [self.reading(paths, index)]
-        names = tuple([self.names[label] for label in labels.tolist()])
-        return Interpretation(names, self._probability(paths, index), tuple(readings))
+        numbers, readings = labels.tolist(), []
+        if not self._rivalled.isdisjoint(numbers):
+            found = self.readings(values, labels)
+            readings = [self.reading(found, rank) for rank in range(len(found.costs))]
+        names = tuple(map(self.names.__getitem__, numbers))
+        return Interpretation(names, self._probability(paths, index), tuple(readings or [self.reading(paths, index)]))
 
     def reading(self, paths: Paths, index: int) -> Reading:
         """Spell out one path. A concept's confidence comes from the mass of all paths that hold it."""
@@ -103,7 +113,7 @@ class Meanings:
             confidence = self.calibrate(self.counts[symbol] / repeats[symbol])
             when = (None, None) if times is None else (_seconds(times[first, 0]), _seconds(times[last, 1]))
             concepts.append(Concept(name, value, start, end, mode, confidence, parsed, *when))
-        spoken = tuple([words[token] for token in tokens])
+        spoken = tuple(map(words.__getitem__, tokens))
         return Reading(
             spoken, tuple(concepts), self._probability(paths, index), scores[-1], dict(zip(Weights._fields, scores))
         )

@@ -101,7 +101,7 @@ def add_rival_paths(graph: Records, tagged: Records, strings: Paths) -> None:
             if arc.word:
                 low, high = _read_back(graph, arrivals, sums, bests, now, arc.word, low, high)
                 now = 1 - now
-        _read_back(graph, arrivals, sums, bests, now, np.int32(-1), low, high)
+        _read_back(graph, arrivals, sums, bests, now, -1, low, high)
         strings.costs[string] = cost + sums[now, 0] - bests[now, 0]
         sums[0, 0] = sums[1, 0] = bests[0, 0] = bests[1, 0] = np.inf
 

@@ -72,7 +72,8 @@ def read_path(graph: Records, paths: Paths, path: int, symbols: Ints) -> tuple[l
         if arc.opens:
             start, first_origin = len(tokens) - (arc.token > 0), arc.origin
         if arc.closes:
-            for number in (int(symbols[paths.arcs[position]]) + 0, start, len(tokens), first_origin + 0, origin + 0):
+            spans.append(symbols[paths.arcs[position]])
+            for number in (start, len(tokens), first_origin, origin):
                 spans.append(number)
         for score in range(SCORES):
             scores[score] += arc.scores[score]

@@ -27,7 +27,7 @@ NEGLIGIBLE = 1e-30
 SPARE_STEPS, _HURRIED_FLOOR = 200_000, 1e-7
 
 # A state from which a suffix can be read: its share of the suffix's mass, and the cost and trail of the best way.
-_REACH = np.dtype([("state", "i4"), ("trail", "i4"), ("next", "i4"), ("mass", "f8"), ("best", "f8")], align=True)
+_REACH = np.dtype([("state", "i4"), ("trail", "i8"), ("next", "i8"), ("mass", "f8"), ("best", "f8")], align=True)
 _STEP = np.dtype([("arc", "i4"), ("next", "i4")])
 
 
@@ -83,13 +83,11 @@ def _best_first(
                 group = groups[symbol]
                 own = cost - math.log(group.mass)
                 priority = _best_completion(reaches, group.next, guide) if len(guide) else own
-                heapq.heappush(queue, (priority, np.int64(group.next), length + 1, own, group.mass))
+                heapq.heappush(queue, (priority, group.next, length + 1, own, group.mass))
                 group.mass, group.next = 0.0, 0
             if here[0].mass > 0 and (free or length == len(labels)):
                 own = cost - math.log(here[0].mass)
-                heapq.heappush(
-                    queue, (here[0].best if len(guide) else own, np.int64(here[0].trail), _COMPLETE, own, 0.0)
-                )
+                heapq.heappush(queue, (here[0].best if len(guide) else own, here[0].trail, _COMPLETE, own, 0.0))
             here[0].mass = 0.0
     return _follow_trails(found, trails)
 

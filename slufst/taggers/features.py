@@ -73,7 +73,7 @@ def _hash_words(text: Bytes, count: int) -> Ints:
             within = (True, index < start + 5, index < start + 3, index >= stop - 3, index >= stop - 2)
             for kind in range(5):
                 if within[kind]:
-                    hashes[word, kind] = mix(hashes[word, kind], np.int64(text[index]))
+                    hashes[word, kind] = mix(hashes[word, kind], text[index])
         start = stop + 1
     return hashes
 
@@ -180,7 +180,7 @@ def _add_matches(keys: Ints, count: int, text: Text, start: int, stop: int, posi
     before, after = _word(text, start, stop, position - 1), _word(text, start, stop, position + 1)
     for column in range(text.matches.shape[1]):
         if text.matches[position, column]:
-            place = 8 * column + np.int64(text.matches[position, column])
+            place = 8 * column + text.matches[position, column]
             for template, second in ((40, 0), (41, before), (42, after), (43, intent)):
                 count = _add(keys, count, template, place, second)
         if position > start and text.matches[position - 1, column]:

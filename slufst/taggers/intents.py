@@ -29,15 +29,19 @@ class Intents:
             raise ValueError("intents and their weights do not fit together")
 
 
-def train_intents(text: Text, names: Sequence[str], intents: Ints, seed: int) -> Intents:
-    """Fit to the sentences whose entry of `intents`, an index into `names`, is not -1."""
+def train_intents(text: Text, names: Sequence[str], intents: Ints, seed: int, sampled: bool = False) -> Intents:
+    """Fit to the sentences whose entry of `intents`, an index into `names`, is not -1.
+
+    In sentences `sampled` from a grammar, a feature seen once is an accident of the draw, and gets no weight.
+    """
+    schedule = SCHEDULE._replace(rare_dropout=1.0) if sampled else SCHEDULE
     keys, offsets = sentence_features(text)
     sizes, labelled = np.diff(offsets), intents >= 0
     features = Features(keys[np.repeat(labelled, sizes)], np.append(0, np.cumsum(sizes[labelled])))
     parts, allowed = np.arange(len(names), dtype=np.int16)[:, None], np.ones((len(names) + 1, len(names)), bool)
     bounds = np.arange(labelled.sum() + 1, dtype=np.int32)
     return Intents(
-        tuple(names), fit_chain(features, bounds, intents[labelled], parts, allowed, SCHEDULE, seed, "intents")
+        tuple(names), fit_chain(features, bounds, intents[labelled], parts, allowed, schedule, seed, "intents")
     )
 
 

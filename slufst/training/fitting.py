@@ -87,7 +87,9 @@ class Fitting:
         contexts = context_table([utterance.context for utterance in self.utterances])
         text = Text(hash_words(sentences.vocabulary), sentences.words, sentences.offsets, sentences.matches, contexts)
         if self.intent_names:
-            model = replace(model, intents=train_intents(text, self.intent_names, intents, self._seed))
+            model = replace(
+                model, intents=train_intents(text, self.intent_names, intents, self._seed, not self._corpus)
+            )
         if with_crf:
             if model.intents:  # a sentence that came without an intent takes the likeliest
                 intents = np.where(intents < 0, model.intents.probabilities(text).argmax(axis=1), intents).astype(

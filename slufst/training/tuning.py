@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
+from slufst.answer import set_evidence
 from slufst.calibration import Calibration
 from slufst.model import Model
 from slufst.pipeline import Mode, mode_of
@@ -71,7 +72,7 @@ def train_sets(model: Model, sets: SetClassifier, text: Sequence[Group], lattice
 
     def example(own: Model, case: Case) -> tuple[Evidence, set[Label]]:
         search = own.search(case.lattice, case.request)
-        evidence = own.set_evidence(search, own.meanings(search, case.lattice, None), case.request)
+        evidence = set_evidence(sets, search, own.meanings(search, case.lattice, None), case.request)
         return evidence, {label_of(concept) for concept in case.reference.concepts}
 
     model = replace(model, sets=sets)
