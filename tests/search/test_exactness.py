@@ -65,9 +65,9 @@ def assert_confidences(model, result, found, kind):
     counts, calibration = brute_force.expected_counts(found), model.calibration(kind)
     for reading in (entry.readings[0] for entry in result.nbest[:HEAD]):
         repeats = Counter(span[:3] for span in spans_of(reading))
-        expected = [calibration.concept(counts[span[:3]] / repeats[span[:3]]) for span in spans_of(reading)]
+        expected = [calibration.concept.apply(counts[span[:3]] / repeats[span[:3]]) for span in spans_of(reading)]
         assert [concept.confidence for concept in reading.concepts] == pytest.approx(expected, abs=2e-4)
-    assert result.confidence == pytest.approx(calibration.utterance(result.nbest[0].readings[0].probability))
+    assert result.confidence == pytest.approx(calibration.utterance.apply(result.nbest[0].readings[0].probability))
 
 
 def assert_plain_nbest(readings, found):
