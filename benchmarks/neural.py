@@ -1,9 +1,10 @@
 """The neural taggers: Tables 1 and 3 of Simonnet et al. (2015), the default recipes, and lattice rescoring.
 
-python benchmarks/neural.py DATA CACHE [ROW...] [--lattices FOLDER...]
+python benchmarks/neural.py DATA CACHE [ROW...] [--lattices MODEL DEV TEST]
 
-A ROW is the start of the names to run, such as "table 1". Each trained model is kept in CACHE, with its training
-time, so that a run can resume. Times are CPU times; set OMP_NUM_THREADS=1.
+A ROW is the start of the names to run, such as "table 1". MODEL is the default model for ATIS, trained with its
+lattices, and DEV and TEST are unpacked ATIS lattices. Each trained model is kept in CACHE, with its training time, so
+that a run can resume. Times are CPU times; set OMP_NUM_THREADS=1.
 """
 
 import argparse
@@ -11,22 +12,27 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 import slufst
 from slufst import storage
 from slufst.concepts.grammar import compile_grammar
 from slufst.corpus.formats.tagged import concepts_from_tags
 from slufst.corpus.normalise import is_hesitation, normalise
 from slufst.corpus.reading import read_corpus
+from slufst.evaluation.significance import paired_p_value
 from slufst.model import Model
 from slufst.taggers.neural import RECIPES, NeuralTagger, train_neural
 from slufst.taggers.tagging import Sentences
 from slufst.training.fitting import Fitting
 from slufst.training.inventory import matches_in
+from slufst.training.lists import Case
 from slufst.training.preparation import prepare
+from slufst.training.tuning import tune_neural_share
 
 ELMAN = RECIPES["elman"]
-CLASS_ELMAN = replace(ELMAN, classes="replace")
-ENCODER_DECODER = replace(RECIPES["encoder-decoder"], classes="replace")
+CLASS_ELMAN = replace(ELMAN, classes="replace", epochs=20)
+ENCODER_DECODER = replace(RECIPES["encoder-decoder"], classes="replace", epochs=25)
 
 PAPER_ROWS = {
     "table 1, elman, parallel train": ("atis/bio", ELMAN),
@@ -57,13 +63,18 @@ def cached(kind, path, train):
     return storage.load(kind, path), timing.read_text()
 
 
+def fitting_for(corpus, language):
+    return Fitting(
+        [prepare(line, language) for line in read_corpus(corpus)], compile_grammar(language=language), seed=0
+    )
+
+
 class Task:
     """A corpus as the networks read it."""
 
     def __init__(self, folder):
         self.folder, self.language = folder, "fr" if folder.name.endswith("-fr") else "en"
-        train = [prepare(line, self.language) for line in read_corpus(folder / "train")]
-        self.fitting = Fitting(train, compile_grammar(language=self.language), seed=0)
+        self.fitting = fitting_for(folder / "train", self.language)
 
     def examples(self, split):
         lines = [prepare(line, self.language).normalised for line in read_corpus(self.folder / split)]
@@ -102,24 +113,33 @@ def default_row(path, folder, tagger):
     return f"F dev {dev.segment_f1:.2f}, test {test.segment_f1:.2f}, {alone}; {seconds} s"
 
 
-def lattice_row(path, folder, lattice_folders):
-    """The same model with and without its network. They take turns at each lattice, to share the machine's noise."""
-    options = {"dev": folder / "dev.jsonl", "lattices": lattice_folders[:-1], "tagger": "rnn"}
-    model, seconds = cached(Model, path, lambda: slufst.train(folder / "train.jsonl", **options))
-    models = {"without the network": replace(model, neural=None), "with it": model}
+def lattice_row(path, folder, paths):
+    """A model before and after `train(tagger="rnn")` adds its network. They take turns, to share the noise."""
+    default, dev = slufst.load(paths[0]), read_corpus(folder / "dev.jsonl")
+    fitting, spoken = fitting_for(folder / "train.jsonl", "en"), [prepare(line, "en").normalised for line in dev]
+    tagger, seconds = cached(NeuralTagger, path, lambda: fitting.with_neural(default, spoken, RECIPES["rnn"]).neural)
+    heard = {lattice.id: lattice for lattice in slufst.read_lattices(paths[1])}
+    model = replace(default, neural=tagger, neural_shares=dict.fromkeys(default.weights, 0.0))
+    model = tune_neural_share(model, [Case(heard[line.id], line, True) for line in dev], "integrated")
+    models = {"default": default, f"neural share {model.neural_shares['integrated']}": model}
     results, times = {name: [] for name in models}, dict.fromkeys(models, 0.0)
     for each in models.values():
         each.warm_up()
-    for lattice in slufst.read_lattices(lattice_folders[-1]):
+    for lattice in slufst.read_lattices(paths[2]):
         for name, each in models.items():
             started = time.process_time()
             results[name].append(each.decode(lattice))
             times[name] += time.process_time() - started
+    test = {line.id: line for line in read_corpus(folder / "test.jsonl")}
     figures = [
-        f"{name} CER {slufst.score(folder / 'test.jsonl', own).cer:.2f}, {1000 * times[name] / len(own):.1f} ms"
+        f"{name} CER {slufst.score(test.values(), own).cer:.2f}, {1000 * times[name] / len(own):.1f} ms"
         for name, own in results.items()
     ]
-    return f"{'; '.join(figures)}; {seconds} s"
+    before, after = (
+        np.array([slufst.score([test[result.id]], [result]).concepts.errors for result in own])
+        for own in results.values()
+    )
+    return f"{'; '.join(figures)}; p = {paired_p_value(before - after):.2f}; {seconds} s"
 
 
 def main():
@@ -127,7 +147,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("cache", type=Path)
     parser.add_argument("rows", nargs="*", default=[""])
-    parser.add_argument("--lattices", type=Path, nargs=3, metavar=("TRAIN", "DEV", "TEST"), help="of ATIS, unpacked")
+    parser.add_argument("--lattices", type=Path, nargs=3, metavar=("MODEL", "DEV", "TEST"))
     arguments = parser.parse_args()
     rows = {name: (paper_row, *row) for name, row in PAPER_ROWS.items()}
     rows |= {name: (default_row, *row) for name, row in DEFAULT_ROWS.items()}

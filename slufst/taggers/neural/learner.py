@@ -84,7 +84,7 @@ class Learner:
         memory = epochs_averaged * self.lessons.epoch_rows / self.recipe.batch / AVERAGING_INTERVAL
         for step, (batch, intents) in enumerate(self.lessons.epoch(), 1):
             self.optimiser.zero_grad()
-            (self.network.loss(batch, intents) / self.recipe.batch).backward()
+            torch.autograd.backward(self.network.loss(batch, intents) / self.recipe.batch)
             torch.nn.utils.clip_grad_norm_(self.parameters, MAX_GRADIENT_NORM, foreach=True)
             self.optimiser.step()
             if memory and step % AVERAGING_INTERVAL == 0:

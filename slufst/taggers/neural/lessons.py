@@ -68,7 +68,7 @@ class Lessons:
         for row, row_segments in zip(self.rows, self.segments):
             for concept, start, end in row_segments:
                 places[self.kinds[concept], self.text.words[row[start:end]].tobytes()].append(row[start:end])
-        values = defaultdict(list)
+        values: dict[str, list[Ints]] = defaultdict(list)
         for (kind, _), seen in places.items():
             values[kind] += seen[: round(len(seen) ** 0.5)]
         return values

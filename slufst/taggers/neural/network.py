@@ -1,8 +1,8 @@
 """The parts put together as a recipe says, and the way to run them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -135,7 +135,8 @@ class Network(nn.Module):
             return self.encoder.forward(vectors, present)
         if not self.parts:
             return self.encoder.forward(vectors, present, self.scorer)[0]
-        memories = [part.encoder(self.dropout(part.reader(batch)), present, part.scorer)[1] for part in self.parts]
+        parts = cast(Iterable[Network], self.parts)
+        memories = [part.encoder(self.dropout(part.reader(batch)), present, part.scorer)[1] for part in parts]
         return self.encoder.join(vectors, memories)
 
 
