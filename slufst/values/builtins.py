@@ -11,7 +11,7 @@ from slufst.values.rules import Rules
 from slufst.values.symbols import CLOSE, Symbols, fragment, opening
 from slufst.values.transducer import Transducer
 
-BUILTIN_NAMES = ("cardinal", "ordinal", "decimal", "digits", "money", "date", "time", "duration")
+BUILTIN_NAMES = ("cardinal", "ordinal", "decimal", "digits", "money", "date", "day", "time", "duration")
 LANGUAGES: dict[str, Rules] = {"en": English(), "fr": French()}
 
 
@@ -34,4 +34,5 @@ def builtin_transducer(name: str, language: str) -> Transducer:
         for source, own in enumerate(network.states)
         for word, text, cost, target in own
     ]
-    return Transducer.from_arcs([(0, "", opening(name), 0.0, entry + 2), (2, "", CLOSE, 0.0, 1), *arcs], final=1)
+    form = opening("date" if name == "day" else name)
+    return Transducer.from_arcs([(0, "", form, 0.0, entry + 2), (2, "", CLOSE, 0.0, 1), *arcs], final=1)

@@ -71,6 +71,7 @@ class English(Rules):
     }
     nights = "night|nights"
     short_months: ClassVar = {name[:3]: str(number) for number, name in enumerate(spelling.months, 1)} | {"sept": "9"}
+    ordinal_days = range(1, 32)
     month_first = True
 
     def phrases(self, number: int) -> list[str]:

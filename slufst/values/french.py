@@ -62,6 +62,7 @@ class French(Rules):
         "jan|janv": "1", "fev|fevr": "2", "avr": "4", "juil|juill": "7", "sep": "9", "oct": "10", "nov": "11",
         "dec": "12",
     }  # fmt: skip
+    ordinal_days = range(1, 2)
     month_first = False
 
     def phrases(self, number: int) -> list[str]:

@@ -1,7 +1,8 @@
 """From a string of output symbols to values."""
 
 import itertools
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -43,6 +44,12 @@ def render(paths: Paths, now: datetime) -> list[Candidate]:
 
 def depends_on_now(paths: Paths) -> bool:
     return any(not _RELATIVE.isdisjoint(symbols) for symbols in paths)
+
+
+def fields_written(symbols: Sequence[str]) -> frozenset[str]:
+    """The names of the fields that the built-ins on a path wrote."""
+    written = "".join(symbol[1:] for symbol in symbols if symbol[0] == "+")
+    return frozenset(re.findall(r":(\w+) ", written))
 
 
 def _rule(symbols: Iterator[str], now: datetime) -> list[_Tag]:

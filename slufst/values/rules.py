@@ -33,6 +33,7 @@ class Rules(ABC):
     units: ClassVar[Mapping[str, str]]  # of time, by field, longest first
     nights: str
     short_months: ClassVar[Mapping[str, str]]
+    ordinal_days: range  # the days of the month that may be said as ordinals
     month_first: bool  # whether 01/02 may be the second of January
 
     def __init__(self) -> None:
@@ -90,6 +91,10 @@ class Rules(ABC):
             costly(currency + field("amount", self.amount(1)), RARE),
             field("cents", self.numbers(range(1, 100))) + field("currency", table(self.cents)),
         )
+
+    def day(self) -> Pattern:
+        """A day of the month with nothing to mark it as one, for the open end of a range: "3" in "3 to 6 May"."""
+        return field("day", self.padded(range(1, 32)) | self.ordinals(self.ordinal_days))
 
     def duration(self) -> Pattern:
         nights = field("days", self.count(1000) + self.nights)

@@ -14,7 +14,7 @@ from slufst.corpus.normalise import pieces as pieces_of
 from slufst.corpus.normalise import word_categories
 from slufst.corpus.spelling import SPELLINGS
 from slufst.values.canonical import FORMS, parse
-from slufst.values.render import Candidate, depends_on_now, render
+from slufst.values.render import Candidate, depends_on_now, fields_written, render
 from slufst.values.rewrite import Rewrite
 from slufst.values.symbols import Symbols, opening
 from slufst.values.table import Table
@@ -116,6 +116,11 @@ class Values:
                 self._remembered.clear()
             found = self._remembered[key] = self._work_out(*key)
         return found if isinstance(found, tuple) else found.at(now)
+
+    def date_fields(self, concept: str, pieces: Sequence[str]) -> frozenset[str]:
+        """What a phrase says of its date: "day", "month", "weekday"... Nothing if no grammar reads it."""
+        paths = _pooled(grammar.walker.exact(pieces) for grammar in self.grammars.get(concept, ()))
+        return fields_written(min(paths, key=paths.__getitem__, default=()))
 
     def to_fst(self, concept: str) -> Any:
         """The concept's value transducer as a `pynini.Fst`, with its symbol tables attached."""
