@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -95,7 +96,8 @@ class Model(Pipeline):
 
     def with_entries(self, concept: str, entries: Items) -> "Model":
         """A new model in which `concept` also has `entries`: phrases, (phrase, value) or (phrase, value, weight)."""
-        targets = [self._concept_number(name) for name in self.categories.get(concept, (concept,))]
+        hint = ". A lexicon used only inside another concept is none: use it in a pattern, or add to that concept"
+        targets = [self._concept_number(name, hint) for name in self.categories.get(concept, (concept,))]
         lexicon = Lexicon(concept, make_entries(entries, self.language))
         if not lexicon.entries:
             return self
@@ -166,11 +168,11 @@ class Model(Pipeline):
         said = lattice.context if context is None else parse_context(context)
         return Request(mode, lm, share, BEAM if beam is None else float(beam), said, expected, now)
 
-    def _concept_number(self, name: str) -> int:
+    def _concept_number(self, name: str, hint: str = "") -> int:
         names = self.concepts.names
         if name not in names:
             near = difflib.get_close_matches(str(name), names, 5, 0.0)
-            raise UsageError(f"the model has no concept {name!r}; the nearest are {', '.join(near) or 'none'}")
+            raise UsageError(f"the model has no concept {name!r}; the nearest are {', '.join(near) or 'none'}{hint}")
         return names.index(name)
 
 
@@ -187,7 +189,7 @@ def load(model: StrPath) -> Model:
 
 
 def _size(name: str, size: int) -> int:
-    if not (isinstance(size, int | np.integer) and 1 <= size <= MAX_LIST):
+    if not (isinstance(size, (int, np.integer)) and 1 <= size <= MAX_LIST):
         raise UsageError(f"{name} is a whole number from 1 to {MAX_LIST:,}, not {size!r}")
     return int(size)
 
@@ -199,7 +201,7 @@ def as_lattice(utterance: Input) -> Lattice:
         return Lattice.from_text(utterance)
     if isinstance(utterance, Utterance):
         return Lattice.from_words(utterance.words, utterance.id, utterance.context)
-    if isinstance(utterance, list | tuple) and all(isinstance(word, str) for word in utterance):
+    if isinstance(utterance, (list, tuple)) and all(map(isinstance, utterance, repeat(str))):
         return Lattice.from_words(utterance)
     if type(utterance).__module__.strip("_") in ("pynini", "pywrapfst"):
         return Lattice.from_fst(utterance)

@@ -10,7 +10,7 @@ Sequential decoding keeps only the best path after the word LM. It and plain tex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -26,7 +26,7 @@ from slufst.search.composition import Beams, compose
 from slufst.search.graph import Paths, from_lattice, union, word_strings
 from slufst.search.language import add_language, fused_model, shares_of
 from slufst.search.machine import NO_TABLE, Machine, Pass
-from slufst.search.nbest import Meanings
+from slufst.search.nbest import Interpreter, Meanings
 from slufst.search.posteriors import add_rival_paths, best_path
 from slufst.search.rescoring import BUCKETS, rescore
 from slufst.search.segments import tagged_word_symbols
@@ -41,6 +41,7 @@ from slufst.taggers.intents import Intents
 from slufst.taggers.neural import NeuralTagger
 from slufst.taggers.sets import SetClassifier
 from slufst.taggers.tagging import Sentences
+from slufst.values.ranges import relate_dates
 from slufst.values.values import Values
 
 Mode: TypeAlias = Literal["integrated", "sequential"]
@@ -48,9 +49,9 @@ Mode: TypeAlias = Literal["integrated", "sequential"]
 BEAM = 13.0
 # Each pass's beams, as shares of that one. The first has only a rough look-ahead, and the last has exact costs.
 LANGUAGE_BEAMS = Beams(search=1.38, node=0.77, opening=1.0, kept=1.0)
-CONCEPT_BEAMS = Beams(search=1.0, node=0.62, opening=0.77, kept=0.62)
-TAGGED_BEAMS = Beams(search=1.0, node=0.62, opening=0.62, kept=0.62)
-LISTING_SHARE = 0.7  # passes that only choose word strings need less
+CONCEPT_BEAMS = Beams(search=1.0, node=0.46, opening=0.7, kept=0.62)
+STRING_BEAMS = Beams(search=1.0, node=0.62, opening=0.62, kept=0.62)
+LISTING_SHARE = 0.74  # passes that only choose word strings need less
 WORD_STRINGS = 32
 HYPOTHESES = 64
 EXPECT_BONUS = 7.0, 8.0  # without and with a CRF, which is sure of itself even where it has seen nothing alike
@@ -138,8 +139,7 @@ class Pipeline:
         return search._replace(graph=union(search.graph, hypotheses))
 
     def meanings(self, search: Search, lattice: Lattice, now: datetime | None) -> Meanings:
-        calibrate = self.calibration(search.kind).concept.apply
-        return Meanings(search.graph, search.words, lattice, self.concepts.names, self.values.resolve, now, calibrate)
+        return Meanings(search.graph, search.words, lattice, self._interpreters[search.kind], now)
 
     def sentences(self, tokens: Sequence[str]) -> Sentences:
         """One text as the taggers see it."""
@@ -171,7 +171,7 @@ class Pipeline:
         lists_strings = self.crf is not None and table is NO_TABLE
         weights, vector = _adjusted(self.weights[mode_of(kind)], kind == "integrated", request.fusion, lists_strings)
         this = Pass(self.hmm.rows(words), labels, table, vector, shares_of(HMM), weights.hmm)
-        shares = CONCEPT_BEAMS if table is NO_TABLE else TAGGED_BEAMS
+        shares = CONCEPT_BEAMS if kind == "integrated" and table is NO_TABLE else STRING_BEAMS
         beams = shares.times(request.beam * (LISTING_SHARE if lists_strings else 1.0))
         return compose(graph, machine, this, beams, size)
 
@@ -203,9 +203,17 @@ class Pipeline:
         return np.array([text_key(name) for name in self.concepts.names], np.int64)
 
     @cached_property
+    def _interpreters(self) -> dict[str, Interpreter]:
+        names, relate = self.concepts.names, partial(relate_dates, self.values, self.language)
+        return {
+            kind: Interpreter(names, self.values.resolve, relate, self.calibration(kind).concept.apply)
+            for kind in ("text", *self.weights)
+        }
+
+    @cached_property
     def _machine(self) -> Machine:
         entries = concept_entries(self.hmm, self.concepts.names, self.concepts.classes)
-        return Machine.of(self.hmm, (*self.concepts.phrases, entries))
+        return Machine.of(self.hmm).with_entries(self.concepts.phrases, len(self.concepts.words), entries)
 
     def check(self) -> None:
         if self.rescorer is not None and self.rescorer.shape != (BUCKETS,):

@@ -1,15 +1,16 @@
 """The union of all concepts: phrase classes that lie side by side, each entered only when the search needs it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
 from slufst.arrays import Bytes, Ints, Records
 from slufst.jit import kernel
 from slufst.ngram.acceptor import Acceptor
-from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN, Automaton, step
+from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN, Automaton, may_open, step
 from slufst.storage import check_indices
 from slufst.taggers.tagging import BEGINS, CONTINUES, ENDS
 
@@ -38,12 +39,12 @@ class ConceptUnion:
         return dict(zip(self.words, range(len(self.words))))
 
     @cached_property
-    def _matched(self) -> Records:
-        return self.classes[self.classes["column"] >= 0]
+    def _matcher(self) -> tuple[Records, Records, Records, Ints, int]:
+        classes = self.classes[self.classes["column"] >= 0]
+        return *self.phrases, classes, self.phrases.openers(classes["start"], len(self.words)), self.columns
 
-    def labels(self, words: Iterable[str]) -> Ints:
-        label = self._labels.get
-        return np.array([label(word, UNKNOWN) for word in words], np.int32)
+    def labels(self, words: Collection[str]) -> Ints:
+        return np.fromiter(map(self._labels.get, words, repeat(UNKNOWN)), np.int32, len(words))
 
     def with_classes(self, classes: Sequence[tuple[Acceptor, int, int]]) -> "ConceptUnion":
         """A copy with more classes, each given as (phrases, concept, column)."""
@@ -60,7 +61,7 @@ class ConceptUnion:
 
     def matches(self, labels: Ints, words: Ints, offsets: Ints) -> Bytes:
         """Where the classes' phrases occur in a batch of sentences, as `Sentences.matches`. `words` index `labels`."""
-        return _find_matches(*self.phrases, self._matched, self.columns, labels, words, offsets)
+        return _find_matches(*self._matcher, labels, words, offsets)
 
     def check(self) -> None:
         if (
@@ -80,22 +81,18 @@ class ConceptUnion:
 
 @kernel
 def _find_matches(
-    states: Records, arcs: Records, classes: Records, columns: int, labels: Ints, words: Ints, offsets: Ints
-) -> Bytes:
+    states: Records, arcs: Records, classes: Records, openers: Ints, columns: int, labels: Ints, words: Ints,
+    offsets: Ints,
+) -> Bytes:  # fmt: skip
     """From each word, the longest phrase of each class."""
     matches = np.zeros((len(words), columns), np.uint8)
-    openers, opener_counts = np.empty((len(labels), len(classes)), np.int32), np.zeros(len(labels), np.int32)
     for sentence in range(len(offsets) - 1):
         for first in range(offsets[sentence], offsets[sentence + 1]):
-            word = words[first]
-            if opener_counts[word] == 0:  # sentences share their words, and most words open no class
-                opener_counts[word] = 1
-                for index in range(len(classes) if labels[word] != UNKNOWN else 0):
-                    if step(states, arcs, classes[index].start, labels[word])[0] >= 0:
-                        openers[word, opener_counts[word] - 1] = index
-                        opener_counts[word] += 1
-            for opener in range(opener_counts[word] - 1):
-                state, column, last = classes[openers[word, opener]].start, classes[openers[word, opener]].column, -1
+            mask = openers[labels[words[first]]]
+            for index in range(len(classes) if mask else 0):
+                if not may_open(mask, index):
+                    continue
+                state, last = classes[index].start, -1
                 for position in range(first, min(offsets[sentence + 1], first + LONGEST_MATCH)):
                     label = labels[words[position]]
                     state = step(states, arcs, state, label)[0] if label != UNKNOWN else -1
@@ -103,7 +100,6 @@ def _find_matches(
                         break
                     last = position if states[state].final < np.inf else last
                 for position in range(first, last + 1):
-                    matches[position, column] |= (BEGINS if position == first else CONTINUES) | ENDS * (
-                        position == last
-                    )
+                    place = (BEGINS if position == first else CONTINUES) | ENDS * (position == last)
+                    matches[position, classes[index].column] |= place
     return matches

@@ -78,6 +78,15 @@ class Automaton(NamedTuple):
             states["final"], states["fallback"], states["fallback_cost"],
         )  # fmt: skip
 
+    def openers(self, starts: Ints, label_count: int) -> Ints:
+        """For each label, a mask of the `starts` that can read it: see `may_open`. It spares the search most steps."""
+        masks = np.zeros(label_count, np.int64)
+        for index, state in enumerate(starts.tolist()):
+            while state >= 0:
+                first, stop, state, _, _ = self.states[state].tolist()
+                masks[self.arcs["label"][first:stop]] |= np.int64(1) << index % 64
+        return masks
+
     def check(self) -> None:
         if self.states.dtype != STATE or self.arcs.dtype != ARC or self.states.ndim != 1 or self.arcs.ndim != 1:
             raise ValueError("not an automaton")
@@ -90,6 +99,12 @@ class Automaton(NamedTuple):
             (costs > -np.inf).all() for costs in (self.arcs["cost"], self.states["final"], self.states["fallback_cost"])
         ):
             raise ValueError("a cost is not a number")
+
+
+@lean_kernel
+def may_open(mask: int, index: int) -> bool:
+    """False only if start number `index` cannot read the label whose mask from `Automaton.openers` this is."""
+    return mask >> (index & 63) & 1 != 0
 
 
 @lean_kernel

@@ -1,8 +1,9 @@
 """An n-gram model in which some words score through a category."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -37,9 +38,8 @@ class ClassNgram:
         members = {word: row for row, word in enumerate(self.members, len(self.tokens.words))}
         return self.tokens.labels | members | {RESERVED_WORDS[UNKNOWN]: 0}
 
-    def rows(self, words: Iterable[str]) -> Ints:
-        row = self._rows.get
-        return np.array([row(word, 0) for word in words], np.int32)
+    def rows(self, words: Collection[str]) -> Ints:
+        return np.fromiter(map(self._rows.get, words, repeat(0)), np.int32, len(words))
 
     def check(self) -> None:
         """The search relies on a model's own n-grams to take every word, and to be able to end after it."""

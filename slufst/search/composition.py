@@ -127,8 +127,9 @@ def _expand(
                 continue
             if _is_full(work, node, link_count):
                 return -1, -1
-            left = room - (state.cost - origin.best)
-            for rank in range(list_moves(machine, this, state, arc.word, row, openings, left, work.memo, work.moves)):
+            left, allowance = room - (state.cost - origin.best), node.best + beams.node - state.cost - arc_cost
+            count = list_moves(machine, this, state, arc.word, row, openings, left, allowance, work.memo, work.moves)
+            for rank in range(count):
                 move = work.moves[rank]
                 cost = arc_cost + this.scale * move.cost + this.weights[TAGGER] * move.tag_cost
                 cost += this.weights[CONCEPTS] * (state.entry < 0 <= move.entry)

@@ -5,6 +5,8 @@ state. `cost` is a negative natural log: the weighted sum of `scores`, or an est
 """
 
 import functools
+from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -50,21 +52,21 @@ class Paths(NamedTuple):
 
 def from_lattice(lattice: Lattice, language: str, language_share: float = 1.0) -> tuple[Records, list[str]]:
     """The graph of `lattice` with its tokens normalised, and the words that its arcs index."""
-    words, shapes = ["", NUMERAL_BREAK], []
-    for token in lattice.words:
-        spelling, shape = _spell(token, language)
-        words += spelling
-        shapes.append(shape)
+    spellings, shapes = zip(*map(_speller(language), lattice.words))
     graph = _spell_out(
         lattice.source, lattice.target, lattice.label, lattice.acoustic, lattice.language,
-        np.array(shapes, np.int32), LANGUAGE if lattice.has_lm else POSTERIOR_LM,
+        np.fromiter(shapes, np.int32, len(shapes)), LANGUAGE if lattice.has_lm else POSTERIOR_LM,
         language_share if lattice.has_lm else 1.0, 0.0 if lattice.has_lm else HESITATION_COST,
     )  # fmt: skip
-    return graph, words
+    return graph, ["", NUMERAL_BREAK, *chain.from_iterable(spellings)]
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def _spell(token: str, language: str) -> tuple[tuple[str, ...], int]:
+@functools.lru_cache(maxsize=8)
+def _speller(language: str) -> Callable[[str], tuple[tuple[str, ...], int]]:
+    return functools.lru_cache(maxsize=1 << 14)(functools.partial(_spell, language))
+
+
+def _spell(language: str, token: str) -> tuple[tuple[str, ...], int]:
     """The words of a token, and their count packed with its flags."""
     if not token:
         return (), 0

@@ -17,30 +17,23 @@ _WIDER = 1.5  # the first of two LMs prunes alone, so it gets more room
 
 
 def add_language(
-    graph: Records,
-    words: list[str],
-    models: list[tuple[ClassNgram, Floats]],
-    weights: Floats,
-    to_come: float,
+    graph: Records, words: list[str], models: list[tuple[ClassNgram, Floats]], weights: Floats, to_come: float,
     beams: Beams,
-) -> Records:
-    """Compose `graph` with each of `models`, given with its shares of the scores, the word LM first.
+) -> Records:  # fmt: skip
+    """Compose `graph` with each of `models`, given with its shares of the scores: the word LM, and perhaps another.
 
     `to_come` is the weight of the language that a later pass will add. The word LM stands in for it in pruning.
     """
-    scales = [float(weights @ shares) for _, shares in models]
-    scales[0] += to_come
-    order = sorted(range(len(models)), key=lambda index: -scales[index])
-    size = len(graph)
-    for index in order:
-        (model, shares), last = models[index], index == order[-1]
+    weights = weights.copy()
+    weights[WORD_LM] += to_come
+    passes = sorted([(float(weights.dot(shares)), model, shares) for model, shares in models], key=lambda own: -own[0])
+    size, scale = len(graph), sum([own for own, _, _ in passes])
+    for rank, (own_scale, model, shares) in enumerate(passes):
         machine, rows = Machine.of(model), model.rows(words)
-        this = Pass(rows, rows, NO_TABLE, weights, shares, scales[index] if last else sum(scales))
-        if index == order[0]:
+        this = Pass(rows, rows, NO_TABLE, weights, shares, own_scale if rank else scale)
+        if rank == 0:
             estimate_costs(graph, machine, this)
-        graph = compose(graph, machine, this, beams if last else beams.times(_WIDER), size)
-        if index == 0:
-            weights = weights + to_come * shares_of(WORD_LM)
+        graph = compose(graph, machine, this, beams.times(_WIDER) if rank + 1 < len(passes) else beams, size)
     return graph
 
 

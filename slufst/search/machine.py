@@ -6,10 +6,10 @@ import numpy as np
 
 from slufst.arrays import Floats, Ints, Records
 from slufst.jit import lean_kernel
-from slufst.ngram.automaton import ARC, STATE, UNKNOWN, step
+from slufst.ngram.automaton import ARC, STATE, UNKNOWN, Automaton, may_open, step
 from slufst.ngram.classes import NOVELTY_COST, ClassNgram
 from slufst.search.graph import BREAK_WORD
-from slufst.search.weights import TAGGER
+from slufst.search.weights import CONCEPTS, TAGGER
 
 HASH_MULTIPLIER = 0x5851F42D4C957F2D
 
@@ -29,7 +29,7 @@ MEMO = np.dtype([("key", "i8"), ("target", "i4"), ("cost", "f4")], align=True)
 CONTEXT_GAIN = 2.0  # what a history may do for a concept beyond its prior
 _UNSET, _OUTSIDE = -2, -1
 NO_TABLE = np.zeros((0, 1), np.float32)
-_NO_PHRASES = np.zeros(0, STATE), np.zeros(0, ARC), np.zeros(0, ENTRY)
+_NO_PHRASES = np.zeros(0, STATE), np.zeros(0, ARC), np.zeros(0, ENTRY), np.zeros(0, np.int64), np.zeros(0, ARC)
 
 
 class Machine(NamedTuple):
@@ -45,10 +45,19 @@ class Machine(NamedTuple):
     phrase_states: Records
     phrase_arcs: Records
     entries: Records
+    openers: Ints  # by label, the entries that know the word
+    novel: Records  # by entry, the arc that any other word takes
 
     @classmethod
-    def of(cls, ngram: ClassNgram, phrases: tuple[Records, Records, Records] = _NO_PHRASES) -> "Machine":
-        return cls(ngram.tokens.start, *ngram.tokens.automaton, ngram.emissions, *phrases)
+    def of(cls, ngram: ClassNgram) -> "Machine":
+        return cls(ngram.tokens.start, *ngram.tokens.automaton, ngram.emissions, *_NO_PHRASES)
+
+    def with_entries(self, phrases: Automaton, label_count: int, entries: Records) -> "Machine":
+        novel = np.array([(UNKNOWN, *step(*phrases, start, UNKNOWN)) for start in entries["start"].tolist()], ARC)
+        novel["cost"] += NOVELTY_COST
+        openers = phrases.openers(entries["start"], label_count)
+        openers[UNKNOWN] = 0
+        return Machine(*self[:4], *phrases, entries, openers, novel)
 
 
 class Pass(NamedTuple):
@@ -131,6 +140,7 @@ def find_openings(
     margin = beam * min(1.0, this.scale + this.weights[TAGGER] * (len(this.table) > 0))
     best = this.scale * read_background(machine, memo, 0, this.rows[word])[1]
     best, count = best + this.weights[TAGGER] * _tag_cost(this.table, row, 0), 0
+    mask = machine.openers[this.labels[word]]
     for index in range(len(machine.entries)):
         entry, opening = machine.entries[index], openings[count]
         opening.entry, opening.tag_cost = index, _tag_cost(this.table, row, 1 + 2 * entry.concept) + entry.bias
@@ -138,7 +148,9 @@ def find_openings(
         # A list may know a phrase that the tagger has never seen. An induced class knows no more than the tagger.
         ruled_out = opening.tag_cost > beam and machine.phrase_states[entry.start].fallback >= 0
         if not ruled_out and estimate + this.scale * entry.prior <= best + margin:
-            opening.state, cost = _step_or_unknown(machine, entry.start, this.labels[word])
+            opening.state, cost = machine.novel[index].target, machine.novel[index].cost
+            if may_open(mask, index):
+                opening.state, cost = _step_or_unknown(machine, entry.start, this.labels[word])
             opening.cost, opening.behind = entry.cost + cost, estimate + this.scale * (entry.prior + entry.cost + cost)
             if opening.state >= 0 and opening.behind <= best + margin:
                 best, count = min(best, opening.behind), count + 1
@@ -153,9 +165,12 @@ def find_openings(
 @lean_kernel
 def list_moves(
     machine: Machine, this: Pass, state: Any, word: int, row: int, openings: Records, room: float,
-    memo: Records, moves: Records,
+    allowance: float, memo: Records, moves: Records,
 ) -> int:  # fmt: skip
-    """Fill `moves` with where `word` leads from `state`, and count them. Openings more than `room` behind are left."""
+    """Fill `moves` with where `word` leads from `state`, and count them.
+
+    Openings are left that are more than `room` behind, or whose first word alone costs more than `allowance`.
+    """
     count = 0
     if word == 0:
         return _add_move(moves, count, state.history, state.entry, state.state, 0.0, 0.0)
@@ -169,7 +184,8 @@ def list_moves(
     count = _add_move(moves, count, history, _OUTSIDE, _OUTSIDE, cost, _tag_cost(this.table, row, 0))
     for index in range(len(openings)):
         opening = openings[index]
-        if opening.behind <= room + CONTEXT_GAIN:
+        least = this.scale * opening.cost + this.weights[TAGGER] * opening.tag_cost + this.weights[CONCEPTS]
+        if opening.behind <= room + CONTEXT_GAIN and least <= allowance:
             history, cost = _read_token(machine, memo, state.history, machine.entries[opening.entry].token)
             count = _add_phrase_moves(
                 machine, moves, count, history, opening.entry, opening.state, cost + opening.cost, opening.tag_cost

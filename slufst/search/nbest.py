@@ -1,9 +1,10 @@
 """The structured n-best: the best strings of concept labels, and for each its best readings."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,64 +13,62 @@ from slufst.corpus.utterance import Concept
 from slufst.lattice.lattice import Lattice
 from slufst.result import Interpretation, Reading
 from slufst.search.graph import Paths
-from slufst.search.posteriors import forward_costs
-from slufst.search.segments import closed_concepts, distinct_phrases, expected_counts, label_symbols, read_path
+from slufst.search.segments import closed_concepts, distinct_phrases, label_symbols, read_path, with_values
 from slufst.search.strings import ANY_LABELS, most_probable
-from slufst.search.weights import BIAS, Weights
+from slufst.search.weights import Weights
 
-# From a concept's name, words, tokens and the present time to its values, as (text, parsed, mode, probability).
-Resolver: TypeAlias = Callable[
-    [str, tuple[str, ...], tuple[str, ...], datetime | None], Sequence[tuple[str, Any, str, float]]
-]
+_NO_CONCEPT = Concept("")
+
+
+class Interpreter(NamedTuple):
+    """What a model knows that turns phrases into concepts.
+
+    Attributes:
+        resolve: from a concept's name, words, tokens and the present time to its (text, parsed, mode, probability)s.
+        relate: adjusts the values of one reading to each other, given its tokens.
+        calibrate: from a concept's posterior to its confidence.
+    """
+
+    names: Sequence[str]
+    resolve: Callable[[str, tuple[str, ...], tuple[str, ...], datetime | None], Sequence[tuple[str, Any, str, float]]]
+    relate: Callable[[list[Concept], Sequence[str]], list[Concept]]
+    calibrate: Callable[[float], float]
 
 
 class Meanings:
     """A search graph whose concepts have their values. Each distinct (concept, value, mode) is a symbol, from 1."""
 
     def __init__(
-        self,
-        graph: Records,
-        words: Sequence[str],
-        lattice: Lattice,
-        names: Sequence[str],
-        resolve: Resolver,
-        now: datetime | None,
-        calibrate: Callable[[float], float],
+        self, graph: Records, words: Sequence[str], lattice: Lattice, interpreter: Interpreter, now: datetime | None
     ) -> None:
-        self.lattice, self.names, self.calibrate = lattice, names, calibrate
-        self.concepts: list[Concept] = [Concept("")]
+        self.lattice = lattice
+        self.names, self._resolve, self._relate, self.calibrate = interpreter
+        self.concepts: list[Concept] = [_NO_CONCEPT]
         self._rivalled: set[int] = set()  # the concepts that have more than one value here
         numbers, flat = distinct_phrases(graph)
-        options = self._values_of(flat, words, resolve, now)
-        if sum(map(len, options)) > len(options):
-            graph, self.symbols = _split_by_value(graph, numbers, options)
-        else:
-            self.symbols = np.array([option[0][0] for option in options], np.int32)[numbers]
-        self.graph, self.before = graph, forward_costs(graph)
-        self.total = float(self.before[-1])
-        self.counts: list[float] = expected_counts(graph, self.before, self.symbols, len(self.concepts)).tolist()
+        values = np.array(self._values_of(flat, words, now), np.float64)
+        self.graph, self.symbols, self.before, counts = with_values(graph, numbers, values, len(self.concepts))
+        self.total: float = self.before.item(-1)
+        self.counts: list[float] = counts.tolist()
 
-    def _values_of(
-        self, flat: list[int], words: Sequence[str], resolve: Resolver, now: datetime | None
-    ) -> list[list[tuple[int, float]]]:
-        """For each phrase of `distinct_phrases`, the symbols of its values and their probabilities."""
+    def _values_of(self, flat: list[int], words: Sequence[str], now: datetime | None) -> list[float]:
+        """The values of the phrases of `distinct_phrases`, as `with_values` takes them."""
         symbols: dict[int, dict[tuple[str, str], int]] = {}
-        options, position, word, token = [[(0, 1.0)]], 0, words.__getitem__, self.lattice.words.__getitem__
+        values, position, word, token = [0, 0, 1.0], 0, words.__getitem__, self.lattice.words.__getitem__
         while position < len(flat):
             concept, first = flat[position], position + 3
             middle = first + flat[position + 1]
             position = middle + flat[position + 2]
-            name, known, own = self.names[concept], symbols.setdefault(concept, {}), []
+            name, known, number = self.names[concept], symbols.setdefault(concept, {}), values[-3] + 1
             phrase, tokens = tuple(map(word, flat[first:middle])), tuple(map(token, flat[middle:position]))
-            for text, parsed, mode, probability in resolve(name, phrase, tokens, now):
+            for text, parsed, mode, probability in self._resolve(name, phrase, tokens, now):
                 symbol = known.setdefault((text, mode), len(self.concepts))
                 if symbol == len(self.concepts):
-                    self.concepts.append(Concept(name, text, None, None, mode, None, parsed))
-                own.append((symbol, probability))
-            options.append(own)
+                    self.concepts.append(Concept._make((name, text, None, None, mode, None, parsed, None, None)))
+                values += number, symbol, probability
             if len(known) > 1:
                 self._rivalled.add(concept)
-        return options
+        return values
 
     def readings(self, count: int, labels: Ints = ANY_LABELS) -> Paths:
         """The most probable distinct sequences of concepts with values; only those with `labels`, if given."""
@@ -105,34 +104,20 @@ class Meanings:
         tokens, spans, scores = read_path(self.graph, paths, index, self.symbols)
         words, times = self.lattice.words, self.lattice.times
         symbols, concepts = spans[::5], []
-        repeats = dict.fromkeys(symbols, 0)
-        for symbol in symbols:
-            repeats[symbol] += 1
-        for symbol, start, end, first, last in zip(symbols, spans[1::5], spans[2::5], spans[3::5], spans[4::5]):
-            name, value, _, _, mode, _, parsed, _, _ = self.concepts[symbol]
-            confidence = self.calibrate(self.counts[symbol] / repeats[symbol])
-            when = (None, None) if times is None else (_seconds(times[first, 0]), _seconds(times[last, 1]))
-            concepts.append(Concept(name, value, start, end, mode, confidence, parsed, *when))
+        repeats = Counter(symbols) if len(set(symbols)) < len(symbols) else {}
+        for place in range(0, len(spans), 5):
+            symbol, start, end, first, last = spans[place : place + 5]
+            name, value, _, _, mode, _, parsed, began, ended = self.concepts[symbol]
+            confidence = self.calibrate(self.counts[symbol] / repeats.get(symbol, 1))
+            if times is not None:
+                began, ended = _seconds(times.item(first, 0)), _seconds(times.item(last, 1))
+            concepts.append(Concept._make((name, value, start, end, mode, confidence, parsed, began, ended)))
         spoken = tuple(map(words.__getitem__, tokens))
-        return Reading(
-            spoken, tuple(concepts), self._probability(paths, index), scores[-1], dict(zip(Weights._fields, scores))
-        )
+        related = tuple(self._relate(concepts, spoken))
+        return Reading(spoken, related, self._probability(paths, index), scores[-1], dict(zip(Weights._fields, scores)))
 
     def _probability(self, paths: Paths, index: int) -> float:
-        return min(1.0, math.exp(self.total - paths.costs[index]))
-
-
-def _split_by_value(graph: Records, numbers: Ints, options: list[list[tuple[int, float]]]) -> tuple[Records, Ints]:
-    """Repeat each arc that closes an ambiguous phrase, once for each of its values."""
-    sizes = np.array([len(values) for values in options])
-    symbols, probabilities = zip(*(value for values in options for value in values))
-    copies = sizes[numbers]
-    ends = np.cumsum(copies)
-    chosen = np.arange(ends[-1]) + np.repeat(np.cumsum(sizes)[numbers] - ends, copies)
-    split, costs = np.repeat(graph, copies), -np.log(np.maximum(probabilities, 1e-30))[chosen]
-    split["cost"] += costs
-    split["scores"][:, BIAS] += costs
-    return split, np.array(symbols, np.int32)[chosen]
+        return min(1.0, math.exp(self.total - paths.costs.item(index)))
 
 
 def _meaning(reading: Reading) -> list[tuple[str, str]]:
@@ -140,4 +125,4 @@ def _meaning(reading: Reading) -> list[tuple[str, str]]:
 
 
 def _seconds(time: float) -> float | None:
-    return None if math.isnan(time) else round(float(time), 3)
+    return None if math.isnan(time) else round(time * 1000) / 1000

@@ -1,12 +1,14 @@
 """Reading tokens, concepts and scores off a search graph."""
 
+import math
+
 import numpy as np
 
 from slufst.arrays import Floats, Ints, Records
 from slufst.jit import kernel
-from slufst.search.graph import Paths
-from slufst.search.posteriors import arc_posteriors
-from slufst.search.weights import SCORES
+from slufst.search.graph import ARC, Paths
+from slufst.search.posteriors import arc_posteriors, forward_costs
+from slufst.search.weights import BIAS, SCORES
 
 
 @kernel
@@ -82,12 +84,32 @@ def read_path(graph: Records, paths: Paths, path: int, symbols: Ints) -> tuple[l
 
 
 @kernel
-def expected_counts(graph: Records, before: Floats, symbols: Ints, symbol_count: int) -> Floats:
-    """How often each symbol is expected to occur on a path."""
-    counts, posteriors = np.zeros(symbol_count), arc_posteriors(graph, before)
+def with_values(
+    graph: Records, numbers: Ints, values: Floats, symbol_count: int
+) -> tuple[Records, Ints, Floats, Floats]:
+    """Give each arc that closes a phrase a symbol, repeating it for each further value of that phrase.
+
+    `values` holds (phrase number, symbol, probability), flat and in order, starting with (0, 0, 1) for all other arcs.
+    Returns the graph, its symbols, its forward costs, and how often each symbol is expected on a path.
+    """
+    firsts = np.zeros(int(values[-3]) + 2, np.int32)
+    for value in range(len(values) // 3):
+        firsts[int(values[3 * value]) + 1] = value + 1
+    size = 0
+    for number in numbers:
+        size += firsts[number + 1] - firsts[number]
+    split, symbols, size = np.empty(size, ARC), np.empty(size, np.int32), 0
     for index in range(len(graph)):
-        counts[symbols[index]] += posteriors[index]
-    return counts
+        for value in range(firsts[numbers[index]], firsts[numbers[index] + 1]):
+            split[size], symbols[size] = graph[index], values[3 * value + 1]
+            cost = -math.log(max(values[3 * value + 2], 1e-30))
+            split[size].cost += cost
+            split[size].scores[BIAS] += cost
+            size += 1
+    before, counts = forward_costs(split), np.zeros(symbol_count)
+    for index, posterior in enumerate(arc_posteriors(split, before)):
+        counts[symbols[index]] += posterior
+    return split, symbols, before, counts
 
 
 @kernel

@@ -87,14 +87,14 @@ def label_probabilities(chain: ChainArrays, features: Features, bounds: Ints) ->
     """The posterior of each label in each row. Sentence `i` is rows `bounds[i]:bounds[i + 1]`."""
     slots, labels = chain.slots, len(chain.parts)
     factors, sums = np.zeros((bounds[-1], labels), np.float32), np.zeros(column_count(chain.parts), np.float32)
+    probed = np.empty(64, _SLOT)
     for row in range(bounds[-1]):
         keys = features.keys[features.offsets[row] : features.offsets[row + 1]]
         if len(keys) and _find(slots, keys[0]).stop == _SETTLED:
             factors[row, 0] = 1
             continue
-        for key in keys:
-            slot = _find(slots, key)
-            add_weights(sums, chain.columns, chain.weights, slot.first, slot.stop)
+        for start in range(0, len(keys), len(probed)):
+            _add_features(chain, keys[start : start + len(probed)], probed, sums)
         collect_factors(factors[row], sums, chain.parts)
     posteriors, alive = np.zeros((bounds[-1], labels), np.float32), np.empty((bounds[-1], labels + 1), np.int16)
     backward = np.empty((2, labels), np.float32)
@@ -103,6 +103,17 @@ def label_probabilities(chain: ChainArrays, features: Features, bounds: Ints) ->
         forward(factors[start:stop], chain.transitions, posteriors[start:stop], alive[start:stop])
         smooth(factors[start:stop], chain.transitions, posteriors[start:stop], alive[start:stop], backward)
     return posteriors
+
+
+@lean_kernel
+def _add_features(chain: ChainArrays, keys: Ints, probed: Records, sums: Floats) -> None:
+    for index in range(len(keys)):  # with no branch between them, these reads wait for memory side by side
+        probed[index] = chain.slots[keys[index] & len(chain.slots) - 1]
+    for index in range(len(keys)):
+        slot = probed[index]
+        if slot.stop and slot.key != keys[index]:
+            slot = _find(chain.slots, keys[index])
+        add_weights(sums, chain.columns, chain.weights, slot.first, slot.stop)
 
 
 @lean_kernel

@@ -49,11 +49,8 @@ def concept_entries(hmm: ClassNgram, names: Sequence[str], classes: Records) -> 
     classes = classes[classes["concept"] >= 0]
     tokens = np.array([hmm.tokens.labels.get(concept_token(name), UNKNOWN) for name in names], np.int32)
     entries = np.zeros(len(classes), ENTRY)
-    entries["concept"], entries["start"], entries["token"] = (
-        classes["concept"],
-        classes["start"],
-        tokens[classes["concept"]],
-    )
+    entries["concept"], entries["start"] = classes["concept"], classes["start"]
+    entries["token"] = tokens[classes["concept"]]
     entries["cost"] = np.log(np.bincount(classes["concept"])[classes["concept"]])
     states, arcs = hmm.tokens.automaton
     unigrams = arcs[: states["stop"][0]]
