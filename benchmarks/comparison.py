@@ -7,21 +7,16 @@ one is trained first. The figures are rewritten in docs/figures/, and the tables
 """
 
 import argparse
-import tarfile
 import tempfile
 import time
 from pathlib import Path
+
+from corpora import unpack
 
 import slufst
 from slufst.evaluation import figures, tables
 
 FIGURES = Path(__file__).parents[1] / "docs" / "figures"
-
-
-def unpack(folder, split, scratch):
-    with tarfile.open(folder / f"{split}.tar.xz") as archive:
-        archive.extractall(scratch, filter="data")
-    return scratch / split
 
 
 def markdown(table):

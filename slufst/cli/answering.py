@@ -12,11 +12,10 @@ import click
 from slufst.batch import spread
 from slufst.cli.layout import describe
 from slufst.cli.reader import Reader, is_recording
-from slufst.cli.terminal import printable, warn
+from slufst.cli.terminal import printable
 from slufst.corpus.source import MEGABYTE, check_text
-from slufst.errors import InputError, SlufstError
+from slufst.errors import InputError
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.reading import input_files
 from slufst.model import Model
 from slufst.progress import track
 from slufst.workers import Task
@@ -26,7 +25,6 @@ Item: TypeAlias = str | Lattice | InputError
 
 WHOLE_FILE_BYTES = MEGABYTE
 FILES_A_JOB = 4
-WORDS_NAMED = 5
 
 
 class Answer(NamedTuple):
@@ -82,11 +80,9 @@ class _Printer:
         sys.stdout.flush()
 
 
-def answer_all(answerer: Answerer, inputs: Sequence[str], texts: Sequence[str], jobs: int) -> bool:
-    """Print an answer or an error for each of `texts` and each utterance of `inputs`. True if there was no error."""
-    printer, files = _Printer(), input_files(inputs, answerer.reader.symbols)
-    if any(map(is_recording, files)):
-        _warn_of_unheard_words(answerer.reader)
+def answer_all(answerer: Answerer, files: Sequence[str], texts: Sequence[str], jobs: int) -> bool:
+    """Print an answer or an error for each of `texts` and each utterance of `files`. True if there was no error."""
+    printer = _Printer()
     with spread(Task(answerer.answers), printer.print, jobs) as batch:
         for rank, text in enumerate(texts, 1):
             batch.put(Lattice.from_text(check_text(text), "text" if len(texts) == 1 else f"text-{rank}"))
@@ -98,7 +94,7 @@ def answer_all(answerer: Answerer, inputs: Sequence[str], texts: Sequence[str], 
     return not printer.failed
 
 
-def _items(reader: Reader, files: list[str], jobs: int, drain: Callable[[], None]) -> Iterator[Item]:
+def _items(reader: Reader, files: Sequence[str], jobs: int, drain: Callable[[], None]) -> Iterator[Item]:
     """Workers read small files for themselves if there are enough to go round. Others are read here, and shared out."""
     by_file = jobs > 1 and len(files) >= FILES_A_JOB * jobs
     for path in _tracked(files, "Decoding files", len(files) > 1):
@@ -120,10 +116,3 @@ def _is_small(path: Path) -> bool:
 def _tracked(items: Iterable[Any], description: str, wanted: bool) -> Iterable[Any]:
     """Answers on a terminal show the progress themselves, and a bar would garble them."""
     return track(items, description) if wanted and not sys.stdout.isatty() else items
-
-
-def _warn_of_unheard_words(reader: Reader) -> None:
-    recogniser = reader.recogniser()
-    if not isinstance(recogniser, SlufstError) and (words := recogniser.missing_words):
-        examples = ", ".join(words[:WORDS_NAMED]) + ("..." if len(words) > WORDS_NAMED else "")
-        warn(f"the dictionary lacks {len(words)} of the model's words, which cannot be heard: {examples}")

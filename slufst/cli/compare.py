@@ -3,6 +3,7 @@
 import json
 import sys
 from datetime import datetime
+from typing import Any
 
 import click
 
@@ -30,10 +31,9 @@ def _parse_factors(_: click.Context, __: click.Parameter, text: str | None) -> l
     help="Fusion factors.  [default: 0,0.5,0.8,1 with an LM, else 0]",
 )
 @click.option("--report", metavar="DIR", help="Write the table, the figures and an HTML page into this folder.")
-@options.symbols
-@options.acoustic_scale
+@options.reading
 @options.now
-@click.option("--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Cores to use.")
+@options.jobs
 @options.as_json
 def compare(
     inputs: tuple[str, ...],
@@ -43,8 +43,7 @@ def compare(
     lm_from_reference: bool,
     fusion: list[float] | None,
     report: str | None,
-    symbols: str | None,
-    acoustic_scale: float | None,
+    reading: dict[str, Any],
     now: datetime | None,
     jobs: int,
     as_json: bool,
@@ -61,7 +60,7 @@ def compare(
 
     if report:
         prepare_report(report)
-    lattices = scan_lattices(inputs, symbols=symbols, acoustic_scale=acoustic_scale)
+    lattices = scan_lattices(inputs, **reading)
     found = comparison.compare(
         lattices, reference, model, lm=lm, lm_from_reference=lm_from_reference, fusion=fusion, now=now, jobs=jobs
     )

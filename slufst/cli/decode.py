@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -30,8 +31,7 @@ def _parse_context(_: click.Context, __: click.Parameter, given: tuple[str, ...]
 )
 @click.option("--nbest", type=click.IntRange(min=1), default=1, metavar="M", help="Distinct concept strings to list.")
 @click.option("--values", type=click.IntRange(min=1), default=1, metavar="N", help="Readings to list for each.")
-@options.symbols
-@options.acoustic_scale
+@options.reading
 @options.lm
 @click.option("--fusion", type=click.FloatRange(0, 1), metavar="F", help="The share of --lm.  [default: 0.5]")
 @click.option("--beam", type=click.FloatRange(min=0), metavar="X", help="Drop paths this much dearer than the best.")
@@ -48,14 +48,13 @@ def _parse_context(_: click.Context, __: click.Parameter, given: tuple[str, ...]
 )
 @click.option("--acoustic-model", metavar="DIR", help="A Sphinx model for recordings.  [default: US English]")
 @click.option("--dictionary", metavar="FILE", help="Its pronunciations.  [default: US English]")
-@click.option("--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Cores to use.")
+@options.jobs
 @options.as_json
 def decode(
     inputs: tuple[str, ...],
     model: str,
     texts: tuple[str, ...],
-    symbols: str | None,
-    acoustic_scale: float | None,
+    reading: dict[str, Any],
     lm: str | None,
     acoustic_model: str | None,
     dictionary: str | None,
@@ -74,12 +73,18 @@ def decode(
     if jobs > 1:  # or each worker's libraries would start a thread for every core
         os.environ.setdefault("OMP_NUM_THREADS", "1")
     from slufst.cli.answering import Answerer, answer_all
-    from slufst.cli.reader import Reader
+    from slufst.cli.reader import Reader, is_recording
+    from slufst.lattice.formats.common import Settings
+    from slufst.lattice.reading import input_files
     from slufst.model import load
     from slufst.ngram.reading import read_lm
 
     loaded = load(model)
     decoding["lm"] = None if lm is None else read_lm(lm)
-    reader = Reader(loaded, symbols, acoustic_scale, acoustic_model, dictionary)
-    if not answer_all(Answerer(loaded, decoding, reader, as_json), inputs, texts, jobs):
+    reader = Reader(loaded, Settings.checked(**reading), acoustic_model, dictionary)
+    files = input_files(inputs, reading["symbols"])
+    # The few names that the usual dictionary lacks in a bundled model are nothing that its user can mend.
+    if any(map(is_recording, files)) and (dictionary or Path(model).exists()):
+        reader.warn_of_unheard_words()
+    if not answer_all(Answerer(loaded, decoding, reader, as_json), files, texts, jobs):
         sys.exit(1)

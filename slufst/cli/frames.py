@@ -39,8 +39,7 @@ def frames() -> None:
 @click.option("--transcripts", is_flag=True, help="Learn from the words even if the corpus has recordings.")
 @click.option("--lattices", multiple=True, metavar="INPUT", help="Lattices that stand in for the words, by id.")
 @click.option("--units", metavar="MODEL", help="Units from `slufst units train`.  [default: discover them]")
-@options.symbols
-@options.acoustic_scale
+@options.reading
 @options.seed
 def train(
     corpus: tuple[str, ...],
@@ -48,8 +47,7 @@ def train(
     formulas: tuple[str, ...],
     lattices: tuple[str, ...],
     units: str | None,
-    symbols: str | None,
-    acoustic_scale: float | None,
+    reading: dict[str, Any],
     **settings: Any,
 ) -> None:
     """Learn frames from a CORPUS whose lines have "concepts", and "audio" or words."""
@@ -64,7 +62,7 @@ def train(
     model = train_frames(
         utterances,
         formulas=[formula for path in formulas for formula in read_formulas(path)],
-        lattices=read_lattices(lattices, symbols=symbols, acoustic_scale=acoustic_scale),
+        lattices=read_lattices(lattices, **reading),
         units=load_units(units) if units else None,
         **settings,
     )
@@ -79,8 +77,7 @@ def train(
 @_model
 @click.option("--text", "texts", multiple=True, help="A command to decode, for a model trained on words.")
 @_formulas
-@options.symbols
-@options.acoustic_scale
+@options.reading
 @options.as_json
 def decode(
     inputs: tuple[str, ...],
@@ -88,7 +85,7 @@ def decode(
     texts: tuple[str, ...],
     formulas: tuple[str, ...],
     as_json: bool,
-    **reading: Any,
+    reading: dict[str, Any],
 ) -> None:
     """Print the frame of each command.
 

@@ -26,19 +26,17 @@ IMAGE_SUFFIXES = (".svg", ".png", ".pdf")
 class _Reader:
     """The readable lattices of a command's inputs. The others are reported on the way, and give exit status 1."""
 
-    def __init__(
-        self, inputs: tuple[str, ...], symbols: str | None, acoustic_scale: float | None, as_json: bool
-    ) -> None:
+    def __init__(self, inputs: tuple[str, ...], reading: dict[str, Any], as_json: bool) -> None:
         if not inputs:
             raise click.UsageError("give an INPUT: a file, a folder, or - for standard input")
-        self.inputs, self.symbols, self.acoustic_scale, self.as_json = inputs, symbols, acoustic_scale, as_json
+        self.inputs, self.reading, self.as_json = inputs, reading, as_json
         self.failed = False
 
     def __iter__(self) -> "Iterator[Lattice]":
         from slufst.lattice.reading import scan_lattices
 
         items: Iterator[Lattice | InputError]
-        items = scan_lattices(self.inputs, symbols=self.symbols, acoustic_scale=self.acoustic_scale)
+        items = scan_lattices(self.inputs, **self.reading)
         items = itertools.chain(list(itertools.islice(items, 1)), items)  # starting up is not progress to report
         for item in items if "-" in self.inputs or sys.stdout.isatty() else track(items, "Reading"):
             if not isinstance(item, InputError):
@@ -54,10 +52,8 @@ class _Reader:
             sys.exit(1)
 
 
-def _reading(command: Callable[..., None]) -> Callable[..., None]:
-    for option in (options.as_json, options.acoustic_scale, options.symbols, options.inputs):
-        command = option(command)
-    return command
+def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    return options.inputs(options.reading(options.as_json(command)))
 
 
 @click.group()
@@ -69,10 +65,10 @@ def lattice() -> None:
 
 
 @lattice.command()
-@_reading
-def best(**reading: Any) -> None:
+@_shared_options
+def best(**shared: Any) -> None:
     """Print the id and best word string of each lattice, with no model."""
-    for item in (reader := _Reader(**reading)):
+    for item in (reader := _Reader(**shared)):
         words, cost = item.best_path()
         if reader.as_json:
             _print_json(id=item.id, words=words, cost=round(cost * item.cost_scale, 6) + 0.0)
@@ -82,11 +78,11 @@ def best(**reading: Any) -> None:
 
 
 @lattice.command()
-@_reading
-def info(**reading: Any) -> None:
+@_shared_options
+def info(**shared: Any) -> None:
     """Print the size of each lattice once trimmed, and what it carries."""
     rows = []
-    for item in (reader := _Reader(**reading)):
+    for item in (reader := _Reader(**shared)):
         facts = _facts(item)
         if reader.as_json:
             _print_json(**facts)
@@ -101,17 +97,17 @@ def info(**reading: Any) -> None:
 
 
 @lattice.command()
-@_reading
+@_shared_options
 @click.option(
     "-o", "--output", metavar="PATH", help="A .fst, .far or .slf file, or a folder.  [default: standard output]"
 )
 @click.option("--to", type=click.Choice(["fst", "far", "slf"]), help="The format.  [default: by the suffix, else slf]")
 @click.option("--beam", type=click.FloatRange(min=0), metavar="X", help="Keep only paths within X of the best.")
-def convert(output: str | None, to: str | None, beam: float | None, **reading: Any) -> None:
+def convert(output: str | None, to: str | None, beam: float | None, **shared: Any) -> None:
     """Write lattices as OpenFst with embedded symbols, as FAR, or as HTK SLF."""
     from slufst.lattice.writing import serialise, write_lattices
 
-    reader = _Reader(**reading)
+    reader = _Reader(**shared)
     lattices = (item if beam is None else item.prune(beam) for item in reader)
     if output in (None, "-"):
         if to == "far" or reader.as_json or (to == "fst" and sys.stdout.isatty()):
@@ -127,7 +123,7 @@ def convert(output: str | None, to: str | None, beam: float | None, **reading: A
 
 
 @lattice.command()
-@_reading
+@_shared_options
 @options.model
 @click.option("--no-concepts", is_flag=True, help="Use no model, and mark the lattice's own best path.")
 @click.option("--paths", default=12, show_default=True, type=click.IntRange(1, 1000), help="Word strings to draw.")
@@ -135,12 +131,12 @@ def convert(output: str | None, to: str | None, beam: float | None, **reading: A
 @click.option(
     "-o", "--output", metavar="FILE", help="A .dot, or with Graphviz a .svg, .png or .pdf.  [default: print DOT]"
 )
-def draw(model: str, no_concepts: bool, paths: int, beam: float, output: str | None, **reading: Any) -> None:
+def draw(model: str, no_concepts: bool, paths: int, beam: float, output: str | None, **shared: Any) -> None:
     """Draw a lattice's best word strings, with the answer and its concepts marked."""
     import slufst
     from slufst.lattice import drawing
 
-    reader, graphs = _Reader(**reading), []
+    reader, graphs = _Reader(**shared), []
     decoder = None if no_concepts else slufst.load(model)
     for item in reader:
         result = decoder and decoder.decode(item)

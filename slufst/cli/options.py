@@ -1,9 +1,11 @@
 """Options that several commands share."""
 
+import functools
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,16 +16,33 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one 
 model = click.option(
     "-m", "--model", default="hotel-en", show_default=True, metavar="MODEL", help="A model file or a bundled name."
 )
-symbols = click.option("--symbols", metavar="FILE", help="Symbol table for lattices that hold word ids.")
-acoustic_scale = click.option(
-    "--acoustic-scale",
-    type=click.FloatRange(min=0),
-    metavar="X",
-    help="Weight of acoustic scores.  [default: the format's usual one]",
-)
 lm = click.option("--lm", metavar="FILE", help="A language model to fuse in: ARPA, or a KenLM binary.")
 model_output = click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
 seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Same seed, same model.")
+jobs = click.option("--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Cores to use.")
+
+
+def reading(command: Callable[..., None]) -> Callable[..., None]:
+    """The options of `scan_lattices`, which reach the command as one dictionary, `reading`."""
+    option = functools.partial(click.option, callback=_gather_reading, expose_value=False)
+    symbols = option("--symbols", metavar="FILE", help="Symbol table for lattices that hold word ids.")
+    acoustic_scale = option(
+        "--acoustic-scale",
+        type=click.FloatRange(min=0),
+        metavar="X",
+        help="Weight of acoustic scores.  [default: the format's usual one]",
+    )
+    fst_text = option(
+        "--fst-text",
+        type=click.Choice(["acceptor", "transducer", "words"]),
+        multiple=True,
+        help="What ambiguous AT&T text is; words: its numbers are no ids. May be repeated.",
+    )
+    return symbols(acoustic_scale(fst_text(command)))
+
+
+def _gather_reading(context: click.Context, option: click.Parameter, value: Any) -> None:
+    context.params.setdefault("reading", {})[option.name] = value
 
 
 def check_output(output: Path, sources: Iterable[str]) -> None:

@@ -8,15 +8,17 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from slufst.audio import AUDIO_SUFFIXES
+from slufst.cli.terminal import warn
 from slufst.corpus.source import MEGABYTE, Source, file_id
 from slufst.errors import InputError, SlufstError
 from slufst.lattice.formats.common import Lattices, Settings
-from slufst.lattice.reading import scan_lattices, scan_source
-from slufst.lattice.symbols import load_symbols
+from slufst.lattice.reading import scan_file, scan_source
 from slufst.model import Model
 
 if TYPE_CHECKING:
     from slufst.recogniser import Recogniser
+
+WORDS_NAMED = 5
 
 
 def is_recording(path: str) -> bool:
@@ -28,16 +30,15 @@ class Reader:
     """Gives each utterance's lattice, or in its place the reason why it cannot be read."""
 
     model: Model
-    symbols: str | None = None
-    acoustic_scale: float | None = None
+    settings: Settings
     acoustic_model: str | None = None
     dictionary: str | None = None
     _of_thread: threading.local = field(default_factory=threading.local)
 
     def read(self, path: str) -> Lattices:
         if not is_recording(path):
-            yield from scan_lattices(path, symbols=self.symbols, acoustic_scale=self.acoustic_scale)
-        elif isinstance(recogniser := self.recogniser(), SlufstError):
+            yield from scan_file(path, self.settings)
+        elif isinstance(recogniser := self._recogniser(), SlufstError):
             yield InputError(str(recogniser), path, id=file_id(path))
         else:
             try:
@@ -47,14 +48,19 @@ class Reader:
 
     def read_stdin(self, before_waiting: Callable[[], None]) -> Lattices:
         """Standard input, with a call whenever it runs dry: the writer may be waiting for our answers."""
-        table = None if self.symbols is None else load_symbols(self.symbols)
         try:
             source = Source(_stdin_pieces(before_waiting), "stdin", live=True)
         except InputError as error:
             return iter([InputError(error.cause, "stdin", id="stdin")])
-        return scan_source(source, Settings(None, table, self.acoustic_scale))
+        return scan_source(source, self.settings)
 
-    def recogniser(self) -> "Recogniser | SlufstError":
+    def warn_of_unheard_words(self) -> None:
+        recogniser = self._recogniser()
+        if not isinstance(recogniser, SlufstError) and (words := recogniser.missing_words):
+            examples = ", ".join(words[:WORDS_NAMED]) + ("..." if len(words) > WORDS_NAMED else "")
+            warn(f"the dictionary lacks {len(words)} of the model's words, which cannot be heard: {examples}")
+
+    def _recogniser(self) -> "Recogniser | SlufstError":
         """This thread's recogniser, or why there can be none."""
         from slufst.recogniser import Recogniser
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -30,8 +30,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="auto is the most accurate that needs no extra; hmm is the fastest.",
 )
-@options.symbols
-@options.acoustic_scale
+@options.reading
 @options.seed
 def train(
     corpus: tuple[str, ...],
@@ -42,8 +41,7 @@ def train(
     lexicons: tuple[str, ...],
     language: str | None,
     tagger: str,
-    symbols: str | None,
-    acoustic_scale: float | None,
+    reading: dict[str, Any],
     seed: int,
 ) -> None:
     """Build a model from corpora, grammars and lexicons.
@@ -61,7 +59,7 @@ def train(
     began = time.monotonic()
     lines, held_out = read_corpus(corpus), read_corpus(dev)
     heard: set[str] = set()
-    recognised = _noting_ids(read_lattices(lattices, symbols=symbols, acoustic_scale=acoustic_scale), heard)
+    recognised = _noting_ids(read_lattices(lattices, **reading), heard)
     model = training.train(
         lines, dev=held_out, lattices=recognised, grammars=grammars, lexicons=lexicons,
         language=language, tagger=tagger, seed=seed,

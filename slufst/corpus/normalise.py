@@ -86,7 +86,7 @@ def word_categories(language: str) -> dict[str, str]:
     return {word: category for category, words in groups.items() for word in sorted(words)}
 
 
-@functools.lru_cache(maxsize=1 << 16)
+@functools.lru_cache(maxsize=1 << 14)
 def _split(token: str, language: str) -> tuple[str, ...]:
     text = _fold(token)
     if _NOISE.fullmatch(text):

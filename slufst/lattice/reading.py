@@ -1,21 +1,21 @@
 """Reading lattices from files, folders and standard input, whatever their format."""
 
 import itertools
-import math
 import os
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
 from slufst.corpus.formats.tagged import WORDS_FILE
 from slufst.corpus.source import Source, file_id, open_source
-from slufst.errors import InputError, UsageError
+from slufst.errors import InputError
 from slufst.files import StrPath
-from slufst.lattice.formats.common import Lattices, Settings
+from slufst.lattice.formats.common import FstText, Lattices, Settings
 from slufst.lattice.formats.detection import detect
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.symbols import SymbolSource, load_symbols
+from slufst.lattice.symbols import SymbolSource
 
 Inputs: TypeAlias = StrPath | Iterable[StrPath]
 
@@ -25,44 +25,51 @@ _NOT_AN_INPUT = re.compile(
 )
 
 
-def read_lattice(path: StrPath, *, symbols: SymbolSource | None = None, acoustic_scale: float | None = None) -> Lattice:
+def read_lattice(
+    path: StrPath, *, symbols: SymbolSource | None = None, acoustic_scale: float | None = None, fst_text: FstText = ()
+) -> Lattice:
     """The lattice in a file that holds exactly one. The options are those of `scan_lattices`."""
-    found = list(itertools.islice(read_lattices(path, symbols=symbols, acoustic_scale=acoustic_scale), 2))
+    lattices = read_lattices(path, symbols=symbols, acoustic_scale=acoustic_scale, fst_text=fst_text)
+    found = list(itertools.islice(lattices, 2))
     if len(found) != 1:
         raise InputError("holds several lattices; use read_lattices" if found else "holds no lattice", path)
     return found[0]
 
 
 def read_lattices(
-    inputs: Inputs, *, symbols: SymbolSource | None = None, acoustic_scale: float | None = None
+    inputs: Inputs, *, symbols: SymbolSource | None = None, acoustic_scale: float | None = None, fst_text: FstText = ()
 ) -> Iterator[Lattice]:
     """Like `scan_lattices`, but raise the first `InputError`."""
-    for item in scan_lattices(inputs, symbols=symbols, acoustic_scale=acoustic_scale):
+    for item in scan_lattices(inputs, symbols=symbols, acoustic_scale=acoustic_scale, fst_text=fst_text):
         if isinstance(item, InputError):
             raise item
         yield item
 
 
 def scan_lattices(
-    inputs: Inputs, *, symbols: SymbolSource | None = None, acoustic_scale: float | None = None
-) -> Iterator[Lattice | InputError]:
+    inputs: Inputs, *, symbols: SymbolSource | None = None, acoustic_scale: float | None = None, fst_text: FstText = ()
+) -> Lattices:
     """Each lattice of some files, folders or `-`, as it is read; in the place of one that cannot be, its error.
 
     `symbols` names the word ids of lattices that carry no table; by default a `words.txt` beside the file does.
     `acoustic_scale` replaces the format's usual weight of acoustic scores against the language model's.
+    `fst_text` settles what AT&T text leaves open: "acceptor" or "transducer", and "words" if numbers are no ids.
     """
-    if acoustic_scale is not None and not 0 <= acoustic_scale < math.inf:
-        raise UsageError(f"the acoustic scale must be a number of 0 or more, not {acoustic_scale}")
-    table = None if symbols is None else load_symbols(symbols)
+    settings = Settings.checked(symbols, acoustic_scale, fst_text)
     for path in input_files(inputs, symbols):
-        try:
-            with open_source(path) as source:
-                yield from scan_source(source, Settings(None if path == "-" else path, table, acoustic_scale))
-        except InputError as error:
-            if isinstance(error.__cause__, IsADirectoryError):
-                error.cause = "the folder holds no input file; its subfolders are not searched"
-            error.id = _printable(file_id(Path(path)))
-            yield error
+        yield from scan_file(path, settings)
+
+
+def scan_file(path: str, settings: Settings) -> Lattices:
+    """The lattices and errors of one of `input_files`."""
+    try:
+        with open_source(path) as source:
+            yield from scan_source(source, replace(settings, path=None if path == "-" else path))
+    except InputError as error:
+        if isinstance(error.__cause__, IsADirectoryError):
+            error.cause = "the folder holds no input file; its subfolders are not searched"
+        error.id = _printable(file_id(Path(path)))
+        yield error
 
 
 def input_files(inputs: Inputs, symbols: SymbolSource | None = None) -> list[str]:
@@ -92,7 +99,7 @@ def scan_source(source: Source, settings: Settings) -> Lattices:
 
 def _until_fault(source: Source, settings: Settings) -> Lattices:
     try:
-        yield from detect(source)(source, settings)
+        yield from detect(source, bool(settings.fst_text))(source, settings)
     except InputError as error:
         yield error
 

@@ -28,7 +28,7 @@ class Symbols(NamedTuple):
     origin: str = "the symbol table"
 
     def word(self, id: int) -> str:
-        """Id 0 is no word, whatever the table calls it, and nor is Kaldi's back-off label."""
+        """Id 0 is no word, whatever the table calls it."""
         if id == 0:
             return ""
         if self.words is None:
@@ -37,13 +37,18 @@ class Symbols(NamedTuple):
             )
         if id not in self.words:
             raise InputError(f"word id {id} is not in {self.origin}")
-        return "" if self.words[id] == "#0" else check_text(self.words[id])
+        return symbol_word(self.words[id])
 
     def resolve(self, ids: ArrayLike) -> tuple[list[str], Ints]:
         """The words that occur among `ids`, and for each id the index of its word."""
         ids = np.asarray(ids)
         used = np.unique(ids)
         return [self.word(id) for id in used.tolist()], used.searchsorted(ids).astype(np.int32)
+
+
+def symbol_word(symbol: str) -> str:
+    """Kaldi's back-off label is no word."""
+    return "" if symbol == "#0" else check_text(symbol)
 
 
 def load_symbols(symbols: SymbolSource) -> Symbols:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 EMPTY = {"", "!NULL", "<eps>", "<epsilon>", "*DELETE*", "*EPS*"}
-BOUNDARIES = {"<s>", "</s>", "<S>", "</S>", "!SENT_START", "!SENT_END", "!ENTER", "!EXIT"}
+BOUNDARIES = {"<s>", "</s>", "<S>", "</S>", "!SENT_START", "!SENT_END", "SENT-START", "SENT-END", "!ENTER", "!EXIT"}
 SILENCES = {"<sil>", "<SIL>", "!SIL", "!sil", "-pau-", "<silence>"}
 MARKS = frozenset(EMPTY | BOUNDARIES | SILENCES)
 

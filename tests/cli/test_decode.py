@@ -86,6 +86,12 @@ def test_symbols_and_acoustic_scale(tmp_path):
         assert pairs(line) == [("city", city)]
 
 
+def test_ambiguous_fst_text_can_be_described():
+    assert "--fst-text" in lines("-", input="0 1 2 7\n1\n")[0]["error"]
+    (line,) = lines("-", "--fst-text", "transducer", "--fst-text", "words", input="0 1 2 7\n1\n")
+    assert line["words"] == ["7"]
+
+
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_bad_input_leaves_the_others_decoded(tmp_path, jobs):
     (tmp_path / "in.jsonl").write_text('{"id": "a", "text": "paris"}\n{"id": "b"}\n{"id": "c", "text": "london"}\n')
@@ -109,6 +115,7 @@ def test_a_bad_input_leaves_the_others_decoded(tmp_path, jobs):
         (["--text", "a", "--now", "noon"], "2027-04-02"),
         (["--text", "a", "--expect", "night"], "nights"),
         (["--text", "a", "--beam", "nan"], "beam"),
+        (["-", "--acoustic-scale", "inf"], "acoustic scale"),
         (["--text", "a", "-m", "hotel-xx"], "hotel-en"),
         (["--text", "a", "-m", LM], "not a slufst model"),
         (["--text", "caf\udce9"], "UTF-8"),
@@ -128,4 +135,6 @@ def test_a_recording(tmp_path):
     (line,) = lines(tmp_path)
     assert line["id"] == "call"
     assert ("city", "london") in pairs(line)
+    assert "lacks" not in decode(tmp_path).stderr
+    assert "cannot be heard" in decode(tmp_path, "-m", ROOT / "slufst/bundled/hotel-en.slufst").stderr
     assert "mdef" in lines(tmp_path, "--acoustic-model", tmp_path)[0]["error"]

@@ -12,7 +12,6 @@ from slufst.lattice.building import build_lattice
 from slufst.lattice.formats.alternatives import lattice_from_slots
 from slufst.lattice.formats.common import Settings
 from slufst.lattice.reading import scan_source
-from slufst.lattice.symbols import Symbols
 
 WORDS = ("", "on", "off", "'em", "l'été", "a\\b", "[noise]", "a]", "null", '"so"')
 TABLE = {1: "on", 2: "off", 3: "light"}
@@ -73,11 +72,11 @@ def assert_invariants(lattice):
     assert all(map(math.isfinite, lattice.cost.tolist()))
 
 
-def scan(data, symbols=TABLE, scale=None, piece=None):
+def scan(data, symbols=TABLE, scale=None, piece=None, fst_text=()):
     """The lattices and errors in `data`, which arrives `piece` bytes at a time."""
     data = data.encode() if isinstance(data, str) else data
     pieces = [data[at : at + piece] for at in range(0, len(data), piece)] if piece else [data]
-    return list(scan_source(Source(pieces, "input"), Settings(None, symbols and Symbols(symbols), scale)))
+    return list(scan_source(Source(pieces, "input"), Settings.checked(symbols, scale, fst_text)))
 
 
 def read(data, **options):

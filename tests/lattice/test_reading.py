@@ -1,4 +1,5 @@
 import gzip
+import lzma
 
 import pytest
 
@@ -43,6 +44,11 @@ def test_an_archive_of_one_empty_lattice(tmp_path):
     assert answers(tmp_path) == [("u1", "")]
 
 
+def test_an_slf_header_may_open_with_any_field():
+    text = "hmms=models\n# counts\ntscale=0.01\nN=3 L=2\nI=0\nI=1\nI=2\nJ=0 S=0 E=1 W=on\nJ=1 S=1 E=2 W=SENT-END\n"
+    assert [lattice.best_path().words for lattice in scan(text)] == [("on",)]
+
+
 def test_an_empty_folder_is_an_error(tmp_path):
     with pytest.raises(InputError, match="holds no input"):
         next(read_lattices(tmp_path))
@@ -81,6 +87,7 @@ def test_read_lattice_wants_exactly_one(tmp_path):
         "(no) thanks\n",
         "[noise] on\n",
         "name it\n",
+        "x=1 and N=2\n",
         "I-95 north\nB-52 bar\n",
     ],
 )
@@ -98,6 +105,10 @@ def test_text_that_looks_like_something_else(text):
         ("\\data\\\nngram 1=3\n", "language model"),
         ("# -logbase 1.0001\nFrames 210\n", "native Sphinx"),
         ("call A 0.25 0.30 on 0.9\n", "CTM"),
+        ("version 2\nname u1\ninitial 0\n", "SRILM word lattice"),
+        ("1\n00:00:00,000 --> 00:00:02,000\nTurn on.\n", "subtitles"),
+        ("WEBVTT\n\n00:00.000 --> 00:02.000\nTurn on.\n", "subtitles"),
+        (lzma.compress(b"on\n"), "unpack it first"),
         (gzip.compress(b"on\n" * 100)[:-12] + b"\xff" * 12, "gzip data"),
     ],
 )

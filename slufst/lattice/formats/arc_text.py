@@ -15,6 +15,7 @@ from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settin
 from slufst.lattice.formats.frames import frame_durations, with_frame_times
 from slufst.lattice.formats.tokens import COMMA, SPACE, Vocabulary, byte_at, ends_line, intern, number_at
 from slufst.lattice.lattice import Lattice
+from slufst.lattice.symbols import symbol_word
 
 # Rows of the table that `_scan` fills, a column a line. The last four describe the last field, read as a weight.
 _POSITION, _WIDTH, _SOURCE, _TARGET, _THIRD, _FOURTH, _PARTS, _FIRST_COST, _SECOND_COST, _FRAMES = range(10)
@@ -105,7 +106,7 @@ def _lattice(entry: _Entry, settings: Settings) -> Lattice:
         columns = width - weighted
         valid = (columns == 1) | (columns == 3) | (columns == 4)
     else:
-        arc_columns = _arc_columns(table, tokens, entry)
+        arc_columns = _arc_columns(table, tokens, entry, settings)
         weighted = (width == 2) | (width == arc_columns + 1)
         columns = width - weighted
         valid = ((columns == 1) | (columns == arc_columns)) & ~(weighted & (parts > 1))
@@ -158,8 +159,10 @@ def _check_lines(entry: _Entry, table: Floats, valid: Bools, costs: Floats) -> N
         raise entry.fault("a score is NaN or not a number in {}", table[_POSITION, unscored.argmax()])
 
 
-def _arc_columns(table: Floats, tokens: list[str], entry: _Entry) -> int:
+def _arc_columns(table: Floats, tokens: list[str], entry: _Entry, settings: Settings) -> int:
     """3 for an acceptor, 4 for a transducer. Four fields could be either, so other lines or the values must tell."""
+    if settings.fst_text & {"acceptor", "transducer"}:
+        return 3 if "acceptor" in settings.fst_text else 4
     threes, fives = np.count_nonzero(table[_WIDTH] == 3), np.count_nonzero(table[_WIDTH] == 5)
     if threes or fives:
         return 3 if threes > fives else 4
@@ -170,21 +173,20 @@ def _arc_columns(table: Floats, tokens: list[str], entry: _Entry) -> int:
         return 3
     if entry.key:
         return 4
-    raise InputError(
-        "ambiguous: the fourth column may be a cost or an output label; write one cost as 7.0, or add a fifth column"
-    )
+    raise InputError("ambiguous: the fourth column may be a cost or a label; give --fst-text acceptor or transducer")
 
 
 def _words(tokens: list[str], used: Ints, positions: Floats, entry: _Entry, settings: Settings) -> list[str]:
-    """The word for each token in `used`. The tokens are ids if those are all numbers."""
+    """The word for each token in `used`. The tokens are ids if those are all numbers, unless told otherwise."""
     chosen = {index: tokens[index] for index in np.flatnonzero(np.bincount(used)).tolist()}
-    are_ids = all(token.removeprefix("-").isdecimal() and len(token) < 19 for token in chosen.values())
+    are_numbers = all(token.removeprefix("-").isdecimal() and len(token) < 19 for token in chosen.values())
+    are_ids = are_numbers and "words" not in settings.fst_text
     if are_ids and "-1" in chosen.values():
         raise InputError("the label -1 marks k2's text form, which is not read; convert the lattice to OpenFst")
     words = [""] * (max(chosen, default=0) + 1)
     for index, token in chosen.items():
         try:
-            words[index] = settings.symbols.word(int(token)) if are_ids else check_text(token)
+            words[index] = settings.symbols.word(int(token)) if are_ids else symbol_word(token)
         except InputError as error:
             raise (error if error.path else entry.fault(error.cause, positions[(used == index).argmax()])) from None
     return words

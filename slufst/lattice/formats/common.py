@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -10,11 +10,12 @@ import numpy as np
 
 from slufst.arrays import Floats
 from slufst.corpus.source import Source
-from slufst.errors import InputError
+from slufst.errors import InputError, UsageError
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.symbols import Symbols, symbols_beside
+from slufst.lattice.symbols import Symbols, SymbolSource, load_symbols, symbols_beside
 
 Lattices: TypeAlias = Iterator[Lattice | InputError]
+FstText: TypeAlias = str | Iterable[str]
 
 KALDI_ACOUSTIC_SCALE = 0.1
 
@@ -26,6 +27,19 @@ class Settings:
     path: str | None = None
     given_symbols: Symbols | None = None
     acoustic_scale: float | None = None
+    fst_text: frozenset[str] = frozenset()
+
+    @classmethod
+    def checked(
+        cls, symbols: SymbolSource | None = None, acoustic_scale: float | None = None, fst_text: FstText = ()
+    ) -> "Settings":
+        """The settings for the options of `scan_lattices`."""
+        if acoustic_scale is not None and not 0 <= acoustic_scale < math.inf:
+            raise UsageError(f"the acoustic scale must be a number of 0 or more, not {acoustic_scale}")
+        told = frozenset([fst_text] if isinstance(fst_text, str) else fst_text)
+        if len(told - {"words"}) > 1 or told - {"acceptor", "transducer", "words"}:
+            raise UsageError(f"FST text is an acceptor or a transducer, perhaps of words; got {sorted(told)}")
+        return cls(None, None if symbols is None else load_symbols(symbols), acoustic_scale, told)
 
     @functools.cached_property
     def symbols(self) -> Symbols:

@@ -9,7 +9,7 @@ from slufst.errors import InputError
 from slufst.lattice.building import check_size
 from slufst.lattice.formats.alternatives import RANK_COST, Hypothesis, lattice_from_lists, lattice_from_slots
 from slufst.lattice.formats.common import Lattices, Settings, attempt, located, number
-from slufst.lattice.formats.services import is_azure_phrase, service_segments
+from slufst.lattice.formats.services import is_azure_phrase, is_interim, service_segments
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.words import spoken_words
 
@@ -22,7 +22,7 @@ def read_json(source: Source, settings: Settings) -> Lattices:
         if isinstance(value, list) and value and all(map(is_azure_phrase, value)):
             value = {"recognizedPhrases": value}
         for record in value if isinstance(value, list) else [value]:
-            if not (isinstance(record, dict) and "partial" in record and "text" not in record):  # Vosk, in mid-phrase
+            if not is_interim(record):
                 id = record.get("id") if isinstance(record, dict) else None
                 id = as_text(id, "id") if isinstance(id, str | int | float) else ""
                 yield attempt(id, line, lattice_from_record, record, settings.scale())

@@ -11,7 +11,7 @@ from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settin
 from slufst.lattice.formats.frames import frame_durations, with_frame_times
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.openfst_bytes import FlatFst, from_pynini, read_far, read_fst
-from slufst.lattice.symbols import Symbols, SymbolSource, load_symbols
+from slufst.lattice.symbols import Symbols, SymbolSource
 
 
 def read_binary(source: Source, settings: Settings) -> Lattices:
@@ -27,8 +27,7 @@ def read_archive(source: Source, settings: Settings) -> Lattices:
 def lattice_from_pynini(fst: Any, symbols: SymbolSource | None, id: str) -> Lattice:
     if not hasattr(fst, "write_to_string"):
         raise UsageError(f"expected a pynini.Fst, not {type(fst).__name__}")
-    settings = Settings(given_symbols=None if symbols is None else load_symbols(symbols))
-    return lattice_from_flat(from_pynini(fst), settings, id)
+    return lattice_from_flat(from_pynini(fst), Settings.checked(symbols), id)
 
 
 def lattice_from_flat(fst: FlatFst, settings: Settings, id: str = "") -> Lattice:

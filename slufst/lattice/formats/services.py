@@ -1,4 +1,4 @@
-"""The JSON of Vosk, Whisper, Google, AWS, Azure, Deepgram and IBM, as consecutive n-best lists."""
+"""The JSON of Vosk, Whisper, Google, AWS, Azure, Deepgram, IBM and AssemblyAI, as consecutive n-best lists."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -12,9 +12,15 @@ from slufst.lattice.words import MARKS
 Reply: TypeAlias = Mapping[str, Any]
 Segments: TypeAlias = Iterator[list[Hypothesis]]
 
-AZURE_TICKS_PER_SECOND = 1e7
 # Services list their own choice first, whatever the confidences say, so each entry costs a little more than the last.
 LEAST_RANK_COST = 0.05
+
+# The fields of a word's start and length, and how many of their units make a second.
+_AZURE_TIMES = (
+    ("offsetinticks", "durationinticks", 1e7),
+    ("offsetmilliseconds", "durationmilliseconds", 1e3),
+    ("offset", "duration", 1e7),
+)
 
 
 def service_segments(reply: Reply) -> list[list[Hypothesis]] | None:
@@ -30,6 +36,15 @@ def service_segments(reply: Reply) -> list[list[Hypothesis]] | None:
         raise InputError("a field of the recogniser's reply holds the wrong kind of value") from None
 
 
+def is_interim(reply: Any) -> bool:
+    """Whether this is what Vosk, Deepgram or AWS send in mid-phrase, which a later reply replaces."""
+    if not isinstance(reply, dict):
+        return False
+    if isinstance(reply.get("Transcript"), dict) and _holds_objects(reply["Transcript"], "Results"):
+        return bool(reply["Transcript"]["Results"][0].get("IsPartial"))
+    return ("partial" in reply and "text" not in reply) or ("channel" in reply and reply.get("is_final") is False)
+
+
 def is_azure_phrase(value: Any) -> bool:
     return isinstance(value, Mapping) and any(key in value for key in ("NBest", "RecognitionStatus", "DisplayText"))
 
@@ -38,18 +53,32 @@ def _recognise(reply: Reply) -> Callable[[Reply], Segments] | None:
     results = reply.get("results")
     if isinstance(results, Mapping):
         return _deepgram if "channels" in results else _aws
-    if results is not None or "totalBilledTime" in reply or isinstance(reply.get("response"), Mapping):
+    if results is not None or _is_billed(reply) or isinstance(reply.get("response"), Mapping):
         return _google_or_ibm
+    if isinstance(reply.get("channel"), Mapping):
+        return _deepgram_live
+    if isinstance(reply.get("Transcript"), Mapping):
+        return _aws_live
+    if "monologues" in reply:
+        return _vosk_transcriber
     if "recognizedPhrases" in reply or "combinedPhrases" in reply or is_azure_phrase(reply):
         return _azure
-    if isinstance(reply.get("segments", reply.get("transcription")), list) or _holds_objects(reply, "words"):
+    if isinstance(reply.get("segments", reply.get("transcription")), list):
         return _whisper
+    if _holds_objects(reply, "words") or _holds_objects(reply, "chunks"):
+        return _assembly_ai if "audio_url" in reply else _whisper
     if _holds_objects(reply, "alternatives"):
         first = reply["alternatives"][0]
         if "transcript" in first:
             return _google_or_ibm
         return _vosk if "confidence" in first and "score" not in first else None
     return _vosk if _holds_objects(reply, "result") else None
+
+
+def _is_billed(reply: Reply) -> bool:
+    """The bill is all that Google sends for silence."""
+    metadata = reply.get("metadata")
+    return "totalBilledTime" in reply or (isinstance(metadata, Mapping) and "totalBilledDuration" in metadata)
 
 
 def _holds_objects(reply: Reply, field: str) -> bool:
@@ -65,10 +94,20 @@ def _vosk(reply: Reply) -> Segments:
     ]
 
 
+def _vosk_transcriber(reply: Reply) -> Segments:
+    return ([_hypothesis(None, monologue["terms"])] for monologue in reply["monologues"] if monologue["terms"])
+
+
 def _whisper(reply: Reply) -> Segments:
     segments = reply.get("segments", reply.get("transcription"))
     for segment in segments if segments and not reply.get("words") else [reply]:
-        yield [_hypothesis(segment.get("text"), segment.get("words"))]
+        yield [_hypothesis(segment.get("text"), segment.get("words", segment.get("chunks")))]
+
+
+def _assembly_ai(reply: Reply) -> Segments:
+    """It looks like Whisper's, but counts in milliseconds."""
+    words = [[word["text"], word["start"] / 1e3, word["end"] / 1e3] for word in reply["words"]]
+    yield [_hypothesis(reply.get("text"), words)]
 
 
 def _google_or_ibm(reply: Reply) -> Segments:
@@ -84,6 +123,16 @@ def _google_or_ibm(reply: Reply) -> Segments:
 
 def _deepgram(reply: Reply) -> Segments:
     return _google_or_ibm({"results": reply["results"]["channels"]})
+
+
+def _deepgram_live(reply: Reply) -> Segments:
+    return _google_or_ibm({"results": [reply["channel"]]})
+
+
+def _aws_live(reply: Reply) -> Segments:
+    for result in reply["Transcript"]["Results"]:
+        if not result.get("IsPartial"):
+            yield _ranked((entry["Transcript"], entry.get("Items"), None) for entry in result["Alternatives"])
 
 
 def _aws(reply: Reply) -> Segments:
@@ -129,6 +178,8 @@ def _hypothesis(text: str | None, timed: Any, cost: float = 0.0) -> Hypothesis:
 
 def _spans(tokens: list[str], pieces: list[tuple[str, Span]]) -> list[Span]:
     """Each token's times. The timed words may be split or punctuated otherwise, so match them letter by letter."""
+    if not pieces or tokens == [word for word, _ in pieces]:
+        return [span for _, span in pieces] or [NO_SPAN] * len(tokens)
     letters = [_letters(token) for token in tokens]
     timed = [(_letters(word), span) for word, span in pieces]
     if "".join(letters) != "".join(word for word, _ in timed):
@@ -151,9 +202,11 @@ def _timed_word(entry: Any) -> tuple[str, Span]:
         return entry[0], (_seconds(entry[1]), _seconds(entry[2]))
     entry = _lower_keys(entry)
     word = _first(entry, "punctuated_word", "word", "text", "content") or ""
-    for unit, per_second in (("inticks", AZURE_TICKS_PER_SECOND), ("milliseconds", 1e3), ("", AZURE_TICKS_PER_SECOND)):
-        if "duration" + unit in entry and "offset" + unit in entry:
-            start, length = number(entry["offset" + unit], "a time"), number(entry["duration" + unit], "a time")
+    if "timestamp" in entry:
+        return _timed_word([word, *entry["timestamp"]])
+    for offset, duration, per_second in _AZURE_TIMES:
+        if duration in entry and offset in entry:
+            start, length = number(entry[offset], "a time"), number(entry[duration], "a time")
             return word, (start / per_second, (start + length) / per_second)
     end = _seconds(_first(entry, "end", "end_time", "endtime", "endoffset"))
     start = _first(entry, "start", "start_time", "starttime", "startoffset")
@@ -161,7 +214,7 @@ def _timed_word(entry: Any) -> tuple[str, Span]:
 
 
 def _seconds(time: Any) -> float:
-    if isinstance(time, Mapping):
+    if isinstance(time, dict):
         return number(time.get("seconds", 0), "a time") + number(time.get("nanos", 0), "a time") / 1e9
     return math.nan if time is None else number(time.removesuffix("s") if isinstance(time, str) else time, "a time")
 

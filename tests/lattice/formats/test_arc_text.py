@@ -1,5 +1,6 @@
 import pytest
 
+from slufst.errors import UsageError
 from tests.lattice.helpers import best, best_times, fault, read, scan
 
 KALDI = "u1 \n0\t1\t1\t1,30,7_7\n0\t1\t2\t3,20,7_7\n1\t2\t3\t0,0,7_7_7\n2\t0.5,10,\n\n"
@@ -19,6 +20,7 @@ def test_transition_ids_give_times():
     [
         ("u\n0 1 9 1\n1 2 9 3 1,10\n2\n\n", ("on light", 2)),
         ("u\n0 1 on\n1 2 light 1,10,\n2\n\n", ("on light", 2)),
+        ("u\n0 1 on\n1 2 #0 1,10,\n2\n\n", ("on", 2)),
         ("0 1 1\n1 2 3 2\n2 1\n", ("on light", 3)),
         ("0 1 9 1\n1 2 9 3 2\n2\n", ("on light", 2)),
         ("0 1 2 2\n1\n", ("off", 0)),
@@ -30,6 +32,26 @@ def test_transition_ids_give_times():
 )
 def test_columns_are_told_apart(text, answer):
     assert best(text) == answer
+
+
+@pytest.mark.parametrize(
+    ("text", "told", "answer"),
+    [
+        ("0 1 1 3\n1\n", "acceptor", ("on", 3)),
+        ("0 1 1 3\n1\n", "transducer", ("light", 0)),
+        ("0 1 1 1\n1\n", "acceptor", ("on", 1)),
+        ("0 1 two 2\n1\n", ["transducer", "words"], ("2", 0)),
+        ("0 1 0\n1 2 7\n2\n", "words", ("0 7", 0)),
+    ],
+)
+def test_the_user_can_say_what_the_columns_are(text, told, answer):
+    assert best(text, fst_text=told) == answer
+
+
+@pytest.mark.parametrize("told", ["fsa", ["acceptor", "transducer"]])
+def test_a_senseless_description_is_refused(told):
+    with pytest.raises(UsageError, match="acceptor or a transducer"):
+        scan(KALDI, fst_text=told)
 
 
 def test_keys_may_be_numbers_and_lattices_empty():

@@ -29,6 +29,24 @@ REPLIES = {
     },
     "whisper": {"text": "x", "segments": [{"id": 0, "text": " Turn on.", "words": words("word", "start", "end")}]},
     "whisper api": {"text": "Turn on.", "words": words("word", "start", "end")},
+    "vosk-transcriber": {"monologues": [{"terms": words("text", "start", "end")}], "text": ["Turn on."]},
+    "transformers": {"text": " Turn on.", "chunks": [{"text": f" {word}", "timestamp": span} for word, *span in TIMED]},
+    "assemblyai": {
+        "audio_url": "",
+        "text": "Turn on.",
+        "words": words("text", "start", "end", lambda time: 1e3 * time),
+    },
+    "deepgram live": {
+        "channel": {"alternatives": [{"transcript": "Turn on.", "words": words("word", "start", "end")}]}
+    },
+    "aws live": {
+        "Transcript": {
+            "Results": [
+                {"Alternatives": [{"Transcript": "Turn on.", "Items": words("Content", "StartTime", "EndTime")}]},
+                {"IsPartial": True, "Alternatives": [{"Transcript": "the"}]},
+            ]
+        }
+    },
     "google": {
         "results": [
             {"alternatives": [{"transcript": "Turn"}], "isFinal": False},
@@ -102,6 +120,15 @@ def test_a_vosk_stream_has_one_utterance_a_result():
     assert [lattice.best_path().words for lattice in scan(stream)] == [("on",), ()]
 
 
+def test_an_interim_reply_is_no_utterance():
+    replies = [
+        {"is_final": False, "channel": {"alternatives": [{"transcript": "o"}]}},
+        {"Transcript": {"Results": [{"IsPartial": True, "Alternatives": [{"Transcript": "o"}]}]}},
+        {"is_final": True, "channel": {"alternatives": [{"transcript": "on"}]}},
+    ]
+    assert read("\n".join(map(json.dumps, replies))).best_path().words == ("on",)
+
+
 def test_repeated_alternatives_add_up():
     listed = [("off", 0.4), ("on", 0.3), ("on", 0.3), ("on it", 0.1)]
     line = {
@@ -115,7 +142,15 @@ def test_repeated_alternatives_add_up():
 
 
 @pytest.mark.parametrize(
-    "field", ['"words": []', '"text": ""', '"alternatives": []', '"confusion": [{}]', '"results": []']
+    "field",
+    [
+        '"words": []',
+        '"text": ""',
+        '"alternatives": []',
+        '"confusion": [{}]',
+        '"results": []',
+        '"metadata": {"totalBilledDuration": "1s"}',
+    ],
 )
 def test_nothing_said_is_an_empty_utterance(field):
     assert masses(read("{" + field + "}")) == {"": 1}
