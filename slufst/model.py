@@ -23,7 +23,7 @@ from slufst.files import StrPath
 from slufst.lattice.lattice import Lattice
 from slufst.ngram.reading import LanguageModel
 from slufst.ngram.stand_ins import with_list_words
-from slufst.pipeline import BEAM, Mode, Pipeline, Request
+from slufst.pipeline import BEAM, MODES, Mode, Pipeline, Request
 from slufst.result import Reading, Result
 from slufst.search.segments import tagged_word_symbols
 from slufst.search.strings import most_probable
@@ -153,7 +153,7 @@ class Model(Pipeline):
         expect: Iterable[str] = (), now: datetime | None = None, lm: LanguageModel | None = None,
         fusion: float | None = None, beam: float | None = None,
     ) -> Request:  # fmt: skip
-        if mode not in self.weights:
+        if mode not in MODES:
             raise UsageError(f"mode is 'integrated' or 'sequential', not {mode!r}")
         if fusion and not (lm is not None and 0 <= fusion <= 1):
             raise UsageError(f"fusion is the share of a language model, from 0 to 1, and needs one; got {fusion}")

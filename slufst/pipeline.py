@@ -45,6 +45,7 @@ from slufst.values.ranges import relate_dates
 from slufst.values.values import Values
 
 Mode: TypeAlias = Literal["integrated", "sequential"]
+MODES: tuple[Mode, ...] = ("integrated", "sequential")
 
 BEAM = 13.0
 # Each pass's beams, as shares of that one. The first has only a rough look-ahead, and the last has exact costs.
@@ -92,7 +93,11 @@ class Search(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pipeline:
-    """`weights` and `neural_shares` are keyed by mode, and `calibrations` by `Search.kind`."""
+    """`weights` and `neural_shares` are keyed by mode, and `calibrations` by `Search.kind`.
+
+    What suits a lattice without LM scores is wrong for one that has them, so `weights` may have a second vector for
+    each mode, under the key of `weights_key`.
+    """
 
     language: str
     concepts: ConceptUnion
@@ -112,19 +117,19 @@ class Pipeline:
         """Every pass but the rescorer."""
         graph, words = from_lattice(lattice, self.language, 1 - request.fusion)
         if len(graph) == graph["target"][-1]:
-            return self._tag(graph, words, request, "text")
+            return self._tag(graph, words, request, "text", self.weights["sequential"])
         size, heard = len(graph), self.with_language(graph, words, lattice.has_lm, request)
         if request.mode == "sequential":
-            return self._tag(union(heard, best_path(heard)), words, request, "sequential")
-        labels = self.concepts.labels(words)
-        graph = self._with_concepts(heard, words, labels, NO_TABLE, request, "integrated", size)
+            return self._tag(union(heard, best_path(heard)), words, request, "sequential", self.weights["sequential"])
+        labels, weights = self.concepts.labels(words), self.weights_for("integrated", lattice.has_lm)
+        graph = self._with_concepts(heard, words, labels, NO_TABLE, request, "integrated", weights, size)
         if self.crf:
             strings = best_word_strings(graph, WORD_STRINGS)
             shares = np.exp(strings.costs.min() - strings.costs)
             add_rival_paths(heard, graph, strings)
             graph = union(graph, strings)
             graph["scores"][:, (HMM, TAGGER, CONCEPTS)] = 0
-            return self._tag(graph, words, request, "integrated")._replace(shares=shares / shares.sum())
+            return self._tag(graph, words, request, "integrated", weights)._replace(shares=shares / shares.sum())
         if self.intents:
             text = self._text(union(graph, best_path(graph)), words, labels, request)
             return Search(graph, words, "integrated", text, intents=self.intents.probabilities(text))
@@ -146,6 +151,9 @@ class Pipeline:
         graph, words = from_lattice(Lattice.from_words(tokens), self.language)
         return Sentences(words, *self._text(graph, words, self.concepts.labels(words), Request())[1:4])
 
+    def weights_for(self, mode: Mode, has_lm: bool) -> Weights:
+        return self.weights.get(weights_key(mode, has_lm)) or self.weights[mode]
+
     def calibration(self, kind: str) -> Calibration:
         return self.calibrations.get(kind, _UNCALIBRATED)
 
@@ -154,28 +162,28 @@ class Pipeline:
         models = [(self.word_lm, shares_of(WORD_LM, 1.0, 0.0 if has_lm else 1 - request.fusion))]
         if request.lm is not None and request.fusion:
             models.append((fused_model(request.lm, graph, words, self.language), shares_of(LANGUAGE, request.fusion)))
-        weights, vector = _adjusted(self.weights[request.mode], request.mode == "integrated", request.fusion)
-        beams = LANGUAGE_BEAMS.times(
-            request.beam * (LISTING_SHARE if self.crf or request.mode == "sequential" else 1.0)
-        )
-        return add_language(graph, words, models, vector, weights.hmm * (request.mode == "integrated"), beams)
+        integrated = request.mode == "integrated"
+        weights, vector = _adjusted(self.weights_for(request.mode, has_lm), integrated, request.fusion)
+        beams = LANGUAGE_BEAMS.times(request.beam * (1.0 if integrated and not self.crf else LISTING_SHARE))
+        return add_language(graph, words, models, vector, weights.hmm * integrated, beams)
 
     def _with_concepts(
-        self, graph: Records, words: list[str], labels: Ints, table: Floats, request: Request, kind: str, size: int
-    ) -> Records:
+        self, graph: Records, words: list[str], labels: Ints, table: Floats, request: Request, kind: str,
+        weights: Weights, size: int,
+    ) -> Records:  # fmt: skip
         machine = self._machine
         if request.expect:
             entries = machine.entries.copy()
             entries["bias"][np.isin(entries["concept"], request.expect)] = -EXPECT_BONUS[self.crf is not None]
             machine = machine._replace(entries=entries)
         lists_strings = self.crf is not None and table is NO_TABLE
-        weights, vector = _adjusted(self.weights[mode_of(kind)], kind == "integrated", request.fusion, lists_strings)
+        weights, vector = _adjusted(weights, kind == "integrated", request.fusion, lists_strings)
         this = Pass(self.hmm.rows(words), labels, table, vector, shares_of(HMM), weights.hmm)
         shares = CONCEPT_BEAMS if kind == "integrated" and table is NO_TABLE else STRING_BEAMS
         beams = shares.times(request.beam * (LISTING_SHARE if lists_strings else 1.0))
         return compose(graph, machine, this, beams, size)
 
-    def _tag(self, graph: Records, words: list[str], request: Request, kind: str) -> Search:
+    def _tag(self, graph: Records, words: list[str], request: Request, kind: str, weights: Weights) -> Search:
         """Find the concepts of whole word strings, which lets the taggers see all of each."""
         labels, table, text, intents = self.concepts.labels(words), NO_TABLE, None, None
         if self.crf or self.intents:
@@ -189,7 +197,7 @@ class Pipeline:
             table += self.neural_shares[mode_of(kind)] * (np.minimum(costs, crf.HIGHEST_COST) - table)
             if intents is not None and intent_costs.shape == intents.shape:
                 intents = (intents + np.exp(-intent_costs)) / 2
-        graph = self._with_concepts(graph, words, labels, table, request, kind, len(graph))
+        graph = self._with_concepts(graph, words, labels, table, request, kind, weights, len(graph))
         return Search(graph, words, kind, text, _CERTAIN, intents)
 
     def _text(self, graph: Records, words: list[str], labels: Ints, request: Request) -> Text:
@@ -207,7 +215,7 @@ class Pipeline:
         names, relate = self.concepts.names, partial(relate_dates, self.values, self.language)
         return {
             kind: Interpreter(names, self.values.resolve, relate, self.calibration(kind).concept.apply)
-            for kind in ("text", *self.weights)
+            for kind in ("text", *MODES)
         }
 
     @cached_property
@@ -218,18 +226,22 @@ class Pipeline:
     def check(self) -> None:
         if self.rescorer is not None and self.rescorer.shape != (BUCKETS,):
             raise ValueError("the rescorer has the wrong size")
-        if set(self.weights) != {"integrated", "sequential"} or ((self.neural or self.sets) and not self.crf):
+        if not set(MODES) <= set(self.weights) or ((self.neural or self.sets) and not self.crf):
             raise ValueError("a part of the model is missing")
         if self.crf and len(self.crf.parts) != 1 + 2 * len(self.concepts.names):
             raise ValueError("the CRF is for other concepts")
         if self.neural and (self.neural.concepts, self.neural.class_count, set(self.neural_shares)) != (
-            self.concepts.names, self.concepts.columns, set(self.weights),
+            self.concepts.names, self.concepts.columns, set(MODES),
         ):  # fmt: skip
             raise ValueError("the neural tagger is for other concepts")
         for tuned in (self.weights.values(), self.calibrations.values(), self.neural_shares.values()):
             check_finite(np.array(list(tuned), np.float64), "a weight")
         if self.rescorer is not None:
             check_finite(self.rescorer, "a weight")
+
+
+def weights_key(mode: Mode, has_lm: bool) -> str:
+    return f"{mode} with LM" if has_lm else mode
 
 
 def mode_of(kind: str) -> Mode:

@@ -50,7 +50,8 @@ class Machine(NamedTuple):
 
     @classmethod
     def of(cls, ngram: ClassNgram) -> "Machine":
-        return cls(ngram.tokens.start, *ngram.tokens.automaton, ngram.emissions, *_NO_PHRASES)
+        states, arcs = ngram.tokens.automaton
+        return cls._make((ngram.tokens.start, states, arcs, ngram.emissions, *_NO_PHRASES))
 
     def with_entries(self, phrases: Automaton, label_count: int, entries: Records) -> "Machine":
         novel = np.array([(UNKNOWN, *step(*phrases, start, UNKNOWN)) for start in entries["start"].tolist()], ARC)

@@ -87,8 +87,8 @@ class _Training:
                 for groups, cases in zip((text, lattices), self._cases(lines)):
                     groups.append(Group(own, cases))
         text, lattices = ([group for group in groups if group.cases] for groups in (text, lattices))
-        if lattices:
-            model = tune_on_lattices(model, lattices)
+        for groups in _by_scores(lattices):
+            model = tune_on_lattices(model, groups)
         if self.with_sets:
             sets = SetClassifier.untrained([concept for line in self.lines for concept in line.concepts])
             model = train_sets(model, sets, text, lattices, self.seed)
@@ -114,6 +114,15 @@ class _Training:
             rest = [each for index, each in enumerate(self.prepared) if index not in own] or self.prepared
             model = Fitting(rest, self.grammar, self.seed).model(self.with_crf, self.with_rescorer)
             yield model, [self.lines[index] for index in used[fold::FOLDS]]
+
+
+def _by_scores(groups: Sequence[Group]) -> list[list[Group]]:
+    """The cases whose lattices have LM scores and those whose lattices lack them, the commoner last."""
+    kinds = [
+        [Group(model, own) for model, cases in groups if (own := [c for c in cases if c.lattice.has_lm == has_lm])]
+        for has_lm in (False, True)
+    ]
+    return sorted(filter(None, kinds), key=lambda kind: sum(len(group.cases) for group in kind))
 
 
 def _by_id(lattices: Lattices, lines: Sequence[Utterance]) -> dict[str, Lattice]:

@@ -8,20 +8,20 @@ from dataclasses import replace
 import numpy as np
 
 from slufst.arrays import Bytes, Floats
-from slufst.calibration import Calibration, Curve
 from slufst.concepts.grammar import Grammar
 from slufst.corpus.normalise import UNKNOWN_WORD, word_categories
 from slufst.corpus.utterance import Utterance
 from slufst.model import Model
 from slufst.ngram.stand_ins import train_word_lm, with_list_words
+from slufst.pipeline import MODES
 from slufst.search.rescoring import BUCKETS, repeat_bucket
-from slufst.search.weights import Weights
 from slufst.taggers.crf import train_crf
 from slufst.taggers.features import Text, context_table, hash_words, text_key
 from slufst.taggers.hmm import ORDER, train_hmm
 from slufst.taggers.intents import NO_INTENT, train_intents
 from slufst.taggers.neural import Recipe, train_neural
 from slufst.taggers.tagging import Example, Sentences
+from slufst.training.defaults import CRF_CALIBRATIONS, CRF_WEIGHTS, GRAMMAR_WEIGHTS, HMM_WEIGHTS
 from slufst.training.inventory import Inventory, matches_in
 from slufst.training.preparation import Prepared
 from slufst.values.learning import learn_values
@@ -32,25 +32,6 @@ PADDED_COPIES = 40
 REPEAT_WEIGHT = 0.5
 NEURAL_SHARE = 0.7
 GRAMMAR_ORDER = 4  # sampled sentences are plentiful, so they support a longer history
-
-HMM_WEIGHTS = {
-    "integrated": Weights(acoustic=0.9, word_lm=-0.7, posterior_lm=0.2, hmm=0.9, words=-0.7),
-    "sequential": Weights(posterior_lm=0.3, hmm=1.0, words=-0.7),
-}
-GRAMMAR_WEIGHTS = {  # a recogniser's own LM knows little of a new domain, and a sampled word LM adds nothing to the HMM
-    "integrated": Weights(language=0.3, posterior_lm=0.3, hmm=0.7, words=-0.5, concepts=-1.0),
-    "sequential": HMM_WEIGHTS["sequential"],
-}
-CRF_WEIGHTS = {
-    "integrated": Weights(acoustic=0.9, word_lm=-0.4, posterior_lm=0.2, hmm=0.5, tagger=0.8, words=-0.4, concepts=-0.6),
-    "sequential": Weights(posterior_lm=0.3, hmm=0.5, tagger=0.7, words=-0.7, concepts=-0.6),
-}
-# The CRF and the HMM judge the same words, so together they are too sure; and a lattice may lack the right words.
-CRF_CALIBRATIONS = {
-    "text": Calibration(Curve(0.6, 0.0), Curve(0.75, -0.4)),
-    "sequential": Calibration(Curve(0.4, -0.8), Curve(0.3, -1.2)),
-    "integrated": Calibration(Curve(0.5, -0.5), Curve(0.55, -1.1)),
-}
 
 
 class Fitting:
@@ -104,7 +85,7 @@ class Fitting:
         names, intent_count = self.inventory.names, len(self.intent_names)
         held_out = self.examples(dev, matches_in(dev, model.concepts)) if dev else []
         neural = train_neural(self.examples(), held_out, names, intent_count, recipe, self._seed)
-        return replace(model, neural=neural, neural_shares=dict.fromkeys(model.weights, NEURAL_SHARE))
+        return replace(model, neural=neural, neural_shares=dict.fromkeys(MODES, NEURAL_SHARE))
 
     def examples(self, utterances: Sequence[Utterance] = (), matches: Sequence[Bytes] = ()) -> list[Example]:
         """Normalised `utterances` with their `matches`, as taggers read them; by default the training sentences."""

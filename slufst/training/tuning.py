@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from slufst.answer import set_evidence
 from slufst.calibration import Calibration
 from slufst.model import Model
-from slufst.pipeline import Mode, mode_of
+from slufst.pipeline import Mode, mode_of, weights_key
 from slufst.progress import track
 from slufst.search.weights import Weights
 from slufst.taggers.sets import Evidence, Label, SetClassifier, label_of
@@ -40,21 +40,23 @@ def tune_on_text(model: Model, cases: Sequence[Case]) -> Model:
 
 
 def tune_on_lattices(model: Model, groups: Sequence[Group]) -> Model:
-    """Tune both modes. Confidences are fitted on the first group."""
+    """Tune both modes on lattices that all have LM scores or all lack them. The first group fits the confidences."""
+    has_lm = groups[0].cases[0].lattice.has_lm
+    sequential, integrated = weights_key("sequential", has_lm), weights_key("integrated", has_lm)
     few = _first(_like(model, groups), FEW_CASES)
     lists = _each(few, word_list, "Tuning the sequential mode")
-    model = _with_weights(model, "sequential", fit_weights(lists, model.weights["sequential"], WORD_WEIGHTS)[0])
+    model = _with_weights(model, sequential, fit_weights(lists, model.weights[sequential], WORD_WEIGHTS)[0])
     model = _calibrated(model, "sequential", _like(model, groups[:1]))
 
-    prior, free = model.weights["integrated"], ("acoustic", *WORD_WEIGHTS, *TAGGING_WEIGHTS)
+    prior, free = model.weights[integrated], ("acoustic", *WORD_WEIGHTS, *TAGGING_WEIGHTS)
     lists = _each(_like(model, few), lambda own, case: concept_list(own, case, False), "Tuning the integrated mode")
-    model = _with_weights(model, "integrated", fit_weights(lists, prior, free)[0])
+    model = _with_weights(model, integrated, fit_weights(lists, prior, free)[0])
     if model.rescorer is None:
         return _calibrated(model, "integrated", _like(model, groups[:1]))
 
     def rescored(lists: Sequence[NbestList]) -> Model:
-        weights, rescorer = fit_weights(lists, model.weights["integrated"], free, model.rescorer)
-        return replace(_with_weights(model, "integrated", weights), rescorer=rescorer)
+        weights, rescorer = fit_weights(lists, model.weights[integrated], free, model.rescorer)
+        return replace(_with_weights(model, integrated, weights), rescorer=rescorer)
 
     lists = _each(_like(model, groups), lambda own, case: concept_list(own, case, True), "Listing hypotheses")
     first, size = groups[0], len(groups[0].cases)
@@ -102,8 +104,8 @@ def tune_neural_share(model: Model, cases: Sequence[Case], mode: Mode) -> Model:
     return min(track(candidates, "Weighing the neural tagger"), key=errors)
 
 
-def _with_weights(model: Model, mode: Mode, weights: Weights) -> Model:
-    return replace(model, weights=model.weights | {mode: weights})
+def _with_weights(model: Model, key: str, weights: Weights) -> Model:
+    return replace(model, weights=model.weights | {key: weights})
 
 
 def _calibrated(model: Model, kind: str, groups: Sequence[Group]) -> Model:

@@ -1,0 +1,36 @@
+"""The weights and calibrations of a model that nothing has tuned, and from which tuning starts."""
+
+from slufst.calibration import Calibration, Curve
+from slufst.pipeline import weights_key
+from slufst.search.weights import Weights
+
+
+def _by_key(integrated: Weights, integrated_with_lm: Weights, sequential: Weights) -> dict[str, Weights]:
+    return {
+        weights_key("integrated", False): integrated,
+        weights_key("integrated", True): integrated_with_lm,
+        weights_key("sequential", False): sequential,
+        weights_key("sequential", True): Weights(),  # the recogniser's own best path
+    }
+
+
+HMM_WEIGHTS = _by_key(
+    Weights(acoustic=0.9, word_lm=-0.7, posterior_lm=0.2, hmm=0.9, words=-0.7),
+    Weights(acoustic=0.9, language=0.7, word_lm=-0.35, hmm=0.8, words=-0.7, concepts=-0.3),
+    Weights(posterior_lm=0.3, hmm=1.0, words=-0.7),
+)
+CRF_WEIGHTS = _by_key(
+    Weights(acoustic=0.9, word_lm=-0.4, posterior_lm=0.2, hmm=0.5, tagger=0.8, words=-0.4, concepts=-0.6),
+    Weights(acoustic=0.85, language=0.7, word_lm=-0.15, hmm=0.55, tagger=0.8, words=-0.7, concepts=-0.7),
+    Weights(posterior_lm=0.3, hmm=0.5, tagger=0.7, words=-0.7, concepts=-0.6),
+)
+# A recogniser's own LM knows little of a new domain, and a sampled word LM adds nothing to the HMM.
+_FROM_GRAMMAR = Weights(language=0.3, posterior_lm=0.3, hmm=0.7, words=-0.5, concepts=-1.0)
+GRAMMAR_WEIGHTS = _by_key(_FROM_GRAMMAR, _FROM_GRAMMAR, HMM_WEIGHTS["sequential"])
+
+# The CRF and the HMM judge the same words, so together they are too sure; and a lattice may lack the right words.
+CRF_CALIBRATIONS = {
+    "text": Calibration(Curve(0.6, 0.0), Curve(0.75, -0.4)),
+    "sequential": Calibration(Curve(0.4, -0.8), Curve(0.3, -1.2)),
+    "integrated": Calibration(Curve(0.5, -0.5), Curve(0.55, -1.1)),
+}
