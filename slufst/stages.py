@@ -116,7 +116,7 @@ class Stages:
     def _concepts(self, words: Ints, scale: float, concept_cost: float) -> Any:
         """State 0 is the background. Each class has a copy of its states, left by an epsilon where a phrase may end."""
         union = self._model.concepts
-        labels = union.labels(self._names[word] for word in words)
+        labels = union.labels([self._names[word] for word in words])
         alphabet = _Alphabet(words, labels, np.where(labels == UNKNOWN, NOVELTY_COST, 0.0))
         parts, state_count = [_arcs(0, words, words, 0.0, 0)], 1
         for entry in concept_entries(self._model.hmm, union.names, union.classes):
