@@ -1,5 +1,6 @@
 """The work of `slufst decode`: from inputs to printed answers, in order, on one core or several."""
 
+import itertools
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-import click
-
 from slufst.batch import spread
+from slufst.cli.failures import failure_line
 from slufst.cli.layout import describe
 from slufst.cli.reader import Reader, is_recording
-from slufst.cli.terminal import printable
-from slufst.corpus.source import MEGABYTE, check_text
+from slufst.cli.terminal import print_error, warn
+from slufst.corpus.source import MEGABYTE
 from slufst.errors import InputError
+from slufst.lattice.formats.text import typed_lattices
 from slufst.lattice.lattice import Lattice
 from slufst.model import Model
 from slufst.progress import track
@@ -58,7 +59,7 @@ class Answerer:
         return Answer(describe(result, with_nbest=self.decoding["nbest"] * self.decoding["values"] > 1) + "\n\n")
 
     def _failure(self, id: str | None, error: str) -> Answer:
-        return Answer(json.dumps({"id": id, "error": error}) + "\n" if self.as_json else "", error)
+        return Answer(failure_line(id, error) + "\n" if self.as_json else "", error)
 
 
 class _Printer:
@@ -76,7 +77,7 @@ class _Printer:
                 sys.stdout.write(text)
             else:
                 sys.stdout.flush()
-                click.echo(f"Error: {printable(str(error))}", err=True)
+                print_error(str(error))
         sys.stdout.flush()
 
 
@@ -84,13 +85,13 @@ def answer_all(answerer: Answerer, files: Sequence[str], texts: Sequence[str], j
     """Print an answer or an error for each of `texts` and each utterance of `files`. True if there was no error."""
     printer = _Printer()
     with spread(Task(answerer.answers), printer.print, jobs) as batch:
-        for rank, text in enumerate(texts, 1):
-            batch.put(Lattice.from_text(check_text(text), "text" if len(texts) == 1 else f"text-{rank}"))
-        for item in _items(answerer.reader, files, jobs, batch.drain):
+        for item in itertools.chain(typed_lattices(texts), _items(answerer.reader, files, jobs, batch.drain)):
             batch.put(item)
     if printer.failed and answerer.as_json:
         count = f"{printer.failed} of {printer.answered} inputs failed, first " if printer.answered > 1 else ""
-        click.echo(f"Error: {count}{printable(str(printer.first_error))}", err=True)
+        print_error(f"{count}{printer.first_error}")
+    if not printer.answered:
+        warn("the input holds no utterance")
     return not printer.failed
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from slufst.cli import options
+from slufst.cli.failures import failure_line
 from slufst.cli.terminal import print_table, printable, warn
 
 
@@ -67,9 +68,10 @@ def compare(
     for message in [*map(str, found.failures), *tables.unmatched(found.rows[0].score, "lattice")]:
         warn(message)
     if as_json:
-        failures = [{"id": failure.id, "error": str(failure)} for failure in found.failures]
-        for line in [*failures, *(row.to_json() for row in found.rows)]:
-            click.echo(json.dumps(line))
+        for failure in found.failures:
+            click.echo(failure_line(failure.id, failure))
+        for row in found.rows:
+            click.echo(json.dumps(row.to_json()))
     else:
         print_table(*tables.modes(found))
         print_table(*tables.oracle_lists(found))

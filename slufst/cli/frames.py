@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from slufst.cli import options
+from slufst.cli.failures import decode_each, exit_if_any_failed
 from slufst.cli.terminal import printable
-from slufst.cli.units import decode_each, exit_if_any_failed
 
 if TYPE_CHECKING:
     from slufst.frames import FrameModel, FrameResult
@@ -108,8 +108,7 @@ def _results(
     model: "FrameModel", inputs: tuple[str, ...], texts: tuple[str, ...], as_json: bool, reading: dict[str, Any]
 ) -> Iterable["FrameResult"]:
     from slufst.audio import AUDIO_SUFFIXES
-    from slufst.corpus.source import check_text
-    from slufst.lattice.lattice import Lattice
+    from slufst.lattice.formats.text import typed_lattices
     from slufst.lattice.reading import scan_lattices
     from slufst.units.recording import recordings_of, scan_recordings
 
@@ -119,11 +118,7 @@ def _results(
         return decode_each(scan_recordings(inputs), lambda it: model.decode(recordings_of([it])[0], it.id), as_json)
     if any(path.lower().endswith(AUDIO_SUFFIXES) for path in inputs):
         raise click.UsageError('this model was trained on words; for recordings, train on a corpus with "audio"')
-    typed = (
-        Lattice.from_text(check_text(text), "text" if len(texts) == 1 else f"text-{rank}")
-        for rank, text in enumerate(texts, 1)
-    )
-    return decode_each(itertools.chain(typed, scan_lattices(inputs, **reading)), model.decode, as_json)
+    return decode_each(itertools.chain(typed_lattices(texts), scan_lattices(inputs, **reading)), model.decode, as_json)
 
 
 @frames.command()

@@ -2,54 +2,23 @@
 
 import itertools
 import json
-import shutil
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
 from slufst.cli import options
+from slufst.cli.failures import exit_if_any_failed, report_failure
 from slufst.cli.terminal import print_table, printable
-from slufst.errors import InputError, SlufstError, UsageError
-from slufst.files import atomic_write
+from slufst.errors import InputError, UsageError
 from slufst.progress import track
 
 if TYPE_CHECKING:
     from slufst.lattice.lattice import Lattice
 
-IMAGE_SUFFIXES = (".svg", ".png", ".pdf")
-
-
-class _Reader:
-    """The readable lattices of a command's inputs. The others are reported on the way, and give exit status 1."""
-
-    def __init__(self, inputs: tuple[str, ...], reading: dict[str, Any], as_json: bool) -> None:
-        if not inputs:
-            raise click.UsageError("give an INPUT: a file, a folder, or - for standard input")
-        self.inputs, self.reading, self.as_json = inputs, reading, as_json
-        self.failed = False
-
-    def __iter__(self) -> "Iterator[Lattice]":
-        from slufst.lattice.reading import scan_lattices
-
-        items: Iterator[Lattice | InputError]
-        items = scan_lattices(self.inputs, **self.reading)
-        items = itertools.chain(list(itertools.islice(items, 1)), items)  # starting up is not progress to report
-        for item in items if "-" in self.inputs or sys.stdout.isatty() else track(items, "Reading"):
-            if not isinstance(item, InputError):
-                yield item
-                continue
-            self.failed = True
-            click.echo(f"Error: {printable(str(item))}", err=True)
-            if self.as_json:
-                _print_json(id=item.id, error=str(item))
-
-    def finish(self) -> None:
-        if self.failed:
-            sys.exit(1)
+Reading: TypeAlias = dict[str, Any]
 
 
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -66,25 +35,25 @@ def lattice() -> None:
 
 @lattice.command()
 @_shared_options
-def best(**shared: Any) -> None:
+def best(inputs: tuple[str, ...], reading: Reading, as_json: bool) -> None:
     """Print the id and best word string of each lattice, with no model."""
-    for item in (reader := _Reader(**shared)):
+    for item in _readable(inputs, reading, as_json):
         words, cost = item.best_path()
-        if reader.as_json:
+        if as_json:
             _print_json(id=item.id, words=words, cost=round(cost * item.cost_scale, 6) + 0.0)
         else:
             click.echo(printable(" ".join([item.id, *words])))
-    reader.finish()
+    exit_if_any_failed()
 
 
 @lattice.command()
 @_shared_options
-def info(**shared: Any) -> None:
+def info(inputs: tuple[str, ...], reading: Reading, as_json: bool) -> None:
     """Print the size of each lattice once trimmed, and what it carries."""
     rows = []
-    for item in (reader := _Reader(**shared)):
+    for item in _readable(inputs, reading, as_json):
         facts = _facts(item)
-        if reader.as_json:
+        if as_json:
             _print_json(**facts)
         else:
             seconds = "" if facts["seconds"] is None else f"{facts['seconds']:.2f}"
@@ -93,7 +62,7 @@ def info(**shared: Any) -> None:
     if rows:
         headings = ["id", "LM scores", "states", "arcs", "vocabulary", "best length", "seconds", "best probability"]
         print_table("Lattices", headings, rows, text_columns=2)
-    reader.finish()
+    exit_if_any_failed()
 
 
 @lattice.command()
@@ -103,23 +72,24 @@ def info(**shared: Any) -> None:
 )
 @click.option("--to", type=click.Choice(["fst", "far", "slf"]), help="The format.  [default: by the suffix, else slf]")
 @click.option("--beam", type=click.FloatRange(min=0), metavar="X", help="Keep only paths within X of the best.")
-def convert(output: str | None, to: str | None, beam: float | None, **shared: Any) -> None:
+def convert(
+    inputs: tuple[str, ...], reading: Reading, as_json: bool, output: str | None, to: str | None, beam: float | None
+) -> None:
     """Write lattices as OpenFst with embedded symbols, as FAR, or as HTK SLF."""
     from slufst.lattice.writing import serialise, write_lattices
 
-    reader = _Reader(**shared)
-    lattices = (item if beam is None else item.prune(beam) for item in reader)
+    lattices = (item if beam is None else item.prune(beam) for item in _readable(inputs, reading, as_json))
     if output in (None, "-"):
-        if to == "far" or reader.as_json or (to == "fst" and sys.stdout.isatty()):
+        if to == "far" or as_json or (to == "fst" and sys.stdout.isatty()):
             raise click.UsageError("name the output with -o")
         for item in lattices:
             click.echo(serialise(item, to or "slf"), nl=False)
     else:
-        _refuse_to_overwrite(output, reader)
+        _refuse_to_overwrite(output, inputs)
         for id, path in write_lattices(lattices, output, to).items():
-            if reader.as_json:
+            if as_json:
                 _print_json(id=id, path=str(path))
-    reader.finish()
+    exit_if_any_failed()
 
 
 @lattice.command()
@@ -131,28 +101,52 @@ def convert(output: str | None, to: str | None, beam: float | None, **shared: An
 @click.option(
     "-o", "--output", metavar="FILE", help="A .dot, or with Graphviz a .svg, .png or .pdf.  [default: print DOT]"
 )
-def draw(model: str, no_concepts: bool, paths: int, beam: float, output: str | None, **shared: Any) -> None:
+def draw(
+    inputs: tuple[str, ...],
+    reading: Reading,
+    as_json: bool,
+    model: str,
+    no_concepts: bool,
+    paths: int,
+    beam: float,
+    output: str | None,
+) -> None:
     """Draw a lattice's best word strings, with the answer and its concepts marked."""
     import slufst
     from slufst.lattice import drawing
 
-    reader, graphs = _Reader(**shared), []
+    graphs = []
     decoder = None if no_concepts else slufst.load(model)
-    for item in reader:
+    for item in _readable(inputs, reading, as_json):
         result = decoder and decoder.decode(item)
         graph = drawing.draw(item, result.words if result else None, result.concepts if result else (), paths, beam)
         if output not in (None, "-"):
             graphs.append(graph)
             if len(graphs) > 1:
                 raise UsageError("-o takes one lattice, and the input holds several")
-        elif reader.as_json:
+        elif as_json:
             _print_json(id=item.id, dot=graph)
         else:
             click.echo(graph, nl=False)
     if output and graphs:
-        _refuse_to_overwrite(output, reader)
-        _save_graph(graphs[0], Path(output))
-    reader.finish()
+        _refuse_to_overwrite(output, inputs)
+        drawing.save(graphs[0], output)
+    exit_if_any_failed()
+
+
+def _readable(inputs: tuple[str, ...], reading: Reading, as_json: bool) -> "Iterator[Lattice]":
+    """The lattices of `inputs`. Those that cannot be read are reported on the way."""
+    from slufst.lattice.reading import scan_lattices
+
+    if not inputs:
+        raise click.UsageError("give an INPUT: a file, a folder, or - for standard input")
+    found = scan_lattices(inputs, **reading)
+    items = itertools.chain(list(itertools.islice(found, 1)), found)  # starting up is not progress to report
+    for item in items if "-" in inputs or sys.stdout.isatty() else track(items, "Reading"):
+        if isinstance(item, InputError):
+            report_failure(item.id, item, as_json)
+        else:
+            yield item
 
 
 def _facts(item: "Lattice") -> dict[str, Any]:
@@ -175,27 +169,14 @@ def _facts(item: "Lattice") -> dict[str, Any]:
 
 
 def _print_json(**fields: Any) -> None:
-    click.echo(json.dumps(fields, ensure_ascii=False))
+    click.echo(json.dumps(fields))
 
 
-def _refuse_to_overwrite(output: str, reader: _Reader) -> None:
+def _refuse_to_overwrite(output: str, inputs: tuple[str, ...]) -> None:
     from slufst.lattice.reading import input_files
 
-    inputs = [Path(path).resolve() for path in input_files(reader.inputs) if path != "-"]
-    if Path(output).resolve() in inputs:
+    files = [Path(path).resolve() for path in input_files(inputs) if path != "-"]
+    if Path(output).resolve() in files:
         raise UsageError(f"{output} is also an input; write somewhere else")
-    if Path(output).resolve() in {path.parent for path in inputs}:
+    if Path(output).resolve() in {path.parent for path in files}:
         raise UsageError(f"{output} holds the inputs, which could be overwritten; write to another folder")
-
-
-def _save_graph(graph: str, path: Path) -> None:
-    data = graph.encode()
-    if (suffix := path.suffix.lower()) in IMAGE_SUFFIXES:
-        if not (program := shutil.which("dot")):
-            raise SlufstError(f"writing {suffix} needs Graphviz's dot program; install it, or write a .dot file")
-        done = subprocess.run([program, f"-T{suffix[1:]}"], input=data, capture_output=True, check=False)
-        if done.returncode:
-            raise SlufstError(f"Graphviz failed: {' '.join(done.stderr.decode(errors='replace').split())}")
-        data = done.stdout
-    with atomic_write(path) as file:
-        file.write(data)

@@ -16,6 +16,10 @@ def warn(message: str) -> None:
     click.echo(f"Warning: {printable(message)}", err=True)
 
 
+def print_error(message: str) -> None:
+    click.echo(f"Error: {printable(message)}", err=True)
+
+
 def print_table(
     title: str, headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1, notes: Iterable[str] = ()
 ) -> None:

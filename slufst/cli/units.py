@@ -1,52 +1,20 @@
 """`slufst units`."""
 
 import json
-import sys
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
 from slufst.cli import options
+from slufst.cli.failures import decode_each, exit_if_any_failed
 from slufst.cli.terminal import printable
 from slufst.errors import InputError
-from slufst.progress import track
 
 if TYPE_CHECKING:
     from slufst.corpus.utterance import Utterance
     from slufst.lattice.lattice import Lattice
-
-
-class _Named(Protocol):
-    @property
-    def id(self) -> str: ...
-
-
-Item = TypeVar("Item", bound=_Named)
-Answer = TypeVar("Answer")
-
-
-def decode_each(
-    items: Iterable[Item | InputError], decode: Callable[[Item], Answer], as_json: bool
-) -> Iterator[Answer]:
-    """The answer to each item. One that fails is reported and passed over, and the exit status is then set to 1."""
-    for item in items if sys.stdout.isatty() else track(items, "Decoding"):
-        try:
-            if isinstance(item, InputError):
-                raise item
-            yield decode(item)
-        except InputError as error:
-            click.get_current_context().meta["failed"] = True
-            if as_json:
-                click.echo(json.dumps({"id": item.id, "error": str(error)}))
-            click.echo(f"Error: {printable(str(error))}", err=True)
-
-
-def exit_if_any_failed() -> None:
-    context = click.get_current_context()
-    context.exit(int(context.meta.get("failed", False)))
 
 
 @click.group()

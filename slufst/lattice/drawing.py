@@ -3,17 +3,24 @@
 import heapq
 import html
 import math
+import shutil
+import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
 from slufst.corpus.utterance import Concept
+from slufst.errors import SlufstError, UsageError
+from slufst.files import StrPath, atomic_write
 from slufst.lattice.lattice import BestPath, Lattice
 from slufst.lattice.operations import distances
 
 MAX_STEPS = 300_000
+DOT_SUFFIXES = (".dot", ".gv")
+IMAGE_SUFFIXES = (".svg", ".png", ".pdf")
 
 _COLOURS = ("#dbeafe", "#dcfce7", "#fef3c7", "#fce7f3", "#ede9fe", "#cffafe")
 _STYLE = (
@@ -148,3 +155,19 @@ def _clusters(concepts: Sequence[Concept], names: dict[int | None, str]) -> Iter
 def _text(text: str) -> str:
     """Users' text for an HTML-like label, in which Graphviz would still expand `\\N`."""
     return html.escape("".join(c if c.isprintable() else "\ufffd" for c in text)).replace("\\", "\\\\")
+
+
+def save(graph: str, path: StrPath) -> None:
+    """Write what `draw` gave, as it is or through Graphviz, by the suffix of `path`."""
+    data, suffix = graph.encode(), Path(path).suffix.lower()
+    if suffix in IMAGE_SUFFIXES:
+        if not (program := shutil.which("dot")):
+            raise SlufstError(f"writing {suffix} needs Graphviz's dot program; install it, or write a .dot file")
+        done = subprocess.run([program, f"-T{suffix[1:]}"], input=data, capture_output=True, check=False)
+        if done.returncode:
+            raise SlufstError(f"Graphviz failed: {' '.join(done.stderr.decode(errors='replace').split())}")
+        data = done.stdout
+    elif suffix not in DOT_SUFFIXES:
+        raise UsageError(f"{path}: name the drawing .dot, .svg, .png or .pdf")
+    with atomic_write(path) as file:
+        file.write(data)

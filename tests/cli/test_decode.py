@@ -45,6 +45,11 @@ def test_an_empty_text_is_an_ordinary_result():
     assert "no concepts" in result.stdout
 
 
+def test_an_input_with_no_utterance_is_remarked_on():
+    result = decode("-", input="\n")
+    assert (result.exit_code, result.stdout, result.stderr) == (0, "", "Warning: the input holds no utterance\n")
+
+
 def test_the_words_stay_text_on_a_terminal():
     table = decode("--text", "[bold]paris \x1b[2J").stdout
     assert r"[bold]paris \x1b[2J" in table

@@ -65,6 +65,7 @@ def test_convert_prunes_and_prints(run):
         ("convert a.slf -o a.slf", "also an input"),
         ("convert a.slf -o . --to slf", "could be overwritten"),
         ("draw lines.jsonl --no-concepts -o out.dot", "takes one lattice"),
+        ("draw a.slf --no-concepts -o out.jpg", "name the drawing"),
         ("best", "give an INPUT"),
     ],
 )

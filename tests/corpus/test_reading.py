@@ -24,6 +24,7 @@ FORMS = {
     "conll": "-DOCSTART- -X- O\n\nto TO O\nnew NNP I-city\nyork NNP I-city\nat IN O\nfive CD I-time\n\n",
     "numbered": "# text = to\n1 to go O\n2 new go B-city\n3 york go E-city\n4 at go O\n5 five go S-time\n\n",
     "tag in the middle": "to O x\nnew B-city x\nyork I-city x\nat O x\nfive B-time x\n\n",
+    "words in a cell": "to\tO\nnew york\tS-city\nat\tO\nfive\tS-time\n\n",
     "tag first": "O to\nB-city new\nI-city york\nO at\nB-time five\n\n",
 }
 SAVED_AS = {
@@ -82,6 +83,11 @@ def test_tag_schemes_agree(chunks):
         assert [(c.name, c.start, c.end) for c in concepts_from_tags(["w"] * len(tags), tags)] == wanted
 
 
+def test_a_tag_covers_every_word_of_its_cell(read):
+    (utterance,) = read("go to the\tO\nnew york city\tB-place\ntown hall\tI-place\nat ten\tU-time\n")
+    assert utterance.concepts == (Concept("place", "new york city town hall", 3, 8), Concept("time", "at ten", 8, 10))
+
+
 def test_markup_values_modes_and_plain_brackets():
     words, concepts = parse_markup("[noise] not [nyc](-city: new york), at [time : 5:30] <unk>")
     assert words == ("[noise]", "not", "nyc", ",", "at", "5:30", "<unk>")
@@ -135,6 +141,9 @@ def test_context_in_any_form():
         ("[a](b)\nat [time : five", ":2: unfinished markup"),
         ("<a> b > <c> d", ":1: unfinished markup"),
         ("a O\nb O\nc X-city\n", ":3: expected a word and a tag"),
+        ("to O\nnew york B-city\n", ":2: 3 columns where other rows have 2"),
+        ('{"words": ["to", "paris"], "tags": ["O", "B-city"]}', ':1: "tags" is not read'),
+        ("## intent: go\n- to [nyc](city)\n## synonym: new york\n- nyc\n", ":3: '## synonym: new york' is no sentence"),
         ("text,label\nto paris,go\n", "no concept is marked"),
         (b"[a](b)\ncaf\xe9\n", ":2: not UTF-8"),
     ],

@@ -99,7 +99,8 @@ def test_text_that_looks_like_something_else(text):
     ("data", "message"),
     [
         ('// reply\n{"text": "on"}\n', "input:1: not valid JSON"),
-        (b"RIFF\x24\0\0\0WAVE", "binary"),
+        (b"RIFF\x24\0\0\0WAVE", "recording"),
+        (b"ID3\x04\0\0", "binary"),
         ("on\n".encode("utf-16"), "not UTF-8"),
         (b"on\ncaf\xe9\noff\n", "input:2: not UTF-8"),
         ("\\data\\\nngram 1=3\n", "language model"),

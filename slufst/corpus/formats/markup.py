@@ -19,6 +19,7 @@ _STYLES = (
 _LEFTOVER = re.compile(rf"\]\(|\]\{{|\[\s*+{_NAME}\s*+:|(?<!\S)>(?!\S)|\[[^][]*+$|^[^][]*+\]\s*\(")
 _UNCLOSED = re.compile(rf"<(?!{_MARKS})/?{_NAME}>")
 _HEADING = re.compile(r"#+\s*intent\s*:\s*(\S+)$")
+_RASA_SECTION = re.compile(r"nlu:$|(#+|-)\s*(synonym|regex|lookup)\s*:|- intent:")
 
 
 def read_markup(source: Source) -> Iterator[Utterance]:
@@ -30,6 +31,8 @@ def read_markup(source: Source) -> Iterator[Utterance]:
         with at_line(line):
             if heading := _HEADING.match(check_text(text)):
                 intent = composed(heading[1])
+            elif _RASA_SECTION.match(text):
+                raise InputError(f"{text[:40]!r} is no sentence; keep only those, and headings such as ## intent: book")
             elif not text.startswith("# "):
                 words, concepts = parse_markup(text.removeprefix("- "))
                 marked, seen = marked or bool(concepts or intent), True

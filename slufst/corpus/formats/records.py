@@ -18,6 +18,7 @@ OBJECT = (dict, Mapping)  # naming dict first spares the slow test for an abstra
 _OPENING = re.compile(r'\{\s*("|\}|\'|\w+\s*:|$)|\[\s*(\{|\]\s*$|$)')
 _OBJECT_LINE = re.compile(r'\n[ \t]*+\{?"\w+" ?: ?["{\[\d]')
 _KNOWN_FIELDS = ("words", "text", "annot_utt", "concepts", "audio", "intent")
+_OTHER_TOOLS_FIELDS = ("concept", "entities", "slots", "tags")
 _UNINDENTED_CLOSING, _NOTHING = re.compile(rb"\n[]}]"), re.compile(rb"\Zx")
 _DECODER = json.JSONDecoder()
 _VALUE_START = re.compile(r"[^\s,\ufeff]")
@@ -63,6 +64,8 @@ def parse_record(record: Any, folder: Path | None = None) -> Utterance | None:
     words = record_words(record) or ()
     if record.get("concepts") is None and "annot_utt" in record:
         words, concepts = parse_markup(as_text(record["annot_utt"], "annot_utt"))
+    elif "concepts" not in record and (field := next(filter(record.get, _OTHER_TOOLS_FIELDS), None)):
+        raise InputError(f'"{field}" is not read: a corpus line lists its labels under "concepts"')
     else:
         concepts = tuple(_parse_concept(item, words) for item in as_list(record.get("concepts"), "concepts"))
     if all(concept.start is not None for concept in concepts):

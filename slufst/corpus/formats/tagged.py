@@ -12,6 +12,8 @@ from slufst.errors import InputError
 WORDS_FILE = "seq.in"
 
 _TAG = re.compile(r"O|[BIESLU][-_]\S+")
+# The kinds of tag on the first, middle and last words of a cell that holds several.
+_SPLIT_TAGS = {"O": "OOO", "B": "BII", "I": "III", "E": "IIE", "L": "IIL", "S": "BIE", "U": "BIL"}
 _PROPERTY = re.compile(r"#\s*(?:sent_)?(id|intent)\s*[:=]\s*(\S+)")
 
 
@@ -58,7 +60,7 @@ def read_sequence_folder(folder: Path) -> list[Utterance]:
 
 
 def is_conll(head: str) -> bool:
-    rows = [line.split() for line in head.splitlines()[:200] if line.strip() and not line.startswith("# ")]
+    rows = [_cells(line) for line in head.splitlines()[:200] if line.strip() and not line.startswith("# ")]
     tagged = [row for row in rows if len(row) > 1 and any(map(_TAG.fullmatch, row))]
     convincing = any("O" in row or _TAG.fullmatch(row[-1]) for row in tagged)  # "I-95 north" is text
     return convincing and 2 * len(tagged) > len(rows) and len({len(row) for row in tagged}) <= 2
@@ -70,20 +72,39 @@ def read_conll(source: Source) -> Iterator[Utterance]:
     Comments such as `# id = u1` and `# intent: book` are read.
     """
     for filled, group in itertools.groupby(source.lines(), key=lambda numbered: bool(numbered[1])):
-        properties, rows = {}, []
+        properties, rows, has_tabs = {}, [], False
         for line, text in group if filled else ():
             with at_line(line):
-                row = check_text(text).split()
+                row = _cells(check_text(text))
             if found := _PROPERTY.match(text):
                 properties[found[1]] = composed(found[2]) if found[1] == "intent" else found[2]
             elif row[0] != "-DOCSTART-" and (row[0] != "#" or (len(row) > 1 and _TAG.fullmatch(row[-1]))):
                 rows.append((line, row))
+                has_tabs |= "\t" in text
         if rows:
-            words, tags = _columns(rows)
+            words, tags = _word_by_word(*_columns(rows, has_tabs))
             yield Utterance(properties.get("id", ""), words, concepts_from_tags(words, tags), properties.get("intent"))
 
 
-def _columns(rows: list[tuple[int, list[str]]]) -> tuple[tuple[str, ...], list[str]]:
+def _cells(text: str) -> list[str]:
+    """Between tabs, as a spreadsheet saves them, a cell may hold several words."""
+    cells = [cell.strip() for cell in text.split("\t") if cell.strip()]
+    return cells if len(cells) > 1 and any(map(_TAG.fullmatch, cells)) else text.split()
+
+
+def _word_by_word(cells: Sequence[str], tags: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
+    words: list[str] = []
+    word_tags: list[str] = []
+    for cell, tag in zip(cells, tags):
+        first, *others = cell.split()
+        opening, middle, closing = list(_SPLIT_TAGS[tag[0]])
+        kinds = opening + middle * (len(others) - 1) + closing if others else tag[0]
+        words += [first, *others]
+        word_tags += [kind + tag[1:] for kind in kinds]
+    return tuple(words), word_tags
+
+
+def _columns(rows: list[tuple[int, list[str]]], has_tabs: bool) -> tuple[tuple[str, ...], list[str]]:
     columns = list(zip(*(row for _, row in rows)))
     of_tags = [index for index, column in enumerate(columns) if all(map(_TAG.fullmatch, column))]
     tag_column = of_tags[-1] if of_tags and not all(_TAG.fullmatch(row[-1]) for _, row in rows) else -1
@@ -92,6 +113,10 @@ def _columns(rows: list[tuple[int, list[str]]]) -> tuple[tuple[str, ...], list[s
     for line, row in rows:
         if len(row) < 2 or not _TAG.fullmatch(row[tag_column]):
             raise InputError(f"expected a word and a tag such as O or B-city, found {' '.join(row)[:60]!r}", line=line)
+        if not has_tabs and tag_column == -1 and len(row) != len(columns):
+            raise InputError(
+                f"{len(row)} columns where other rows have {len(columns)}; give each word a row", line=line
+            )
     return tuple(row[word_column] for _, row in rows), [row[tag_column] for _, row in rows]
 
 

@@ -36,10 +36,20 @@ _NOT_READ = (
     ),
     (re.compile(r"\S+ \S+\.(ark|gz):\d+\s"), "this is a Kaldi script file; give the archive that it points into"),
 )
+_BINARY_NOT_READ = (
+    (re.compile(rb"\xff\xfe|\xfe\xff"), NOT_UTF8),
+    (
+        re.compile(rb"(?s)RIFF....WAVE|fLaC"),
+        "this is a recording, which slufst decode takes if it ends in .wav or .flac",
+    ),
+    (
+        re.compile(rb"(?s)PK\x03\x04|\xfd7zXZ\0|BZh\d1AY&SY|\x28\xb5\x2f\xfd|.{257}ustar(\0|  \0)"),
+        "this is a zip, tar, xz, bzip2 or zstd file; unpack it first",
+    ),
+)
 _LATTICE_NAME = re.compile(r"(\.(slf|lat|htk|fst|far|ark|plf|sau|mesh|scf)|(^|/)lat\.\d+)(\.gz)?$", re.IGNORECASE)
 _MAY_OPEN_LATTICE = re.compile(r"(#[^\n]*\n|name \S+\n|0\s+\d+\s[^\n]*\n|\S*[\d_]\S* \n)\s*$|(#[^\n]*\n){2,}$")
 _EMPTY_KALDI_ENTRY = re.compile(r"\S+ \r?\n\r?\n")
-_PACKED = re.compile(rb"PK\x03\x04|\xfd7zXZ\0|BZh\d1AY&SY|\x28\xb5\x2f\xfd|(?s:.){257}ustar(\0|  \0)")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _LINES_LOOKED_AT = 50
 
@@ -58,10 +68,9 @@ def detect(source: Source, expect_arcs: bool = False) -> Reader:
     for opening, reader in _BY_OPENING:
         if head and opening.match(head):
             return reader
-    if source.data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise InputError(NOT_UTF8)
-    if _PACKED.match(source.data):
-        raise InputError("this is a zip, tar, xz, bzip2 or zstd file; unpack it first")
+    for magic, cause in _BINARY_NOT_READ:
+        if magic.match(source.data):
+            raise InputError(cause)
     if _CONTROL.search(head, 0, 1024):
         raise InputError("this binary file is in no format that slufst reads, or is damaged")
     return _text_reader(head, source.path, expect_arcs)

@@ -1,11 +1,10 @@
 """Plain text, an utterance a line, and corpora read for their words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 
 from slufst.corpus.formats.markup import unmarked_words
 from slufst.corpus.formats.tagged import read_conll
 from slufst.corpus.source import Source, check_text
-from slufst.corpus.utterance import Utterance
 from slufst.lattice.building import check_size
 from slufst.lattice.formats.common import Lattices, Settings, attempt
 from slufst.lattice.lattice import Lattice
@@ -19,12 +18,14 @@ def read_text(source: Source, settings: Settings) -> Lattices:
 
 
 def read_columns(source: Source, settings: Settings) -> Lattices:
-    return corpus_lattices(read_conll(source))
-
-
-def corpus_lattices(utterances: Iterable[Utterance]) -> Lattices:
-    for utterance in utterances:
+    for utterance in read_conll(source):
         yield Lattice.from_words(spoken_words(utterance.words), utterance.id, utterance.context)
+
+
+def typed_lattices(texts: Sequence[str]) -> Iterator[Lattice]:
+    """Sentences from the command line, called as if they were the lines of a file named `text`."""
+    for rank, text in enumerate(texts, 1):
+        yield Lattice.from_text(check_text(text), "text" if len(texts) == 1 else f"text-{rank}")
 
 
 def _lattice(text: str, words: list[str]) -> Lattice:
