@@ -1,8 +1,10 @@
 """Lists of phrases, from files or given at run time."""
 
+import contextlib
 import csv
 import functools
 import io
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -32,6 +34,7 @@ _SURE_HEADINGS = frozenset({"phrase", "name", "nom", "value", "valeur", "weight"
 _PREAMBLE_ROWS = 5
 _COMMENT = re.compile(r"^(?:#(?=\s|$)|sep=).*$", re.MULTILINE)
 _SIMPLE = re.compile(r"((?:[a-z]++(?:'[a-z]++)?| )*+)([0-9]{0,9})")
+_TOTAL = re.compile(r"(?:grand )?(?:totals?|totaux|sum|somme)\b", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 
 
@@ -88,6 +91,10 @@ def read_lexicon(path: StrPath, language: str) -> Lexicon:
     rows = _rows(_COMMENT.sub("", read_text(path)), path)
     start, columns = _header([cells for _, cells in rows[:_PREAMBLE_ROWS]], path)
     header = rows[start - 1][1] if start else []
+    if not start:
+        _refuse_title(rows, path)
+    if _is_total([cells for _, cells in rows[start:]]):
+        rows.pop()
     entries = []
     for line, cells in rows[start:]:
         if len(cells) > max(len(header), len(_COLUMNS)):
@@ -173,6 +180,31 @@ def _header(rows: Sequence[Sequence[str]], path: Path) -> tuple[int, tuple[int, 
         if len(cells) > 1 or all(len(row) == 1 for row in rows):  # only a title, of one cell, may stand above a header
             break
     return 0, (0, 1, 2)
+
+
+def _refuse_title(rows: Sequence[tuple[int, Sequence[str]]], path: Path) -> None:
+    """One cell set apart above a table with no header may be its title, or a phrase that has no value."""
+    if len(rows) < 3 or len(rows[0][1]) > 1 or any(len(cells) == 1 for _, cells in rows[1:]):
+        return
+    (line, (title,)), first, last = rows[0], rows[1][0], rows[-1][0]
+    if first > line + 1 and last - first == len(rows) - 2:
+        cause = f"{title[:60]!r} may be a title or a phrase; put a header such as phrase,value after or before it"
+        raise GrammarError(cause, path, line)
+
+
+def _is_total(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the last row is labelled as a total and counts or sums the others: "Total" alone may be a brand."""
+    if len(rows) < 2 or not _TOTAL.match(rows[-1][0]):
+        return False
+    *above, last = rows
+    for column, cell in enumerate(last[1:], 1):
+        with contextlib.suppress(ValueError):
+            if (total := _number(cell)) == len(above):
+                return True
+            terms = [_number(cells[column]) for cells in above if column < len(cells) and cells[column]]
+            if math.isclose(total, sum(terms), rel_tol=0.01):
+                return True
+    return False
 
 
 def _singular(heading: str) -> str:

@@ -23,6 +23,8 @@ def entries(folder, name, text):
         ("city.CSV", 'sep=,\n"City", "Airport", "Share"\n"New-York", "NYC", "2.5"\n Sa\u0303o\u00a0Paulo ,GRU\n'),
         ("city.csv", "Our cities,,,\n\nCode,Notes,Weight,Name\nNYC,big,2.5,new york\nGRU,,,sao paulo\n"),
         ("city.csv", ",Ville,Aéroport,Poids\n,new york,NYC,2.5\n,Ville,Aéroport,Poids\n,sao paulo,GRU,1\n"),
+        ("city.csv", "City;Code;Weight\nnew york;NYC;2,5\nsao paulo;GRU;1\n\nGrand total;;3,5\n"),
+        ("city.csv", "new york,NYC,2.5\nsao paulo,GRU\nTotal:,2\n"),
         ("city.txt", "# airports\nnew york\tNYC\t2.5\nsao paulo\tGRU\n"),
     ],
 )
@@ -40,6 +42,9 @@ def test_exports_read_like_a_clean_list(tmp_path, name, text):
         ("state.csv", "idaho,ID\nohio,OH\n", ["ID", "OH"]),
         ("coffee.txt", "coffee\nlatte\n", ["coffee", "latte"]),
         ("level.csv", "phrase,value\noff,0\nnull,null\n", ["0", "null"]),
+        ("brand.csv", "Shell,7\nEsso,8\nTotal,9\n", ["7", "8", "9"]),
+        ("brand.csv", "Shell\nTotal\n", ["Shell", "Total"]),
+        ("city.csv", "Paris\n\nRome,ROM\n\nOslo,OSL\n", ["Paris", "ROM", "OSL"]),
         ("city.csv", "phrase,weight\nParis,3\n", ["Paris"]),
     ],
 )
@@ -57,6 +62,7 @@ def test_only_a_header_is_taken_for_one(tmp_path, name, text, values):
         ("a.csv", "x,1,1,1\n", "4 columns"),
         ("a.csv", 'x\n"y\nz\n', ":2: a quotation mark is not closed"),
         ("a.tsv", "x,1\ny,2\n", "commas and no tabs"),
+        ("a.csv", "Our cities,\n,\nRome,ROM\nOslo,OSL\n", ":1: 'Our cities' may be a title"),
         ("a.csv", "phrase,value\n", "no entries"),
     ],
 )
