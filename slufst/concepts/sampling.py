@@ -7,8 +7,9 @@ hold concepts among stray words, and some hold no concept at all.
 import math
 import random
 from bisect import bisect
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from slufst.concepts.lexicon import phrase_pieces
@@ -24,6 +25,8 @@ OFF_TOPIC_SHARE = 0.25  # of the sentences that follow no pattern
 DROP_RATE, EXTRA_RATE = 0.01, 0.03  # for each item of a pattern
 KNOWN_SHARE = 0.6  # of stray words; the rest are unknown
 MAX_ITEMS = 100
+_UNLIKE = 0.05  # how much less a pattern's sentence says of another's intent, for each concept that only one has
+_ELIDED = {word: word[:-1] + "'" for word in ("de", "le", "la", "je", "me", "te", "se", "ne", "que")}
 _MAX_STEPS, _MAX_ATTEMPTS, _WARM_UP_DRAWS = 5000, 1000, 200
 
 
@@ -51,8 +54,10 @@ class Sampler:
         self._parts = {pattern: set(links.reachable([pattern], stop_at_concepts=True)) for pattern in patterns}
         self._branches: dict[tuple[Definition, int], tuple[list[float], list[str], list[int]]] = {}
         rng = random.Random(0)
-        drawn = (item for pattern in patterns for _ in range(_WARM_UP_DRAWS) for item in self._expand(pattern, rng))
-        self._background = [item for item in drawn if isinstance(item, str)] or [UNKNOWN_WORD]
+        drawn = {pattern: [self._expand(pattern, rng) for _ in range(_WARM_UP_DRAWS)] for pattern in patterns}
+        self._usual = {pattern: Counter(map(_concept_names, own)) for pattern, own in drawn.items()}
+        words = (item for own in drawn.values() for items in own for item in items)
+        self._background = [item for item in words if isinstance(item, str)] or [UNKNOWN_WORD]
         self._ordinary = set(self._background) - {UNKNOWN_WORD}
 
     def sample(self, count: int, seed: int) -> list[Utterance]:
@@ -70,7 +75,7 @@ class Sampler:
     def _expand(self, pattern: Rule, rng: random.Random) -> list[_Item]:
         for _ in range(_MAX_ATTEMPTS):
             if (items := self._attempt(pattern, rng)) is not None:
-                return items
+                return _with_elisions(items) if self._language == "fr" else items
         raise GrammarError(f"<{pattern.name}> gives no sentence of up to {MAX_ITEMS} words", pattern.path, pattern.line)
 
     def _attempt(self, pattern: Rule, rng: random.Random) -> list[_Item] | None:
@@ -122,10 +127,15 @@ class Sampler:
         return [_any_of(self._background, rng) if rng.random() < KNOWN_SHARE else UNKNOWN_WORD for _ in range(count)]
 
     def _intent_allowing(self, items: Sequence[_Item], rng: random.Random) -> str | None:
-        """Any intent whose pattern has all the concepts among `items`."""
+        """An intent whose pattern has all the concepts among `items`, most often one that tends to have few others."""
         concepts = {item.concept for item in items if isinstance(item, _Mention)}
-        fitting = [pattern.intent for pattern, parts in self._parts.items() if concepts and concepts <= parts]
-        return _any_of(fitting, rng) if fitting else None
+        fitting = [pattern for pattern, parts in self._parts.items() if concepts and concepts <= parts]
+        names = _concept_names(items)
+        weights = (
+            sum(count * _UNLIKE ** len(names ^ usual) for usual, count in self._usual[pattern].items() if names & usual)
+            for pattern in fitting
+        )
+        return fitting[_pick(list(accumulate(weights)), rng)].intent if fitting else None
 
     def _mention(self, concept: Definition, rng: random.Random) -> _Mention:
         """A random walk through the concept's phrases. A list that is still empty gives an unknown word."""
@@ -141,6 +151,20 @@ class Sampler:
             words.append(labels[branch])
             state = targets[branch] if len(words) <= MAX_ITEMS else -1
         return _Mention(concept, [word for word in words if word not in ("", NUMERAL_BREAK)])
+
+
+def _concept_names(items: Sequence[_Item]) -> frozenset[str]:
+    return frozenset(item.concept.name for item in items if isinstance(item, _Mention))
+
+
+def _with_elisions(items: Sequence[_Item]) -> list[_Item]:
+    """French drops a vowel before another, so `de <city>` gives "d'Orléans"."""
+    spoken = list(items)
+    for place, (item, following) in enumerate(pairwise(items)):
+        words = [following] if isinstance(following, str) else following.words
+        if isinstance(item, str) and words and words[0].startswith(tuple("aeiou")):
+            spoken[place] = _ELIDED.get(item, item)
+    return spoken
 
 
 def _utterance(id: str, items: Sequence[_Item], intent: str | None) -> Utterance:

@@ -59,6 +59,31 @@ def test_intents(model):
     assert [model.decode(text).intent for text in texts] == ["switch", "order", None]
 
 
+def test_a_stray_concept_takes_the_intent_in_which_it_usually_stands_alone(tmp_path):
+    pytest.importorskip("pynini")
+    rules = """
+    public <intent:inform> = <city>;
+    public <intent:book> = <task> <day> (/9/ <NULL> | /1/ <city>);
+    public <city> = rome; public <task> = book; public <day> = today;
+    """
+    samples = compile_grammar(write_grammar(tmp_path, rules)).sample(3000)
+    intents = Counter(each.intent for each in samples if [c.name for c in each.concepts] == ["city"])
+    assert intents["book"] < 0.005 * intents["inform"]
+
+
+def test_french_patterns_elide(tmp_path):
+    pytest.importorskip("pynini")
+    rules = """
+    public <intent:trip> = [de <origin>] [pour <goal>];
+    public <origin> = <town>; public <goal> = <town>; <town> = Orléans | Lyon;
+    """
+    samples = compile_grammar(write_grammar(tmp_path, rules), language="fr").sample(300)
+    starts = Counter(each.words[:2] for each in samples)
+    assert min(starts["d'", "orleans"], starts["de", "lyon"]) > 10 * (
+        starts["de", "orleans"] + starts["d'", "lyon"] + 1
+    )
+
+
 def test_both_readings_of_an_ambiguous_phrase_are_listed(model):
     assert {entry.labels for entry in model.decode("boston", nbest=2).nbest} == {("origin",), ("goal",)}
 
