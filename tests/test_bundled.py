@@ -16,6 +16,7 @@ TABLE_1 = (
 DOUBLE_ROOM = (
     "rooms=1 room-type=double city=paris comparative-payment=below payment-amount-int=110 payment-currency=euro"
 )
+STAY = "date-arrival=2027-05-03 date-departure=2027-05-06"
 CASES = {
     "hotel-en": {
         "uh yes the hotel which price is below hundred and ten euros": TABLE_1,
@@ -23,7 +24,11 @@ CASES = {
         "A double room in Paris, under €110.": DOUBLE_ROOM,
         "without a balcony but with a bath": "-room-equipment=balcony room-equipment=bath",
         "book room six at six": "command-task=book room-number=6 time=06:00",
-        "from May 3rd to May 6th": "date-arrival=2027-05-03 date-departure=2027-05-06",
+        "from May 3rd to May 6th": STAY,
+        "from the 3rd to the 6th of May": STAY,
+        "from May 3 to 6": STAY,
+        "not in Paris, in Lyon": "-city=paris city=lyon",
+        "2 kids aged 5 and 7": "children=2 number=5 number=7",
         "my wife and I with 2 kids for a week": "adults=2 children=2 nights=7",
         "two": "number=2",
         "put this song on my playlist": "",
@@ -32,7 +37,11 @@ CASES = {
         "euh oui l'hôtel dont le prix est inférieur à cent dix euros": TABLE_1,
         "une chambre double à Paris à moins de 110 €": DOUBLE_ROOM,
         "sans balcon mais avec baignoire": "-room-equipment=balcony room-equipment=bath",
-        "du 3 mai au 6 mai": "date-arrival=2027-05-03 date-departure=2027-05-06",
+        "du 3 mai au 6 mai": STAY,
+        "du 3 au 6 mai": STAY,
+        "j'arrive le 3 mai et je repars le 6": STAY,
+        "sans balcon ni baignoire": "-room-equipment=balcony -room-equipment=bath",
+        "pas à Paris, à Lyon": "-city=paris city=lyon",
         "trois nuits à Londres pour deux adultes": "nights=3 city=london adults=2",
         "zéro": "number=0",
         "mets la musique de ce film": "",
@@ -60,6 +69,13 @@ def test_the_segments_are_those_of_the_papers_table():
 @pytest.mark.parametrize("asked", ["nights", "guests", "adults", "children", "rooms", "stars", "payment-amount-int"])
 def test_a_bare_number_answers_the_question(name, two, asked):
     assert [(c.name, c.parsed) for c in load(name).decode(two, expect=[asked]).concepts] == [(asked, 2)]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_prices_and_room_numbers_are_told_apart(name):
+    for number in range(25, 400, 7):
+        assert meaning(load(name).decode(f"{number} euros")) == f"payment-amount-int={number} payment-currency=euro"
+    assert meaning(load(name).decode("214", expect=["room-number"])) == "room-number=214"
 
 
 def test_a_bare_date_answers_the_question():

@@ -86,6 +86,12 @@ EXAMPLES = {
         1776-07-04 = 4 July 1776
         1905-10 = october nineteen oh five
         1994 = nineteen ninety four""",
+    ("en", "day"): """
+        2022-04-03 = 3; 03; third
+        2022-03-15 = fifteen""",
+    ("fr", "day"): """
+        2022-04-01 = 1er; 1
+        2022-03-21 = vingt et un""",
     ("fr", "date"): """
         2013-07-24 = le vingt-quatre juillet deux-mille-treize; 24/07/2013
         2024-02-01 = 01/02/2024; 1er février 2024; premier fevrier 2024
