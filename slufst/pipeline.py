@@ -117,11 +117,12 @@ class Pipeline:
         """Every pass but the rescorer."""
         graph, words = from_lattice(lattice, self.language, 1 - request.fusion)
         if len(graph) == graph["target"][-1]:
-            return self._tag(graph, words, request, "text", self.weights["sequential"])
+            return self._tag(graph, words, request, "text", self.weights_for("sequential", lattice.has_lm))
         size, heard = len(graph), self.with_language(graph, words, lattice.has_lm, request)
+        weights = self.weights_for(request.mode, lattice.has_lm)
         if request.mode == "sequential":
-            return self._tag(union(heard, best_path(heard)), words, request, "sequential", self.weights["sequential"])
-        labels, weights = self.concepts.labels(words), self.weights_for("integrated", lattice.has_lm)
+            return self._tag(union(heard, best_path(heard)), words, request, "sequential", weights)
+        labels = self.concepts.labels(words)
         graph = self._with_concepts(heard, words, labels, NO_TABLE, request, "integrated", weights, size)
         if self.crf:
             strings = best_word_strings(graph, WORD_STRINGS)
@@ -152,7 +153,8 @@ class Pipeline:
         return Sentences(words, *self._text(graph, words, self.concepts.labels(words), Request())[1:4])
 
     def weights_for(self, mode: Mode, has_lm: bool) -> Weights:
-        return self.weights.get(weights_key(mode, has_lm)) or self.weights[mode]
+        weights = self.weights.get(weights_key(mode, has_lm)) or self.weights[mode]
+        return weights if mode == "integrated" else _tagging_like(self.weights["sequential"], weights)
 
     def calibration(self, kind: str) -> Calibration:
         return self.calibrations.get(kind, _UNCALIBRATED)
@@ -247,6 +249,12 @@ def weights_key(mode: Mode, has_lm: bool) -> str:
 def mode_of(kind: str) -> Mode:
     """Text is tagged as sequential decoding tags its best path."""
     return "integrated" if kind == "integrated" else "sequential"
+
+
+@lru_cache(maxsize=64)
+def _tagging_like(text: Weights, weights: Weights) -> Weights:
+    """However a best path was chosen, it is tagged with the weights that were tuned on text."""
+    return weights._replace(hmm=text.hmm, tagger=text.tagger, concepts=text.concepts)
 
 
 @lru_cache(maxsize=64)

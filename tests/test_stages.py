@@ -27,7 +27,7 @@ def best_of(fst):
 
 def composed(model, stages, lattice):
     """What the integrated mode searches."""
-    weights = model.weights["integrated"]
+    weights = model.weights_for("integrated", lattice.has_lm)
     word_lm = stages.word_lm(weights.word_lm + weights.language * (not lattice.has_lm))
     concepts, tagger = stages.concepts(weights.hmm, weights.concepts), stages.tagger(weights.hmm)
     return stages.lattice(lattice, weights) @ word_lm @ concepts @ tagger
@@ -61,7 +61,7 @@ def test_composed_stages_give_the_searchs_probabilities(source, data, lattice, r
 @given(model=models("entries"), lattice=small_lattices().filter(has_rivals))
 def test_whole_stages_compose_to_the_enumerated_best_path(model, lattice):
     _, written, cost = best_of(composed(model, model.stages, lattice))
-    weights, costs = model.weights["integrated"], {}
+    weights, costs = model.weights_for("integrated", lattice.has_lm), {}
     for tokens, base in brute_force.word_costs(model, lattice, weights):
         words, _ = brute_force.spoken(tokens, "en")
         for spans, hmm_tokens, emission in brute_force.segmentations(model, words):

@@ -58,7 +58,7 @@ def concept_list(model: Model, case: Case, with_features: bool) -> NbestList:
         keys, offsets = hypothesis_features(meanings.graph, paths, hash_words(search.words), model.concept_keys)
         counts = csr_array((np.ones(len(keys), np.float32), keys, offsets), (len(scores), BUCKETS))
         features = counts - counts[np.zeros(len(scores), int)]  # most features are the same in every hypothesis
-    weights = model.weights_for(mode_of(search.kind), case.lattice.has_lm and search.kind == "integrated")
+    weights = model.weights_for(mode_of(search.kind), case.lattice.has_lm)
     return NbestList(scores, paths.costs - scores @ weights, np.array([errors[s] for s in strings], float), features)
 
 

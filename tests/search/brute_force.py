@@ -154,7 +154,7 @@ def analyses_of(model, tokens, base, weights, tag_cost=None):
 def analyses(model, lattice, mode="integrated", lm=None, fusion=0.0, tag_cost=None):
     """Every analysis. A single path is weighed as in the sequential mode, which keeps only the best path."""
     mode = mode if len(list(lattice_paths(lattice))) > 1 else "sequential"
-    weights = model.weights[mode]
+    weights = model.weights_for(mode, lattice.has_lm)
     moved = fusion * (weights.word_lm + weights.hmm * (mode == "integrated"))  # a fused LM shares in all language
     weights = weights._replace(language=weights.language + moved, word_lm=weights.word_lm - moved)
     paths = sorted(word_costs(model, lattice, weights, lm, fusion), key=lambda path: path[1])

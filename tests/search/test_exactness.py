@@ -148,7 +148,8 @@ def test_short_lists_are_the_head_of_the_ranking(model, lattice, count):
 @examples(max_examples=60)
 @given(model=models("corpus"), lattice=small_lattices(), mode=modes)
 def test_a_readings_scores_add_up_to_its_cost(model, lattice, mode):
-    weights = model.weights[mode if len(list(brute_force.lattice_paths(lattice))) > 1 else "sequential"]
+    is_text = len(list(brute_force.lattice_paths(lattice))) == 1
+    weights = model.weights_for("sequential" if is_text else mode, lattice.has_lm)
     for reading in model.plain_nbest(lattice, 5, mode=mode):
         assert sum(getattr(weights, name) * score for name, score in reading.scores.items()) == near_cost(reading.cost)
 

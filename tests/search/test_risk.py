@@ -38,7 +38,7 @@ def test_the_answer_is_the_consensus_and_not_the_likeliest_reading():
     lines = [" ".join(f"[{word}](slot)" for word in words) for words in ("abc", "xyc", "xyz", "xyw")]
     model = slufst.train(toys.corpus(*lines * 30))
     flat = model.weights["integrated"]._replace(acoustic=1.0, word_lm=0.0, hmm=0.0, concepts=-20.0, tagger=0.0)
-    model = replace(model, weights=model.weights | {"integrated": flat}, rescorer=np.zeros_like(model.rescorer))
+    model = replace(model, weights=dict.fromkeys(model.weights, flat), rescorer=np.zeros_like(model.rescorer))
     arcs = []
     for index, (words, share) in enumerate({"abc": 0.31, "xyc": 0.23, "xyz": 0.23, "xyw": 0.23}.items()):
         states = [0, 2 * index + 1, 2 * index + 2, 9]
