@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,8 +17,6 @@ from slufst.progress import track
 
 if TYPE_CHECKING:
     from slufst.lattice.lattice import Lattice
-
-Reading: TypeAlias = dict[str, Any]
 
 
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -35,7 +33,7 @@ def lattice() -> None:
 
 @lattice.command()
 @_shared_options
-def best(inputs: tuple[str, ...], reading: Reading, as_json: bool) -> None:
+def best(inputs: tuple[str, ...], reading: dict[str, Any], as_json: bool) -> None:
     """Print the id and best word string of each lattice, with no model."""
     for item in _readable(inputs, reading, as_json):
         words, cost = item.best_path()
@@ -48,7 +46,7 @@ def best(inputs: tuple[str, ...], reading: Reading, as_json: bool) -> None:
 
 @lattice.command()
 @_shared_options
-def info(inputs: tuple[str, ...], reading: Reading, as_json: bool) -> None:
+def info(inputs: tuple[str, ...], reading: dict[str, Any], as_json: bool) -> None:
     """Print the size of each lattice once trimmed, and what it carries."""
     rows = []
     for item in _readable(inputs, reading, as_json):
@@ -73,7 +71,12 @@ def info(inputs: tuple[str, ...], reading: Reading, as_json: bool) -> None:
 @click.option("--to", type=click.Choice(["fst", "far", "slf"]), help="The format.  [default: by the suffix, else slf]")
 @click.option("--beam", type=click.FloatRange(min=0), metavar="X", help="Keep only paths within X of the best.")
 def convert(
-    inputs: tuple[str, ...], reading: Reading, as_json: bool, output: str | None, to: str | None, beam: float | None
+    inputs: tuple[str, ...],
+    reading: dict[str, Any],
+    as_json: bool,
+    output: str | None,
+    to: str | None,
+    beam: float | None,
 ) -> None:
     """Write lattices as OpenFst with embedded symbols, as FAR, or as HTK SLF."""
     from slufst.lattice.writing import serialise, write_lattices
@@ -103,7 +106,7 @@ def convert(
 )
 def draw(
     inputs: tuple[str, ...],
-    reading: Reading,
+    reading: dict[str, Any],
     as_json: bool,
     model: str,
     no_concepts: bool,
@@ -134,7 +137,7 @@ def draw(
     exit_if_any_failed()
 
 
-def _readable(inputs: tuple[str, ...], reading: Reading, as_json: bool) -> "Iterator[Lattice]":
+def _readable(inputs: tuple[str, ...], reading: dict[str, Any], as_json: bool) -> "Iterator[Lattice]":
     """The lattices of `inputs`. Those that cannot be read are reported on the way."""
     from slufst.lattice.reading import scan_lattices
 

@@ -29,7 +29,6 @@ NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
 _GZIP_PIECE = 1 << 16
 _GZIP_FORMAT = 16 + zlib.MAX_WBITS
 _SUFFIXES = re.compile(r"(?<=.)(\.(ark|fst|lat|slf|htk|json|wav|flac))*(\.(?!gz$)[a-z]\w*)?(\.gz)?$", re.IGNORECASE)
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def file_id(path: StrPath) -> str:
@@ -39,8 +38,10 @@ def file_id(path: StrPath) -> str:
 
 def check_text(text: str) -> str:
     """`text`, unless it stands for bytes that were not UTF-8."""
-    if not text.isascii() and _SURROGATE.search(text):
-        raise InputError(NOT_UTF8)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(NOT_UTF8) from None
     return text
 
 

@@ -127,7 +127,7 @@ def compare(
     *,
     lm: LanguageModel | StrPath | None = None,
     lm_from_reference: bool = False,
-    fusion: Iterable[float] | None = None,
+    fusion: float | Iterable[float] | None = None,
     list_size: int = LIST_SIZE,
     now: datetime | None = None,
     jobs: int = 1,
@@ -159,8 +159,9 @@ def compare(
     return _summary(blank, outcomes, trial, lm_from_reference, failures)
 
 
-def _factors(fusion: Iterable[float] | None, has_lm: bool) -> list[float]:
-    factors = sorted(set(map(float, (FUSION_FACTORS if has_lm else [0]) if fusion is None else fusion)))
+def _factors(fusion: float | Iterable[float] | None, has_lm: bool) -> list[float]:
+    given = (FUSION_FACTORS if has_lm else 0) if fusion is None else fusion
+    factors = sorted(set(map(float, given if isinstance(given, Iterable) else [given])))
     if not factors or not all(0 <= factor <= 1 for factor in factors):
         raise UsageError(f"fusion factors lie between 0 and 1, and there must be one at least: got {factors}")
     if any(factors) and not has_lm:

@@ -67,14 +67,7 @@ def build_lattice(
     language = np.zeros(len(costs)) if language is None else np.ascontiguousarray(language, np.float64)
     spans = None if times is None else np.ascontiguousarray(times, np.float64).reshape(-1, 2)
     arcs = Arcs(_indices(source), _indices(target), _indices(label), costs, language, spans)
-    if (
-        not len(arcs.source)
-        == len(arcs.target)
-        == len(arcs.label)
-        == len(costs)
-        == len(language)
-        == len(costs if spans is None else spans)
-    ):
+    if len({len(column) for column in arcs if column is not None}) > 1:
         raise InputError("the arrays that describe the arcs differ in length")
     check_size(len(costs), "arcs")
     ends = finals if isinstance(finals, dict) else dict.fromkeys(finals, (0.0, 0.0))

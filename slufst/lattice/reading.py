@@ -1,5 +1,6 @@
 """Reading lattices from files, folders and standard input, whatever their format."""
 
+import io
 import itertools
 import os
 import re
@@ -10,7 +11,7 @@ from typing import TypeAlias
 
 from slufst.corpus.formats.tagged import WORDS_FILE
 from slufst.corpus.source import Source, file_id, open_source
-from slufst.errors import InputError
+from slufst.errors import InputError, UsageError
 from slufst.files import StrPath
 from slufst.lattice.formats.common import FstText, Lattices, Settings
 from slufst.lattice.formats.detection import detect
@@ -77,6 +78,10 @@ def input_files(inputs: Inputs, symbols: SymbolSource | None = None) -> list[str
 
     A folder with nothing to read stays, so that `scan_lattices` reports it.
     """
+    if isinstance(inputs, bytes | io.IOBase):
+        raise UsageError(
+            "lattices are read from a path, or from - for standard input, and not from bytes or an open file"
+        )
     files = []
     for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
         path = os.fspath(given)

@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 
 from slufst.arrays import Ints
 from slufst.corpus.source import at_line, check_text, file_id, open_source
-from slufst.errors import InputError
+from slufst.errors import InputError, UsageError
 from slufst.files import StrPath
 from slufst.lattice.building import check_size
 from slufst.lattice.openfst_bytes import TABLE_MAGIC, read_symbols
 
-SymbolSource: TypeAlias = StrPath | Mapping[int, str]
+SymbolSource: TypeAlias = StrPath | Mapping[int, str] | list[str] | tuple[str, ...]
 
 TABLE_NAMES = ("{}.words.txt", "{}.syms", "{}.osyms", "words.txt", "words.syms")
 
@@ -52,9 +52,12 @@ def symbol_word(symbol: str) -> str:
 
 
 def load_symbols(symbols: SymbolSource) -> Symbols:
-    """A table from a mapping, a `pynini.SymbolTable`, or a file: lines of word and id, or OpenFst's binary form."""
+    """A table from a mapping or list, a `pynini.SymbolTable`, or a file of OpenFst's, as text or binary."""
     if not isinstance(symbols, str | os.PathLike):
-        return Symbols(dict(symbols))
+        words = dict(enumerate(symbols) if isinstance(symbols, list | tuple) else symbols)
+        if not all(isinstance(word, str) for word in words.values()):
+            raise UsageError("symbols maps each id to its word, not the other way round")
+        return Symbols(words)
     try:
         status = Path(symbols).stat()
     except OSError as error:

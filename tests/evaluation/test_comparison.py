@@ -38,6 +38,10 @@ def test_an_lm_from_the_reference_marks_what_it_touched(model, trial):
     assert slufst.compare(*trial, model, lm_from_reference=True, fusion=[1]).to_json()["lists_oracle"]
 
 
+def test_one_factor_needs_no_list(model, trial):
+    assert [row.fusion for row in slufst.compare(*trial, model, lm_from_reference=True, fusion=0.5).rows] == [0.5, 0.5]
+
+
 def test_oracles(model, trial):
     found = slufst.compare(*trial, model, list_size=6)
     assert found.oracle_wer == 0

@@ -1,4 +1,5 @@
 import gzip
+import io
 import lzma
 
 import pytest
@@ -59,6 +60,19 @@ def test_a_given_table_comes_before_the_one_beside(tmp_path):
     (tmp_path / "words.txt").write_text("on 1\noff 2")
     (tmp_path / "other").write_bytes(b"\xef\xbb\xbfoff\t1 \r\n\r\n on  2\r\n")
     assert answers(tmp_path, symbols=tmp_path / "other") == [("a", "off on")]
+
+
+def test_a_table_in_memory(tmp_path):
+    (tmp_path / "a.fst.txt").write_text(IDS)
+    for symbols in ({1: "on", 2: "off"}, ["<eps>", "on", "off"]):
+        assert answers(tmp_path, symbols=symbols) == [("a", "on off")]
+    with pytest.raises(UsageError, match="other way round"):
+        answers(tmp_path, symbols={"on": 1, "off": 2})
+
+
+def test_an_open_file_is_no_list_of_paths():
+    with pytest.raises(UsageError, match="from a path"):
+        read_lattice(io.StringIO(IDS))
 
 
 @pytest.mark.parametrize("table", ["on 1\noff\n", "on 1\noff 1\n"])

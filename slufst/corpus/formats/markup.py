@@ -38,7 +38,10 @@ def read_markup(source: Source) -> Iterator[Utterance]:
                 marked, seen = marked or bool(concepts or intent), True
                 yield Utterance("", words, concepts, intent)
     if seen and not marked:
-        raise InputError("no concept is marked: a corpus is JSON Lines, CoNLL columns, or text such as [paris](city)")
+        raise InputError(
+            "no concept is marked: a corpus is JSON Lines, text such as [paris](city), "
+            "or CoNLL columns, unquoted and parted by tabs or spaces"
+        )
 
 
 def parse_markup(text: str) -> tuple[tuple[str, ...], tuple[Concept, ...]]:

@@ -12,7 +12,7 @@ from slufst.errors import InputError
 from slufst.jit import lean_kernel
 from slufst.lattice.building import build_lattice, check_size
 from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settings, attempt, scaled
-from slufst.lattice.formats.frames import frame_durations, with_frame_times
+from slufst.lattice.formats.frame_times import frame_durations, with_frame_times
 from slufst.lattice.formats.tokens import COMMA, SPACE, Vocabulary, byte_at, ends_line, intern, number_at
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.symbols import symbol_word

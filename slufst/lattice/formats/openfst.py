@@ -8,7 +8,7 @@ from slufst.corpus.source import Source
 from slufst.errors import UsageError
 from slufst.lattice.building import build_lattice
 from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settings, attempt, scaled
-from slufst.lattice.formats.frames import frame_durations, with_frame_times
+from slufst.lattice.formats.frame_times import frame_durations, with_frame_times
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.openfst_bytes import FlatFst, from_pynini, read_far, read_fst
 from slufst.lattice.symbols import Symbols, SymbolSource

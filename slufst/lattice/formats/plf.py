@@ -15,9 +15,8 @@ from slufst.lattice.lattice import Lattice
 
 OPENING = re.compile(r"(\(\s*\)\s*)*+(\(\s*\(\s*\(\s*u?['\"]|(?<=[)\s])$)")
 
-_WORD = r"""u?('(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")"""
-_LAST = r"\s*+\d++[\s,]*+\)"
-_ARC = re.compile(rf"\(\s*+{_WORD}\s*+,([^,()]++),(?:(?!{_LAST})[^,()]++,)*+\s*+(\d{{1,9}})[\s,]*+\)")
+_WORD = r"""u?('[^'\\]*+(?:\\.[^'\\]*+)*+'|"[^"\\]*+(?:\\.[^"\\]*+)*+")"""
+_ARC = re.compile(rf"\(\s*+{_WORD}\s*+,([^,()]++),(?:[^,()]++,)*?\s*+(\d{{1,9}}+)[\s,]*+\)")
 _NEGATIVE_SCORE = re.compile(r"""['"]\s*,\s*-[\d.]""")
 _ESCAPE = re.compile(r"\\(.)")
 
@@ -43,7 +42,7 @@ def _lattice(text: str, logs: bool, scale: float) -> Lattice:
     if not tokens or -1 in steps or (_brackets(gaps[0]), _brackets(gaps[-1])) != ("((", "))"):
         raise InputError("expected PLF such as ((('word', 0.5, 1),),); is the line truncated?")
     try:
-        scores = np.array(parts[2::4], np.float64)
+        scores = np.fromiter(map(float, parts[2::4]), np.float64, len(tokens))
     except ValueError as error:
         raise InputError(f"a score is not a number: {str(error).rpartition(': ')[2][:40]}") from None
     source, jumps = list(itertools.accumulate(steps, initial=0)), list(map(int, parts[3::4]))

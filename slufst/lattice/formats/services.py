@@ -106,7 +106,7 @@ def _whisper(reply: Reply) -> Segments:
 
 def _assembly_ai(reply: Reply) -> Segments:
     """It looks like Whisper's, but counts in milliseconds."""
-    words = [[word["text"], word["start"] / 1e3, word["end"] / 1e3] for word in reply["words"]]
+    words = [[word["text"], _seconds(word["start"]) / 1e3, _seconds(word["end"]) / 1e3] for word in reply["words"]]
     yield [_hypothesis(reply.get("text"), words)]
 
 

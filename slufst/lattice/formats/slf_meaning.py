@@ -156,7 +156,7 @@ def _costs(fields: Fields, source: Ints, label: Ints, settings: Settings) -> _Co
 
 
 def _word_costs(fields: Fields, label: Ints, word: float, null: float) -> Floats:
-    return np.array([null if token == "!NULL" else word for token in fields.words]).take(label)
+    return np.array([null if token == "!NULL" else word for token in fields.words], np.float64).take(label)
 
 
 def _is_pocketsphinx(fields: Fields) -> bool:
