@@ -25,7 +25,8 @@ def answer(model: Pipeline, search: Search, lattice: Lattice, request: Request, 
     else:
         entries = meanings.structured(nbest, values)
     confidence = model.calibration(search.kind).utterance.apply(entries[0].readings[0].probability)
-    return Result(lattice.id, entries, confidence, *_intents(model, search), request.context)
+    intent, intents = _intents(model, search) if entries[0].readings[0].words else (None, {})
+    return Result(lattice.id, entries, confidence, intent, intents, request.context)
 
 
 def set_evidence(sets: SetClassifier, search: Search, meanings: Meanings, request: Request) -> Evidence:

@@ -166,7 +166,7 @@ class Pipeline:
             models.append((fused_model(request.lm, graph, words, self.language), shares_of(LANGUAGE, request.fusion)))
         integrated = request.mode == "integrated"
         weights, vector = _adjusted(self.weights_for(request.mode, has_lm), integrated, request.fusion)
-        beams = LANGUAGE_BEAMS.times(request.beam * (1.0 if integrated and not self.crf else LISTING_SHARE))
+        beams = LANGUAGE_BEAMS.times(request.beam * (self._listing_share if integrated else LISTING_SHARE))
         return add_language(graph, words, models, vector, weights.hmm * integrated, beams)
 
     def _with_concepts(
@@ -182,7 +182,7 @@ class Pipeline:
         weights, vector = _adjusted(weights, kind == "integrated", request.fusion, lists_strings)
         this = Pass(self.hmm.rows(words), labels, table, vector, shares_of(HMM), weights.hmm)
         shares = CONCEPT_BEAMS if kind == "integrated" and table is NO_TABLE else STRING_BEAMS
-        beams = shares.times(request.beam * (LISTING_SHARE if lists_strings else 1.0))
+        beams = shares.times(request.beam * (self._listing_share if lists_strings else 1.0))
         return compose(graph, machine, this, beams, size)
 
     def _tag(self, graph: Records, words: list[str], request: Request, kind: str, weights: Weights) -> Search:
@@ -207,6 +207,11 @@ class Pipeline:
         matches = self.concepts.matches(labels, indices, offsets)
         contexts = context_table([request.context]) if request.context else NO_CONTEXT
         return Text(hash_words(words), indices, offsets, matches, contexts)
+
+    @property
+    def _listing_share(self) -> float:
+        """A set classifier learns even from faint word strings, so its passes keep the whole beam."""
+        return LISTING_SHARE if self.crf and not self.sets else 1.0
 
     @cached_property
     def concept_keys(self) -> Ints:

@@ -21,6 +21,7 @@ from slufst.files import StrPath, atomic_write
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 4 << 30
 _MANIFEST = "manifest.json"
+_COMMANDS = {"Model": "slufst decode", "FrameModel": "slufst frames decode", "UnitModel": "slufst units decode"}
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, RuntimeError,
     MemoryError, OverflowError,
@@ -52,7 +53,8 @@ def load(kind: type[Stored], path: StrPath) -> Stored:
                 versions = f"model format {manifest['format']}, but this slufst reads up to {FORMAT_VERSION}"
                 raise ModelError(f"{versions}; upgrade slufst", path)
             if manifest["kind"] != kind.__name__:
-                raise ModelError(f"holds a {manifest['kind']}, where a {kind.__name__} is needed", path)
+                remedy = _COMMANDS.get(manifest["kind"], "another command")
+                raise ModelError(f"holds a {manifest['kind']}, where a {kind.__name__} is needed; use {remedy}", path)
             return typing.cast(Stored, _unpack(kind, manifest["model"], archive))
     except OSError as error:
         raise ModelError(error.strerror or str(error), path) from error

@@ -14,13 +14,16 @@ from slufst.taggers.features import Text, word_features
 
 SCHEDULE = Schedule(epochs=11, rate=0.11, dropout=0.3, rare_dropout=0.3)
 LIKELY_INTENT = 0.05
+WRONG_INTENTS = 0.15  # in training, so that the tags survive a mistaken intent
 SETTLED_COUNT = 50  # a word seen this often and never in a concept is O without more ado: half the words of a request
 HIGHEST_COST = -math.log(UNLIKELY)
 
 
 def train_crf(text: Text, tags: Ints, intents: Ints, names: Sequence[str], kinds: Sequence[int], seed: int) -> Chain:
     """Fit to the `tags` of the words. Concepts with the same entry of `kinds` share weights."""
-    features = word_features(text, np.arange(len(intents), dtype=np.int32), np.maximum(intents, 0, dtype=np.int64))
+    random, given = np.random.default_rng(seed), np.maximum(intents, 0, dtype=np.int64)
+    given = np.where(random.random(len(given)) < WRONG_INTENTS, random.permutation(given), given)
+    features = word_features(text, np.arange(len(given), dtype=np.int32), given)
     previous, following = np.ogrid[: 2 * len(names) + 2, : 2 * len(names) + 1]
     allowed = (following % 2 == 1) | (following == 0) | (previous == following) | (previous == following - 1)
     chain = fit_chain(features, text.offsets, tags, _parts(names, kinds), allowed, SCHEDULE, seed, "CRF")
