@@ -19,13 +19,8 @@ def kernel(function: Function) -> Function:
     return _compile(function)
 
 
-def inline_kernel(function: Function) -> Function:
-    """A kernel for a small step of a hot loop, merged into its callers so that the call costs nothing."""
-    return _compile(function, forceinline=True)
-
-
 def lean_kernel(function: Function) -> Function:
-    """An inline kernel that makes no array and returns none, so that it need not count references to its arguments."""
+    """A kernel that is merged into its callers. It makes no array, so it need not count references."""
     return _compile(function, forceinline=True, _nrt=False)
 
 
