@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slufst.arrays import Ints, Records
+from slufst.calibration import doubt_of
 from slufst.corpus.utterance import Concept
 from slufst.lattice.lattice import Lattice
 from slufst.result import Interpretation, Reading
@@ -26,13 +27,13 @@ class Interpreter(NamedTuple):
     Attributes:
         resolve: from a concept's name, words, tokens and the present time to its (text, parsed, mode, probability)s.
         relate: adjusts the values of one reading to each other, given its tokens.
-        calibrate: from a concept's posterior to its confidence.
+        calibrate: from a concept's posterior and the doubt in its utterance to its confidence.
     """
 
     names: Sequence[str]
     resolve: Callable[[str, tuple[str, ...], tuple[str, ...], datetime | None], Sequence[tuple[str, Any, str, float]]]
     relate: Callable[[list[Concept], Sequence[str]], list[Concept]]
-    calibrate: Callable[[float], float]
+    calibrate: Callable[[float, float], float]
 
 
 class Meanings:
@@ -42,7 +43,7 @@ class Meanings:
         self, graph: Records, words: Sequence[str], lattice: Lattice, interpreter: Interpreter, now: datetime | None
     ) -> None:
         self.lattice = lattice
-        self.names, self._resolve, self._relate, self.calibrate = interpreter
+        self.names, self._resolve, self._relate, self._calibrate = interpreter
         self.concepts: list[Concept] = [_NO_CONCEPT]
         self._rivalled: set[int] = set()  # the concepts that have more than one value here
         numbers, flat = distinct_phrases(graph)
@@ -50,6 +51,10 @@ class Meanings:
         self.graph, self.symbols, self.before, counts = with_values(graph, numbers, values, len(self.concepts))
         self.total: float = self.before.item(-1)
         self.counts: list[float] = counts.tolist()
+        self.doubt = doubt_of(self.counts[1:])
+
+    def calibrate(self, posterior: float) -> float:
+        return self._calibrate(posterior, self.doubt)
 
     def _values_of(self, flat: list[int], words: Sequence[str], now: datetime | None) -> list[float]:
         """The values of the phrases of `distinct_phrases`, as `with_values` takes them."""
