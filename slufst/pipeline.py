@@ -50,7 +50,8 @@ MODES: tuple[Mode, ...] = ("integrated", "sequential")
 BEAM = 13.0
 # Each pass's beams, as shares of that one. The first has only a rough look-ahead, and the last has exact costs.
 LANGUAGE_BEAMS = Beams(search=1.38, node=0.77, opening=1.0, kept=1.0)
-CONCEPT_BEAMS = Beams(search=1.0, node=0.46, opening=0.7, kept=0.62)
+CONCEPT_BEAMS = Beams(search=1.0, node=0.62, opening=0.93, kept=0.62)
+LISTING_BEAMS = Beams(search=1.0, node=0.46, opening=0.7, kept=0.62)
 STRING_BEAMS = Beams(search=1.0, node=0.62, opening=0.62, kept=0.62)
 LISTING_SHARE = 0.74  # passes that only choose word strings need less
 WORD_STRINGS = 32
@@ -181,8 +182,10 @@ class Pipeline:
         lists_strings = self.crf is not None and table is NO_TABLE
         weights, vector = _adjusted(weights, kind == "integrated", request.fusion, lists_strings)
         this = Pass(self.hmm.rows(words), labels, table, vector, shares_of(HMM), weights.hmm)
-        shares = CONCEPT_BEAMS if kind == "integrated" and table is NO_TABLE else STRING_BEAMS
-        beams = shares.times(request.beam * (self._listing_share if lists_strings else 1.0))
+        if lists_strings:
+            beams = LISTING_BEAMS.times(request.beam * self._listing_share)
+        else:
+            beams = (CONCEPT_BEAMS if kind == "integrated" and not self.crf else STRING_BEAMS).times(request.beam)
         return compose(graph, machine, this, beams, size)
 
     def _tag(self, graph: Records, words: list[str], request: Request, kind: str, weights: Weights) -> Search:
