@@ -62,6 +62,7 @@ def lattices(options):
     heard, lm = list(slufst.read_lattices(files)), slufst.read_lm(folder / "asr.arpa")
     models = {name: slufst.load(model_path(options, name)) for name in ("atis-hmm", "atis")}
     ways = {"": {}, "10 x 3": {"nbest": 10, "values": 3}, "sequential": {"mode": "sequential"}, "fused": {"lm": lm}}
+    ways["beam 10"] = {"beam": 10}
     ours = {
         f"{name} {way}": times(lambda lattice, m=model, a=arguments: m.decode(lattice, **a), heard)
         for name, model in models.items()
