@@ -1,4 +1,4 @@
-"""A day said with no month takes that of the date beside it: "the 3rd to the 6th of May", "May 30th to the 2nd"."""
+"""Dates that depend on the one beside them: "the 3rd to the 6th of May", "May 30th to the 2nd", "Friday to Sunday"."""
 
 import re
 from collections.abc import Sequence
@@ -30,11 +30,15 @@ def relate_dates(values: Values, language: str, concepts: list[Concept], tokens:
     for left, right in pairwise(places):
         first, last = concepts[left], concepts[right]
         opening, closing = (values.date_fields(each.name, said(each.start, each.end)) for each in (first, last))
-        if "day" not in opening & closing or _lacks_month(opening) == _lacks_month(closing):
+        is_backward = opening == closing == {"weekday"} and last.parsed <= first.parsed
+        if not is_backward and ("day" not in opening & closing or _lacks_month(opening) == _lacks_month(closing)):
             continue
         before, gap = said(max(0, (first.start or 0) - _LOOK_BACK), first.start), said(first.end, last.start)
         is_range = _is_range(" ".join(before), " ".join(gap).strip(NUMERAL_BREAK))
-        if _lacks_month(closing):
+        if is_backward:  # "from Friday to Sunday", said on a Saturday
+            weeks = timedelta(weeks=(first.parsed - last.parsed).days // 7 + 1)
+            concepts[right] = _moved(last, last.parsed + weeks) if is_range and gap else last
+        elif _lacks_month(closing):
             concepts[right] = _beside(last, first.parsed, 1 if is_range else 0)
         elif is_range or len(gap) == 1:  # "the 3rd or the 6th of May"
             concepts[left] = _beside(first, last.parsed, -1 if is_range else 0)
@@ -58,4 +62,8 @@ def _beside(concept: Concept, other: date, direction: int) -> Concept:
         day = next(each for each in days if each.day == number) if direction else other.replace(day=number)
     except (ValueError, OverflowError):
         return concept
+    return _moved(concept, day)
+
+
+def _moved(concept: Concept, day: date) -> Concept:
     return concept._replace(value=concept.value.replace(str(concept.parsed), str(day)), parsed=day)

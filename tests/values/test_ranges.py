@@ -49,3 +49,17 @@ def dates(marked, language):
 )
 def test_a_day_takes_the_month_of_the_date_beside_it(language, marked, expected):
     assert dates(marked, language) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "marked", "expected"),
+    [
+        ("en", "from [Thursday](date) to [Sunday](date)", "04-08 04-11"),
+        ("en", "from [Sunday](date) to [Thursday](date)", "04-04 04-08"),
+        ("en", "[Thursday](date) or [Sunday](date)", "04-08 04-04"),
+        ("en", "move it from [Thursday](date) to [Sunday](date)", "04-08 04-04"),
+        ("fr", "de [jeudi](date) à [dimanche](date)", "04-08 04-11"),
+    ],
+)
+def test_a_range_of_weekdays_runs_forwards(language, marked, expected):
+    assert dates(marked, language) == expected
