@@ -1,8 +1,10 @@
 """From the search's posteriors, which know only the paths in the lattice, to the probability of being right."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
+
+from slufst.arrays import Floats
+from slufst.jit import lean_kernel
 
 _SUREST = 1 - 1e-4
 _LEAST_VARIANCE, _MOST_VARIANCE = 0.05, 3.0
@@ -15,22 +17,29 @@ class Curve(NamedTuple):
     offset: float = 0.0
     per_doubt: float = 0.0
 
-    def apply(self, posterior: float, doubt: float = 0.0) -> float:
-        odds = self.offset + self.slope * log_odds(posterior) + self.per_doubt * doubt
-        return 1 / (1 + math.exp(min(700.0, -odds)))
-
 
 class Calibration(NamedTuple):
     concept: Curve = Curve()
     utterance: Curve = Curve()
 
 
-def doubt_of(posteriors: Sequence[float]) -> float:
+@lean_kernel
+def calibrated(curve: Floats, posterior: float, doubt: float) -> float:
+    """The confidence that a Curve, as an array, gives a posterior."""
+    odds = curve[0] * log_odds(posterior) + curve[1] + curve[2] * doubt
+    return 1 / (1 + math.exp(min(700.0, -odds)))
+
+
+@lean_kernel
+def doubt_of(posteriors: Floats) -> float:
     """The log of the variance of the number of concepts, were they independent; from 0, for none, up to a ceiling."""
-    variance = sum([posterior * (1 - posterior) for posterior in posteriors if posterior < 1])
+    variance = 0.0
+    for posterior in posteriors:
+        variance += posterior * max(0.0, 1 - posterior)
     return math.log(1 + min(variance, _MOST_VARIANCE) / _LEAST_VARIANCE)
 
 
+@lean_kernel
 def log_odds(posterior: float) -> float:
     """Clipped, since a beam leaves posteriors of exactly one."""
     posterior = _SUREST if posterior > _SUREST else posterior if posterior > 1 - _SUREST else 1 - _SUREST

@@ -6,12 +6,15 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.core.registry import CPUDispatcher
+from numba.extending import typeof_impl
 
 from slufst.kernel_cache import KernelCache, writable_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
 
 
 def kernel(function: Function) -> Function:
@@ -27,6 +30,23 @@ def lean_kernel(function: Function) -> Function:
 def vector_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered, which lets them use vector instructions."""
     return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+
+
+def pretyped(arrays: Arrays) -> Arrays:
+    """A tuple for kernels alone to read. Its type is worked out now; at every call, that costs as much as the call."""
+    return arrays if numba.config.DISABLE_JIT else cast(Arrays, _Pretyped(arrays, numba.typeof(arrays)))
+
+
+class _Pretyped(tuple[Any, ...]):
+    _numba_type_: Any
+
+    def __new__(cls, items: tuple[Any, ...], numba_type: Any = None) -> "_Pretyped":
+        self = super().__new__(cls, items)
+        self._numba_type_ = numba_type
+        return self
+
+
+typeof_impl.register(_Pretyped, lambda arrays, _: arrays._numba_type_)
 
 
 def _compile(function: Function, **options: Any) -> Function:
@@ -50,9 +70,20 @@ class _Kernel(_Cached):
     def _twin(self) -> "_Callee":
         return _Callee(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
 
+    def add_overload(self, cres: Any) -> None:
+        """Each kernel would return arrays of its own copy of a dtype, which the next would compare field by field."""
+        constants = cres.environment.consts
+        constants[:] = [_first_equal(each) if isinstance(each, np.dtype) else each for each in constants]
+        super().add_overload(cres)
+
     @property
     def _numba_type_(self) -> Any:
         return self._twin._numba_type_
+
+
+@functools.cache
+def _first_equal(dtype: "np.dtype[Any]") -> "np.dtype[Any]":
+    return dtype
 
 
 class _Callee(_Cached):

@@ -23,10 +23,10 @@ from slufst.files import StrPath
 from slufst.lattice.lattice import Lattice
 from slufst.ngram.reading import LanguageModel
 from slufst.ngram.stand_ins import with_list_words
-from slufst.pipeline import BEAM, MODES, Mode, Pipeline, Request
+from slufst.pipeline import MODES, Mode, Pipeline, Request
 from slufst.result import Reading, Result
-from slufst.search.segments import tagged_word_symbols
-from slufst.search.strings import most_probable
+from slufst.search.graph import tagged_word_symbols
+from slufst.search.plans import BEAM
 
 if TYPE_CHECKING:
     from slufst.stages import Stages
@@ -91,8 +91,7 @@ class Model(Pipeline):
         lattice = as_lattice(utterance)
         request = self._request(lattice, **options)
         meanings = self.meanings(self.rescored(self.search(lattice, request)), lattice, request.now)
-        paths = most_probable(meanings.graph, meanings.before, tagged_word_symbols(meanings.graph), _size("size", size))
-        return tuple(meanings.reading(paths, index) for index in range(len(paths.costs)))
+        return tuple(meanings.distinct(_size("size", size), tagged_word_symbols(meanings.valued.graph)))
 
     def with_entries(self, concept: str, entries: Items) -> "Model":
         """A new model in which `concept` also has `entries`: phrases, (phrase, value) or (phrase, value, weight)."""
@@ -126,7 +125,7 @@ class Model(Pipeline):
 
         if self.neural is None:
             raise UsageError("this model has no attention: train one with --tagger attention")
-        return plot_attention(self.neural, self.sentences(text.split()))
+        return plot_attention(self.neural, self.sentences(*self.spelled(Lattice.from_words(text.split()))))
 
     def save(self, path: StrPath) -> None:
         """Write the model as one file, atomically."""

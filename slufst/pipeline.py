@@ -8,56 +8,54 @@ Sequential decoding keeps only the best path after the word LM. It and plain tex
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
-from functools import cached_property, lru_cache, partial
-from typing import Literal, NamedTuple, TypeAlias
+from functools import cached_property
+from itertools import product
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from slufst.arrays import Floats, Ints, Records
 from slufst.calibration import Calibration
-from slufst.concepts.union import ConceptUnion
+from slufst.concepts.union import ConceptUnion, Matcher
 from slufst.corpus.utterance import Concept
+from slufst.jit import pretyped
 from slufst.lattice.lattice import Lattice
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.reading import LanguageModel
-from slufst.search.composition import Beams, compose
-from slufst.search.graph import Paths, from_lattice, union, word_strings
-from slufst.search.language import add_language, fused_model, shares_of
-from slufst.search.machine import NO_TABLE, Machine, Pass
-from slufst.search.nbest import Interpreter, Meanings
+from slufst.search.composition import compose, estimate_costs
+from slufst.search.fusion import fused_machine
+from slufst.search.graph import Paths, tagged_word_symbols, union
+from slufst.search.interpreter import Interpreter
+from slufst.search.machine import NO_TABLE, Machine
+from slufst.search.meanings import Meanings
+from slufst.search.plans import BEAM, LISTING_SHARE, Purpose, concept_plan, language_plans
 from slufst.search.posteriors import add_rival_paths, best_path
 from slufst.search.rescoring import BUCKETS, rescore
-from slufst.search.segments import tagged_word_symbols
+from slufst.search.spelling import spell_out
 from slufst.search.strings import cheapest
-from slufst.search.weights import CONCEPTS, HMM, LANGUAGE, TAGGER, WORD_LM, Weights
+from slufst.search.weights import CONCEPTS, HMM, TAGGER, Weights
+from slufst.search.words import Speller, Words
 from slufst.storage import check_finite
-from slufst.taggers import crf
-from slufst.taggers.chain import Chain
-from slufst.taggers.features import NO_CONTEXT, Text, context_table, hash_words, text_key
+from slufst.taggers.chain import Chain, ChainArrays
+from slufst.taggers.crf import HIGHEST_COST
+from slufst.taggers.features import NO_CONTEXT, Text, context_table, text_key
 from slufst.taggers.hmm import concept_entries
 from slufst.taggers.intents import Intents
 from slufst.taggers.neural import NeuralTagger
 from slufst.taggers.sets import SetClassifier
 from slufst.taggers.tagging import Sentences
-from slufst.values.ranges import relate_dates
+from slufst.taggers.verdict import text_of, verdict
 from slufst.values.values import Values
 
 Mode: TypeAlias = Literal["integrated", "sequential"]
 MODES: tuple[Mode, ...] = ("integrated", "sequential")
 
-BEAM = 13.0
-# Each pass's beams, as shares of that one. The first has only a rough look-ahead, and the last has exact costs.
-LANGUAGE_BEAMS = Beams(search=1.38, node=0.77, opening=1.0, kept=1.0)
-CONCEPT_BEAMS = Beams(search=1.0, node=0.62, opening=0.93, kept=0.62)
-LISTING_BEAMS = Beams(search=1.0, node=0.46, opening=0.7, kept=0.62)
-STRING_BEAMS = Beams(search=1.0, node=0.62, opening=0.62, kept=0.62)
-LISTING_SHARE = 0.74  # passes that only choose word strings need less
 WORD_STRINGS = 32
 HYPOTHESES = 64
 EXPECT_BONUS = 7.0, 8.0  # without and with a CRF, which is sure of itself even where it has seen nothing alike
-LEAST_FIRST_HMM = 0.8
+LIKELY_INTENT = 0.001
 
 _UNCALIBRATED, _CERTAIN = Calibration(), np.ones(1)
 
@@ -79,17 +77,17 @@ class Search(NamedTuple):
 
     Attributes:
         kind: the mode, or "text" if the input had only one path.
-        text: the word strings that the taggers saw, if any did.
+        intents: the (probability, number) of each likely intent.
+        strings: the word strings that the taggers saw, side by side, if any did.
         shares: the probability of each of those.
-        intents: the probabilities of the intents, one row for each of those.
     """
 
     graph: Records
-    words: list[str]
+    words: Words
     kind: str
-    text: Text | None = None
+    intents: Sequence[tuple[float, int]] = ()
+    strings: Records | None = None
     shares: Floats = _CERTAIN
-    intents: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,25 +114,25 @@ class Pipeline:
 
     def search(self, lattice: Lattice, request: Request) -> Search:
         """Every pass but the rescorer."""
-        graph, words = from_lattice(lattice, self.language, 1 - request.fusion)
-        if len(graph) == graph["target"][-1]:
-            return self._tag(graph, words, request, "text", self.weights_for("sequential", lattice.has_lm))
-        size, heard = len(graph), self.with_language(graph, words, lattice.has_lm, request)
-        weights = self.weights_for(request.mode, lattice.has_lm)
+        graph, words = self.spelled(lattice, 1 - request.fusion)
+        size, has_lm = len(graph), lattice.has_lm
+        if size == graph["target"][-1]:
+            return self._tag(graph, words, _CERTAIN, request, "text", has_lm)
+        heard = self.with_language(graph, words, has_lm, request)
         if request.mode == "sequential":
-            return self._tag(union(heard, best_path(heard)), words, request, "sequential", weights)
-        labels = self.concepts.labels(words)
-        graph = self._with_concepts(heard, words, labels, NO_TABLE, request, "integrated", weights, size)
+            return self._tag(union(heard, best_path(heard)), words, _CERTAIN, request, "sequential", has_lm)
+        purpose: Purpose = "listing" if self.crf else "lattice"
+        graph = self._with_concepts(heard, words, NO_TABLE, request, "integrated", has_lm, purpose, size)
         if self.crf:
             strings = best_word_strings(graph, WORD_STRINGS)
             shares = np.exp(strings.costs.min() - strings.costs)
             add_rival_paths(heard, graph, strings)
             graph = union(graph, strings)
             graph["scores"][:, (HMM, TAGGER, CONCEPTS)] = 0
-            return self._tag(graph, words, request, "integrated", weights)._replace(shares=shares / shares.sum())
+            return self._tag(graph, words, shares / shares.sum(), request, "integrated", has_lm)
         if self.intents:
-            text = self._text(union(graph, best_path(graph)), words, labels, request)
-            return Search(graph, words, "integrated", text, intents=self.intents.probabilities(text))
+            best = union(graph, best_path(graph))
+            return Search(graph, words, "integrated", self._verdict(best, words, _CERTAIN, request, "integrated")[1])
         return Search(graph, words, "integrated")
 
     def rescored(self, search: Search) -> Search:
@@ -142,74 +140,83 @@ class Pipeline:
         if self.rescorer is None or search.kind != "integrated":
             return search
         hypotheses = best_hypotheses(search.graph, HYPOTHESES)
-        rescore(search.graph, hypotheses, hash_words(search.words), self.concept_keys, self.rescorer)
+        rescore(search.graph, hypotheses, search.words.table, self.concept_keys, self.rescorer)
         return search._replace(graph=union(search.graph, hypotheses))
 
     def meanings(self, search: Search, lattice: Lattice, now: datetime | None) -> Meanings:
-        return Meanings(search.graph, search.words, lattice, self._interpreters[search.kind], now)
+        return Meanings(search.graph, search.words, lattice, self._interpreter, self._curves[search.kind], now)
 
-    def sentences(self, tokens: Sequence[str]) -> Sentences:
-        """One text as the taggers see it."""
-        graph, words = from_lattice(Lattice.from_words(tokens), self.language)
-        return Sentences(words, *self._text(graph, words, self.concepts.labels(words), Request())[1:4])
+    def spelled(self, lattice: Lattice, language_share: float = 1.0) -> tuple[Records, Words]:
+        """The graph of `lattice` with its tokens normalised, and the words that its arcs index."""
+        words = self._speller.words(lattice.words)
+        return spell_out(lattice, words.table, language_share), words
+
+    def text(self, strings: Records, words: Words, request: Request) -> Text:
+        """Word strings, side by side in a graph, as the linear taggers see them."""
+        return text_of(strings, words.table, _contexts(request), self.concepts.matcher)
+
+    def sentences(self, strings: Records, words: Words) -> Sentences:
+        """The same as the neural taggers see them."""
+        text = self.text(strings, words, Request())
+        return Sentences(words.spellings(), text.words, text.offsets, text.matches)
 
     def weights_for(self, mode: Mode, has_lm: bool) -> Weights:
-        weights = self.weights.get(weights_key(mode, has_lm)) or self.weights[mode]
-        return weights if mode == "integrated" else _tagging_like(self.weights["sequential"], weights)
+        return self._weights[mode, has_lm]
 
     def calibration(self, kind: str) -> Calibration:
         return self.calibrations.get(kind, _UNCALIBRATED)
 
-    def with_language(self, graph: Records, words: list[str], has_lm: bool, request: Request) -> Records:
-        """The pass of the word LM and the fused LM."""
-        models = [(self.word_lm, shares_of(WORD_LM, 1.0, 0.0 if has_lm else 1 - request.fusion))]
+    def with_language(self, graph: Records, words: Words, has_lm: bool, request: Request) -> Records:
+        """The passes of the word LM and the fused LM."""
+        size, integrated = len(graph), request.mode == "integrated"
+        readers = [(words.table, self._word_machine)]
         if request.lm is not None and request.fusion:
-            models.append((fused_model(request.lm, graph, words, self.language), shares_of(LANGUAGE, request.fusion)))
-        integrated = request.mode == "integrated"
-        weights, vector = _adjusted(self.weights_for(request.mode, has_lm), integrated, request.fusion)
-        beams = LANGUAGE_BEAMS.times(request.beam * (self._listing_share if integrated else LISTING_SHARE))
-        return add_language(graph, words, models, vector, weights.hmm * integrated, beams)
+            readers.append(fused_machine(request.lm, graph, words))
+        beam = request.beam * (self._listing_share if integrated else LISTING_SHARE)
+        plans = language_plans(self.weights_for(request.mode, has_lm), integrated, has_lm, request.fusion, beam)
+        for rank, (fused, plan) in enumerate(plans):
+            table, machine = readers[fused]
+            if rank == 0:
+                estimate_costs(graph, table, machine, plan)
+            graph = compose(graph, table, NO_TABLE, machine, plan, size)
+        return graph
 
     def _with_concepts(
-        self, graph: Records, words: list[str], labels: Ints, table: Floats, request: Request, kind: str,
-        weights: Weights, size: int,
+        self, graph: Records, words: Words, tag_costs: Floats, request: Request, kind: str, has_lm: bool,
+        purpose: Purpose, size: int,
     ) -> Records:  # fmt: skip
-        machine = self._machine
-        if request.expect:
-            entries = machine.entries.copy()
-            entries["bias"][np.isin(entries["concept"], request.expect)] = -EXPECT_BONUS[self.crf is not None]
-            machine = machine._replace(entries=entries)
-        lists_strings = self.crf is not None and table is NO_TABLE
-        weights, vector = _adjusted(weights, kind == "integrated", request.fusion, lists_strings)
-        this = Pass(self.hmm.rows(words), labels, table, vector, shares_of(HMM), weights.hmm)
-        if lists_strings:
-            beams = LISTING_BEAMS.times(request.beam * self._listing_share)
-        else:
-            beams = (CONCEPT_BEAMS if kind == "integrated" and not self.crf else STRING_BEAMS).times(request.beam)
-        return compose(graph, machine, this, beams, size)
+        beam = request.beam * self._listing_share if purpose == "listing" else request.beam
+        plan = concept_plan(self._weights[mode_of(kind), has_lm], kind == "integrated", purpose, request.fusion, beam)
+        machine = self._expecting(request.expect) if request.expect else self._pretyped_machine
+        return compose(graph, words.table, tag_costs, machine, plan, size)
 
-    def _tag(self, graph: Records, words: list[str], request: Request, kind: str, weights: Weights) -> Search:
+    def _tag(self, strings: Records, words: Words, shares: Floats, request: Request, kind: str, has_lm: bool) -> Search:
         """Find the concepts of whole word strings, which lets the taggers see all of each."""
-        labels, table, text, intents = self.concepts.labels(words), NO_TABLE, None, None
-        if self.crf or self.intents:
-            text = self._text(graph, words, labels, request)
-            intents = self.intents.probabilities(text) if self.intents else None
-        if self.crf and text:
-            given = np.ones((len(text.offsets) - 1, 1), np.float32) if intents is None else intents
-            table = crf.tag_costs(self.crf.arrays, text, given)
-        if self.neural and text:
-            costs, intent_costs = self.neural.costs(Sentences(words, text.words, text.offsets, text.matches))
-            table += self.neural_shares[mode_of(kind)] * (np.minimum(costs, crf.HIGHEST_COST) - table)
-            if intents is not None and intent_costs.shape == intents.shape:
-                intents = (intents + np.exp(-intent_costs)) / 2
-        graph = self._with_concepts(graph, words, labels, table, request, kind, weights, len(graph))
-        return Search(graph, words, kind, text, _CERTAIN, intents)
+        costs, intents = self._verdict(strings, words, shares, request, kind)
+        graph = self._with_concepts(strings, words, costs, request, kind, has_lm, "strings", len(strings))
+        return Search(graph, words, kind, intents, strings, shares)
 
-    def _text(self, graph: Records, words: list[str], labels: Ints, request: Request) -> Text:
-        indices, offsets = word_strings(graph)
-        matches = self.concepts.matches(labels, indices, offsets)
-        contexts = context_table([request.context]) if request.context else NO_CONTEXT
-        return Text(hash_words(words), indices, offsets, matches, contexts)
+    def _verdict(
+        self, strings: Records, words: Words, shares: Floats, request: Request, kind: str
+    ) -> tuple[Floats, list[tuple[float, int]]]:
+        """The taggers' cost for each tag at each word, and the likely intents."""
+        if not (self.crf or self.intents):
+            return NO_TABLE, []
+        floor = -1.0 if self.neural else LIKELY_INTENT
+        costs, intents = verdict(strings, words.table, _contexts(request), shares, floor, *self._linear_taggers)
+        if self.neural:
+            own_costs, intent_costs = self.neural.costs(self.sentences(strings, words))
+            costs += self.neural_shares[mode_of(kind)] * (np.minimum(own_costs, HIGHEST_COST) - costs)
+            if intent_costs.shape[1] == len(intents):
+                own = (shares @ np.exp(-intent_costs)).tolist()
+                intents = [(min(1.0, (share + own[intent]) / 2), intent) for share, intent in intents]
+            intents = [pair for pair in intents if pair[0] > LIKELY_INTENT]
+        return costs, intents
+
+    def _expecting(self, concepts: tuple[int, ...]) -> Machine:
+        entries = self._machine.entries.copy()
+        entries["bias"][np.isin(entries["concept"], concepts)] = -EXPECT_BONUS[self.crf is not None]
+        return self._machine._replace(entries=entries)
 
     @property
     def _listing_share(self) -> float:
@@ -221,17 +228,48 @@ class Pipeline:
         return np.array([text_key(name) for name in self.concepts.names], np.int64)
 
     @cached_property
-    def _interpreters(self) -> dict[str, Interpreter]:
-        names, relate = self.concepts.names, partial(relate_dates, self.values, self.language)
-        return {
-            kind: Interpreter(names, self.values.resolve, relate, self.calibration(kind).concept.apply)
-            for kind in ("text", *MODES)
-        }
+    def _weights(self) -> dict[tuple[Mode, bool], Weights]:
+        """However a best path was chosen, it is tagged with the weights that were tuned on text."""
+        text, weights = self.weights["sequential"], {}
+        for mode, has_lm in product(MODES, (False, True)):
+            own = self.weights.get(weights_key(mode, has_lm)) or self.weights[mode]
+            tagging = own if mode == "integrated" else text
+            weights[mode, has_lm] = own._replace(hmm=tagging.hmm, tagger=tagging.tagger, concepts=tagging.concepts)
+        return weights
+
+    @cached_property
+    def _curves(self) -> dict[str, Floats]:
+        return {kind: np.array(self.calibration(kind), np.float64) for kind in ("text", *MODES)}
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self.language, self.concepts, self.hmm, self.word_lm)
+
+    @cached_property
+    def _interpreter(self) -> Interpreter:
+        return Interpreter(self.concepts.names, self.values, self.language)
+
+    @cached_property
+    def _linear_taggers(self) -> tuple[Matcher, ChainArrays | None, ChainArrays | None]:
+        intents = self.intents.chain.arrays if self.intents else None
+        return self.concepts.matcher, intents, self.crf.arrays if self.crf else None
+
+    @cached_property
+    def _word_machine(self) -> Machine:
+        return pretyped(Machine.of(self.word_lm))
 
     @cached_property
     def _machine(self) -> Machine:
         entries = concept_entries(self.hmm, self.concepts.names, self.concepts.classes)
         return Machine.of(self.hmm).with_entries(self.concepts.phrases, len(self.concepts.words), entries)
+
+    @cached_property
+    def _pretyped_machine(self) -> Machine:
+        return pretyped(self._machine)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process works out the rest for itself."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def check(self) -> None:
         if self.rescorer is not None and self.rescorer.shape != (BUCKETS,):
@@ -259,24 +297,8 @@ def mode_of(kind: str) -> Mode:
     return "integrated" if kind == "integrated" else "sequential"
 
 
-@lru_cache(maxsize=64)
-def _tagging_like(text: Weights, weights: Weights) -> Weights:
-    """However a best path was chosen, it is tagged with the weights that were tuned on text."""
-    return weights._replace(hmm=text.hmm, tagger=text.tagger, concepts=text.concepts)
-
-
-@lru_cache(maxsize=64)
-def _adjusted(weights: Weights, with_hmm: bool, fusion: float, before_tagger: bool = False) -> tuple[Weights, Floats]:
-    """The weights of one pass, also as a vector. The weight of language as a whole stays as it was tuned.
-
-    A fused LM takes its share of that whole. Before the tagger has spoken, the HMM alone must tell concepts apart.
-    """
-    fused = fusion * (weights.word_lm + weights.hmm * with_hmm)
-    raised = max(0.0, LEAST_FIRST_HMM - weights.hmm) * before_tagger
-    weights = weights._replace(
-        language=weights.language + fused, word_lm=weights.word_lm - fused - raised, hmm=weights.hmm + raised
-    )
-    return weights, np.array(weights, np.float64)
+def _contexts(request: Request) -> Ints:
+    return context_table([request.context]) if request.context else NO_CONTEXT
 
 
 def best_word_strings(graph: Records, count: int) -> Paths:

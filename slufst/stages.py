@@ -20,7 +20,6 @@ from slufst.lattice.openfst_bytes import FlatFst, from_pynini, to_pynini
 from slufst.model import as_lattice
 from slufst.ngram.automaton import UNKNOWN, Automaton, step
 from slufst.ngram.classes import NOVELTY_COST, ClassNgram
-from slufst.search.graph import from_lattice
 from slufst.search.weights import Weights
 from slufst.taggers.hmm import concept_entries, concept_token
 
@@ -59,7 +58,7 @@ class Stages:
 
     def restricted_to(self, *utterances: "Input") -> "Stages":
         """The stages over the words of `utterances` alone, which keeps them small and unknown words spelled out."""
-        spelled = (from_lattice(as_lattice(utterance), self._model.language)[1] for utterance in utterances)
+        spelled = (self._model.spelled(as_lattice(utterance))[1].spellings() for utterance in utterances)
         return Stages(self._model, [word for words in spelled for word in words])
 
     @cached_property
@@ -72,8 +71,8 @@ class Stages:
 
     def lattice(self, utterance: "Input", weights: Weights | None = None) -> Any:
         """The acceptor of the input's normalised words, its scores joined by `weights`. Hesitations are epsilons."""
-        graph, words = from_lattice(as_lattice(utterance), self._model.language)
-        labels = np.array([self._numbers.get(word, 1) if word else 0 for word in words])[graph["word"]]
+        graph, words = self._model.spelled(as_lattice(utterance))
+        labels = np.array([self._numbers.get(word, 1) if word else 0 for word in words.spellings()])[graph["word"]]
         costs = graph["scores"] @ np.array(weights or Weights())
         finals = np.append(np.full(graph["target"][-1], np.inf), 0.0)
         return self._fst(_arcs(graph["source"], labels, labels, costs, graph["target"]), finals, 0)

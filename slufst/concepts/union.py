@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from slufst.arrays import Bytes, Ints, Records
-from slufst.jit import kernel
+from slufst.jit import kernel, pretyped
 from slufst.ngram.acceptor import Acceptor
 from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN, Automaton, may_open, step
 from slufst.storage import check_indices
@@ -16,6 +16,16 @@ from slufst.taggers.tagging import BEGINS, CONTINUES, ENDS
 
 CLASS = np.dtype([("start", "i4"), ("concept", "i4"), ("column", "i4")])
 LONGEST_MATCH = 24
+
+
+class Matcher(NamedTuple):
+    """The classes that taggers see, ready for a kernel."""
+
+    states: Records
+    arcs: Records
+    classes: Records
+    openers: Ints
+    columns: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +49,16 @@ class ConceptUnion:
         return dict(zip(self.words, range(len(self.words))))
 
     @cached_property
-    def _matcher(self) -> tuple[Records, Records, Records, Ints, int]:
+    def matcher(self) -> Matcher:
         classes = self.classes[self.classes["column"] >= 0]
-        return *self.phrases, classes, self.phrases.openers(classes["start"], len(self.words)), self.columns
+        openers = self.phrases.openers(classes["start"], len(self.words))
+        return pretyped(Matcher(*self.phrases, classes, openers, self.columns))
+
+    def label(self, word: str) -> int:
+        return self._labels.get(word, UNKNOWN)
 
     def labels(self, words: Collection[str]) -> Ints:
-        return np.fromiter(map(self._labels.get, words, repeat(UNKNOWN)), np.int32, len(words))
+        return np.fromiter(map(self.label, words), np.int32, len(words))
 
     def with_classes(self, classes: Sequence[tuple[Acceptor, int, int]]) -> "ConceptUnion":
         """A copy with more classes, each given as (phrases, concept, column)."""
@@ -61,7 +75,7 @@ class ConceptUnion:
 
     def matches(self, labels: Ints, words: Ints, offsets: Ints) -> Bytes:
         """Where the classes' phrases occur in a batch of sentences, as `Sentences.matches`. `words` index `labels`."""
-        return _find_matches(*self._matcher, labels, words, offsets)
+        return find_matches(self.matcher, labels, words, offsets)
 
     def check(self) -> None:
         if (
@@ -80,11 +94,9 @@ class ConceptUnion:
 
 
 @kernel
-def _find_matches(
-    states: Records, arcs: Records, classes: Records, openers: Ints, columns: int, labels: Ints, words: Ints,
-    offsets: Ints,
-) -> Bytes:  # fmt: skip
+def find_matches(matcher: Matcher, labels: Ints, words: Ints, offsets: Ints) -> Bytes:
     """From each word, the longest phrase of each class."""
+    states, arcs, classes, openers, columns = matcher
     matches = np.zeros((len(words), columns), np.uint8)
     for sentence in range(len(offsets) - 1):
         for first in range(offsets[sentence], offsets[sentence + 1]):

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import repeat
 
 import numpy as np
 
@@ -38,8 +37,11 @@ class ClassNgram:
         members = {word: row for row, word in enumerate(self.members, len(self.tokens.words))}
         return self.tokens.labels | members | {RESERVED_WORDS[UNKNOWN]: 0}
 
+    def row(self, word: str) -> int:
+        return self._rows.get(word, 0)
+
     def rows(self, words: Collection[str]) -> Ints:
-        return np.fromiter(map(self._rows.get, words, repeat(0)), np.int32, len(words))
+        return np.fromiter(map(self.row, words), np.int32, len(words))
 
     def check(self) -> None:
         """The search relies on a model's own n-grams to take every word, and to be able to end after it."""

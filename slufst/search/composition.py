@@ -17,14 +17,17 @@ from slufst.search.machine import (
     MEMO,
     MOVE,
     OPENING,
+    Beams,
     Machine,
     Pass,
+    Plan,
     find_openings,
     list_moves,
     read_background,
 )
 from slufst.search.posteriors import best_costs
 from slufst.search.weights import CONCEPTS, SCORES, TAGGER
+from slufst.search.words import LABEL
 
 # However wide the beam, a search holds about this many arcs beyond a multiple of its lattice's; it narrows to fit.
 MAX_WORKING_ARCS, MAX_KEPT_ARCS = 1_000_000, 50_000
@@ -40,25 +43,6 @@ _LINK = np.dtype(
 _NODE = np.dtype([("first", "i4"), ("stop", "i4"), ("best", "f8")])
 
 
-class Beams(NamedTuple):
-    """How far behind the best a path may be.
-
-    Attributes:
-        search: by the look-ahead, to be followed at all.
-        node: among the paths that reach one state of the graph.
-        opening: in explaining a word out of context, for it to open a concept.
-        kept: by its final cost, to be in the result.
-    """
-
-    search: float
-    node: float
-    opening: float
-    kept: float
-
-    def times(self, factor: float) -> "Beams":
-        return Beams(self.search * factor, self.node * factor, self.opening * factor, self.kept * factor)
-
-
 class _Work(NamedTuple):
     states: Records
     links: Records
@@ -71,8 +55,12 @@ class _Work(NamedTuple):
 
 
 @kernel
-def compose(graph: Records, machine: Machine, this: Pass, beams: Beams, lattice_size: int) -> Records:
-    """All paths of `graph` through `machine` that lie within the beams. At least one always survives."""
+def compose(graph: Records, words: Ints, tag_costs: Floats, machine: Machine, plan: Plan, lattice_size: int) -> Records:
+    """All paths of `graph` through `machine` that lie within the beams. At least one always survives.
+
+    `words` is the table that the arcs index. `tag_costs` has a row for each arc that has a word, or no rows.
+    """
+    this, beams = Pass(words[:, plan.column], words[:, LABEL], tag_costs, plan.weights, plan.scale), plan.beams
     before, after = best_costs(graph)
     capacity, entries = 4096 + 16 * len(graph), len(machine.entries)
     while True:
@@ -87,7 +75,7 @@ def compose(graph: Records, machine: Machine, this: Pass, beams: Beams, lattice_
         state_count, link_count = _expand(graph, before, after, machine, this, beams, work)
         if link_count >= 0:
             links, budget = work.links[:link_count], MAX_KEPT_ARCS + 10 * lattice_size
-            return _trim(graph, work.states[:state_count], links, machine.entries, this.shares, beams.kept, budget)
+            return _trim(graph, work.states[:state_count], links, machine.entries, plan.shares, beams.kept, budget)
         if capacity < MAX_WORKING_ARCS + 30 * lattice_size or beams.search < _ROUNDING:
             capacity *= 4
         else:
@@ -211,7 +199,7 @@ def _finish(machine: Machine, this: Pass, work: _Work, state_count: int, link_co
 
 @kernel
 def _trim(
-    graph: Records, states: Records, links: Records, entries: Records, shares: Floats, beam: float, budget: int
+    graph: Records, states: Records, links: Records, entries: Records, shares: Any, beam: float, budget: int
 ) -> Records:
     """The graph of the links that lie on a path within `beam` of the best; of fewer, if those are over `budget`."""
     after, behind = np.empty(len(states)), np.empty(len(links))
@@ -246,7 +234,7 @@ def _trim(
 
 
 @lean_kernel
-def _write_arc(result: Records, position: int, graph: Records, link: Any, entries: Records, shares: Floats) -> None:
+def _write_arc(result: Records, position: int, graph: Records, link: Any, entries: Records, shares: Any) -> None:
     arc = result[position]
     arc.origin = -1
     if link.arc >= 0:
@@ -260,14 +248,14 @@ def _write_arc(result: Records, position: int, graph: Records, link: Any, entrie
 
 
 @kernel
-def estimate_costs(graph: Records, machine: Machine, this: Pass) -> None:
+def estimate_costs(graph: Records, words: Ints, machine: Machine, plan: Plan) -> None:
     """Set a first look-ahead: price each word after the best history of its source, the only one kept."""
     histories, before = np.zeros(graph[-1].target + 1, np.int32), np.zeros(graph[-1].target + 1)
     histories[0], previous, memo = machine.start, 0, np.zeros(2048, MEMO)
     for arc in graph:
         history, cost = histories[arc.source], 0.0
         if arc.word:
-            history, cost = read_background(machine, memo, history, this.rows[arc.word])
-        arc.cost = weighted(arc, this.weights) + this.scale * cost
+            history, cost = read_background(machine, memo, history, words[arc.word, plan.column])
+        arc.cost = weighted(arc, plan.weights) + plan.scale * cost
         if arc.target != previous or before[arc.source] + arc.cost < before[arc.target]:
             previous, histories[arc.target], before[arc.target] = arc.target, history, before[arc.source] + arc.cost

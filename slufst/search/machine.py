@@ -8,8 +8,8 @@ from slufst.arrays import Floats, Ints, Records
 from slufst.jit import lean_kernel
 from slufst.ngram.automaton import ARC, STATE, UNKNOWN, Automaton, may_open, step
 from slufst.ngram.classes import NOVELTY_COST, ClassNgram
-from slufst.search.graph import BREAK_WORD
 from slufst.search.weights import CONCEPTS, TAGGER
+from slufst.search.words import BREAK_WORD
 
 HASH_MULTIPLIER = 0x5851F42D4C957F2D
 
@@ -61,23 +61,55 @@ class Machine(NamedTuple):
         return Machine(*self[:4], *phrases, entries, openers, novel)
 
 
-class Pass(NamedTuple):
-    """What one composition knows of the utterance, and how it weighs it.
+class Beams(NamedTuple):
+    """How far behind the best a path may be.
 
     Attributes:
-        rows: each word's row in the machine's emissions.
-        labels: each word's label in the machine's phrase classes.
-        table: tag costs, one row for each arc that has a word, in order; or no rows.
+        search: by the look-ahead, to be followed at all.
+        node: among the paths that reach one state of the graph.
+        opening: in explaining a word out of context, for it to open a concept.
+        kept: by its final cost, to be in the result.
+    """
+
+    search: float
+    node: float
+    opening: float
+    kept: float
+
+    def times(self, factor: float) -> "Beams":
+        return Beams(self.search * factor, self.node * factor, self.opening * factor, self.kept * factor)
+
+
+class Plan(NamedTuple):
+    """How one composition weighs and prunes, whatever the utterance.
+
+    Attributes:
+        column: where the table of words has each word's row in the machine's emissions.
         weights: joins the scores that arcs already have.
         shares: how much of the machine's cost is added to each score.
         scale: the weight of the machine's cost in this pass. It may stand in for machines that are yet to come.
     """
 
+    column: int
+    weights: tuple[float, ...]
+    shares: tuple[float, ...]
+    scale: float
+    beams: Beams
+
+
+class Pass(NamedTuple):
+    """A Plan at work on one utterance.
+
+    Attributes:
+        rows: each word's row in the machine's emissions.
+        labels: each word's label in the machine's phrase classes.
+        table: tag costs, one row for each arc that has a word, in order; or no rows.
+    """
+
     rows: Ints
     labels: Ints
     table: Floats
-    weights: Floats
-    shares: Floats
+    weights: tuple[float, ...]
     scale: float
 
 

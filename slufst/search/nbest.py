@@ -1,133 +1,154 @@
 """The structured n-best: the best strings of concept labels, and for each its best readings."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Sequence
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.np.unsafe.ndarray import to_fixed_tuple
 
-from slufst.arrays import Ints, Records
-from slufst.calibration import doubt_of
-from slufst.corpus.utterance import Concept
-from slufst.lattice.lattice import Lattice
-from slufst.result import Interpretation, Reading
+from slufst.arrays import Floats, Ints, Records
+from slufst.calibration import calibrated, doubt_of
+from slufst.jit import kernel, lean_kernel
 from slufst.search.graph import Paths
-from slufst.search.segments import closed_concepts, distinct_phrases, label_symbols, read_path, with_values
-from slufst.search.strings import ANY_LABELS, most_probable
-from slufst.search.weights import Weights
+from slufst.search.phrases import Valued, with_values
+from slufst.search.risk import minimum_risk
+from slufst.search.strings import any_labels, most_probable
+from slufst.search.weights import SCORES
 
-_NO_CONCEPT = Concept("")
+RISK_READINGS = 40
+_NO_SCORES = (0.0,) * SCORES
 
 
-class Interpreter(NamedTuple):
-    """What a model knows that turns phrases into concepts.
+class Listing(NamedTuple):
+    """Readings, as plain numbers.
 
     Attributes:
-        resolve: from a concept's name, words, tokens and the present time to its (text, parsed, mode, probability)s.
-        relate: adjusts the values of one reading to each other, given its tokens.
-        calibrate: from a concept's posterior and the doubt in its utterance to its confidence.
+        readings: for each, its probability; that of its label string if it is the first with that string, else -1;
+            where its tokens and its concepts stop; its cost; and its scores.
+        concepts: for each, its symbol, its span in its reading's tokens, its confidence, and the lattice arcs on which
+            it starts and ends.
     """
 
-    names: Sequence[str]
-    resolve: Callable[[str, tuple[str, ...], tuple[str, ...], datetime | None], Sequence[tuple[str, Any, str, float]]]
-    relate: Callable[[list[Concept], Sequence[str]], list[Concept]]
-    calibrate: Callable[[float, float], float]
+    readings: list[Any]
+    tokens: list[int]
+    concepts: list[tuple[int, int, int, float, int, int]]
 
 
-class Meanings:
-    """A search graph whose concepts have their values. Each distinct (concept, value, mode) is a symbol, from 1."""
-
-    def __init__(
-        self, graph: Records, words: Sequence[str], lattice: Lattice, interpreter: Interpreter, now: datetime | None
-    ) -> None:
-        self.lattice = lattice
-        self.names, self._resolve, self._relate, self._calibrate = interpreter
-        self.concepts: list[Concept] = [_NO_CONCEPT]
-        self._rivalled: set[int] = set()  # the concepts that have more than one value here
-        numbers, flat = distinct_phrases(graph)
-        values = np.array(self._values_of(flat, words, now), np.float64)
-        self.graph, self.symbols, self.before, counts = with_values(graph, numbers, values, len(self.concepts))
-        self.total: float = self.before.item(-1)
-        self.counts: list[float] = counts.tolist()
-        self.doubt = doubt_of(self.counts[1:])
-
-    def calibrate(self, posterior: float) -> float:
-        return self._calibrate(posterior, self.doubt)
-
-    def _values_of(self, flat: list[int], words: Sequence[str], now: datetime | None) -> list[float]:
-        """The values of the phrases of `distinct_phrases`, as `with_values` takes them."""
-        symbols: dict[int, dict[tuple[str, str], int]] = {}
-        values, position, word, token = [0, 0, 1.0], 0, words.__getitem__, self.lattice.words.__getitem__
-        while position < len(flat):
-            concept, first = flat[position], position + 3
-            middle = first + flat[position + 1]
-            position = middle + flat[position + 2]
-            name, known, number = self.names[concept], symbols.setdefault(concept, {}), values[-3] + 1
-            phrase, tokens = tuple(map(word, flat[first:middle])), tuple(map(token, flat[middle:position]))
-            for text, parsed, mode, probability in self._resolve(name, phrase, tokens, now):
-                symbol = known.setdefault((text, mode), len(self.concepts))
-                if symbol == len(self.concepts):
-                    self.concepts.append(Concept._make((name, text, None, None, mode, None, parsed, None, None)))
-                values += number, symbol, probability
-            if len(known) > 1:
-                self._rivalled.add(concept)
-        return values
-
-    def readings(self, count: int, labels: Ints = ANY_LABELS) -> Paths:
-        """The most probable distinct sequences of concepts with values; only those with `labels`, if given."""
-        return most_probable(self.graph, self.before, self.symbols, count, labels)
-
-    def structured(self, count: int, values: int) -> tuple[Interpretation, ...]:
-        """The `count` most probable label strings, each with its `values` most probable readings."""
-        strings = most_probable(self.graph, self.before, label_symbols(self.graph), count)
-        return tuple([self._interpretation(strings, index, values) for index in range(len(strings.costs))])
-
-    def led_by(self, paths: Paths, index: int, count: int, values: int) -> tuple[Interpretation, ...]:
-        """The structured n-best, but opening with the reading that is path `index`."""
-        answer, labels = self.reading(paths, index), closed_concepts(self.graph, paths, index)
-        own = most_probable(self.graph, self.before, label_symbols(self.graph), 1, labels)
-        probability = self._probability(own, 0) if len(own.costs) else answer.probability
-        rivals = self._interpretation(paths, index, values).readings if values > 1 else ()
-        readings = (answer, *(reading for reading in rivals if _meaning(reading) != _meaning(answer)))
-        first = Interpretation(tuple([concept.name for concept in answer.concepts]), probability, readings[:values])
-        others = self.structured(count, values) if count > 1 else ()
-        return (first, *(entry for entry in others if entry.labels != first.labels))[:count]
-
-    def _interpretation(self, paths: Paths, index: int, values: int) -> Interpretation:
-        labels = closed_concepts(self.graph, paths, index)
-        numbers, readings = labels.tolist(), []
-        if not self._rivalled.isdisjoint(numbers):
-            found = self.readings(values, labels)
-            readings = [self.reading(found, rank) for rank in range(len(found.costs))]
-        names = tuple(map(self.names.__getitem__, numbers))
-        return Interpretation(names, self._probability(paths, index), tuple(readings or [self.reading(paths, index)]))
-
-    def reading(self, paths: Paths, index: int) -> Reading:
-        """Spell out one path. A concept's confidence comes from the mass of all paths that hold it."""
-        tokens, spans, scores = read_path(self.graph, paths, index, self.symbols)
-        words, times = self.lattice.words, self.lattice.times
-        symbols, concepts = spans[::5], []
-        repeats = Counter(symbols) if len(set(symbols)) < len(symbols) else {}
-        for place in range(0, len(spans), 5):
-            symbol, start, end, first, last = spans[place : place + 5]
-            name, value, _, _, mode, _, parsed, began, ended = self.concepts[symbol]
-            confidence = self.calibrate(self.counts[symbol] / repeats.get(symbol, 1))
-            if times is not None:
-                began, ended = _seconds(times.item(first, 0)), _seconds(times.item(last, 1))
-            concepts.append(Concept._make((name, value, start, end, mode, confidence, parsed, began, ended)))
-        spoken = tuple(map(words.__getitem__, tokens))
-        related = tuple(self._relate(concepts, spoken))
-        return Reading(spoken, related, self._probability(paths, index), scores[-1], dict(zip(Weights._fields, scores)))
-
-    def _probability(self, paths: Paths, index: int) -> float:
-        return min(1.0, math.exp(self.total - paths.costs.item(index)))
+@kernel
+def structured(
+    graph: Records, values: Records, count: int, depth: int, by_risk: bool, curves: Floats
+) -> tuple[list[Any], list[int], list[Any], float]:
+    """The Listing of the `count` most probable label strings, each with its `depth` most probable readings; then the
+    confidence of its first reading. If `by_risk`, the reading with the fewest expected errors goes before all."""
+    valued, listing = with_values(graph, values), _empty_listing()
+    graph, symbols, before, _ = valued
+    labels = np.empty(len(graph), np.int32)
+    for index in range(len(graph)):
+        labels[index] = (graph[index].concept + 1) * graph[index].closes
+    leading = _list_safest(listing, valued, labels, depth, curves[0]) if by_risk else any_labels()
+    room = count - by_risk
+    strings = most_probable(graph, before, labels, count if room else 0, any_labels())
+    for index in range(len(strings.costs)):
+        own = _along(strings, index, labels)
+        if room and not _equal(own, leading):
+            room -= 1
+            readings = most_probable(graph, before, symbols, depth if _has_rivals(valued, own) else 0, own)
+            if len(readings.costs) == 0:
+                _list(listing, valued, strings, index, strings.costs[index], curves[0])
+            for rank in range(len(readings.costs)):
+                _list(listing, valued, readings, rank, np.nan if rank else strings.costs[index], curves[0])
+    return listing.readings, listing.tokens, listing.concepts, calibrated(curves[1], listing.readings[0][0], 0.0)
 
 
-def _meaning(reading: Reading) -> list[tuple[str, str]]:
-    return [(concept.value, concept.mode) for concept in reading.concepts]
+@kernel
+def _list_safest(listing: Listing, valued: Valued, labels: Ints, depth: int, curve: Floats) -> Ints:
+    """List the reading with the fewest expected errors, and others with its labels. Returns those labels."""
+    graph, symbols, before, _ = valued
+    readings = most_probable(graph, before, symbols, RISK_READINGS, any_labels())
+    safest = minimum_risk(readings, symbols)
+    own, meaning, room = _along(readings, safest, labels), _along(readings, safest, symbols), depth - 1
+    alike = most_probable(graph, before, labels, 1, own)
+    _list(listing, valued, readings, safest, alike.costs[0] if len(alike.costs) else readings.costs[safest], curve)
+    rivals = most_probable(graph, before, symbols, depth if room else 0, own)
+    for rank in range(len(rivals.costs)):
+        if room and not _equal(_along(rivals, rank, symbols), meaning):
+            room -= 1
+            _list(listing, valued, rivals, rank, np.nan, curve)
+    return own
 
 
-def _seconds(time: float) -> float | None:
-    return None if math.isnan(time) else round(time * 1000) / 1000
+@kernel
+def plain(valued: Valued, paths: Paths, curve: Floats) -> Listing:
+    """The Listing of each of `paths`, in no groups."""
+    listing = _empty_listing()
+    for path in range(len(paths.costs)):
+        _list(listing, valued, paths, path, np.nan, curve)
+    return listing
+
+
+@kernel
+def _empty_listing() -> Listing:
+    return Listing([(0.0, 0.0, 0, 0, 0.0, _NO_SCORES)][:0], [0][:0], [(0, 0, 0, 0.0, 0, 0)][:0])
+
+
+@kernel
+def _list(listing: Listing, valued: Valued, paths: Paths, path: int, labels_cost: float, curve: Floats) -> None:
+    """Spell out one path. A concept's confidence comes from the mass of all paths that hold it."""
+    readings, tokens, concepts = listing
+    graph, symbols, before, counts = valued
+    arcs, repeats = paths.arcs[paths.offsets[path] : paths.offsets[path + 1]], np.zeros(len(counts), np.int32)
+    for index in arcs:
+        repeats[symbols[index]] += 1
+    scores, cost, doubt, first_token = np.zeros(SCORES), 0.0, doubt_of(counts[1:]), len(tokens)
+    origin = start = first_origin = -1
+    for index in arcs:
+        arc, symbol = graph[index], symbols[index]
+        if arc.token and arc.origin != origin:
+            tokens.append(arc.token)
+            origin = arc.origin
+        if arc.opens:
+            start, first_origin = len(tokens) - first_token - (arc.token > 0), arc.origin
+        if arc.closes:
+            confidence = calibrated(curve, counts[symbol] / repeats[symbol], doubt)
+            concepts.append((symbol + 0, start, len(tokens) - first_token, confidence, first_origin, origin))
+        for score in range(len(scores)):
+            scores[score] += arc.scores[score]
+        cost += arc.cost
+    probability = min(1.0, math.exp(before[-1] - paths.costs[path]))
+    of_labels = -1.0 if math.isnan(labels_cost) else min(1.0, math.exp(before[-1] - labels_cost))
+    readings.append((probability, of_labels, len(tokens), len(concepts), cost, to_fixed_tuple(scores, SCORES)))
+
+
+@kernel
+def _along(paths: Paths, path: int, symbols: Ints) -> Ints:
+    """The symbols of one path, less its epsilons."""
+    string, count = np.empty(paths.offsets[path + 1] - paths.offsets[path], np.int32), 0
+    for index in paths.arcs[paths.offsets[path] : paths.offsets[path + 1]]:
+        string[count], count = symbols[index], count + (symbols[index] > 0)
+    return string[:count]
+
+
+@lean_kernel
+def _equal(first: Ints, second: Ints) -> bool:
+    same = len(first) == len(second)
+    for index in range(len(first) if same else 0):
+        same &= first[index] == second[index]
+    return same
+
+
+@kernel
+def _has_rivals(valued: Valued, labels: Ints) -> bool:
+    """Whether a concept among `labels` has more than one value anywhere in the graph."""
+    highest = 0
+    for label in labels:
+        highest = max(highest, label)
+    seen = np.zeros(highest + 1, np.int32)
+    for label in labels:
+        seen[label] = -1
+    for index, symbol in enumerate(valued.symbols):
+        label = valued.graph[index].concept + 1
+        if symbol and label <= highest and seen[label]:
+            if 0 < seen[label] != symbol:
+                return True
+            seen[label] = symbol
+    return False

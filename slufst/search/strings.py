@@ -14,9 +14,7 @@ from slufst.jit import kernel, lean_kernel
 from slufst.search.graph import Paths
 from slufst.search.posteriors import arrivals_of, best_costs, forward_costs
 
-ANY_LABELS = np.full(1, -1, np.int32)
 _COMPLETE = -1
-_UNGUIDED = np.zeros(0)
 
 # These keep time linear on long inputs: how many more suffixes of one length are explored than twice the strings
 # asked for, and the share of a suffix's mass that is too small to follow.
@@ -31,20 +29,31 @@ _REACH = np.dtype([("state", "i4"), ("trail", "i8"), ("next", "i8"), ("mass", "f
 _STEP = np.dtype([("arc", "i4"), ("next", "i4")])
 
 
-def most_probable(graph: Records, before: Floats, symbols: Ints, count: int, labels: Ints = ANY_LABELS) -> Paths:
+@kernel
+def any_labels() -> Ints:
+    labels = np.empty(1, np.int32)
+    labels[0] = -1
+    return labels
+
+
+@kernel
+def most_probable(graph: Records, before: Floats, symbols: Ints, count: int, labels: Ints) -> Paths:
     """The best path of each of the `count` most probable strings, best first; ties go to the string found first.
 
     Args:
         before: the graph's forward costs.
         symbols: one for each arc; 0 is epsilon.
-        labels: the concepts that the arcs with a symbol must have, in order; or ANY_LABELS.
+        labels: the concepts that the arcs with a symbol must have, in order, counted from 1; or `any_labels()`.
     """
-    return _best_first(graph, before, _UNGUIDED, symbols, labels, count, SPARE_WIDTH + 2 * count)
+    if count == 0:
+        return Paths(labels[:0], labels[:0], before[:0])
+    return _best_first(graph, before, before[:0], symbols, labels, count, SPARE_WIDTH + 2 * count)
 
 
+@kernel
 def cheapest(graph: Records, symbols: Ints, count: int) -> Paths:
     """Like `most_probable`, but the strings are chosen and ordered by their best paths, which takes far less search."""
-    return _best_first(graph, forward_costs(graph), best_costs(graph)[0], symbols, ANY_LABELS, count, count + 1)
+    return _best_first(graph, forward_costs(graph), best_costs(graph)[0], symbols, any_labels(), count, count + 1)
 
 
 @kernel
@@ -109,7 +118,7 @@ def _extend(
         at = here[state]
         for index in range(arrivals[state], arrivals[state + 1] if at.mass > 0 else 0):
             arc, symbol = graph[index], symbols[index]
-            if symbol and label != -1 and arc.concept != label:
+            if symbol and label != -1 and arc.concept + 1 != label:
                 continue
             mass = at.mass * math.exp(before[state] - before[arc.source] - arc.cost)
             if not mass > floor:

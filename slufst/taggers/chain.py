@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slufst.arrays import Floats, Ints, Records
-from slufst.jit import kernel, lean_kernel, vector_kernel
+from slufst.jit import kernel, lean_kernel, pretyped, vector_kernel
 from slufst.storage import check_finite, check_indices
 from slufst.taggers.features import Features
 
@@ -46,7 +46,7 @@ class Chain:
         slots = _index(
             self.keys, self.offsets, self.settled, 1 << (3 * (len(self.keys) + len(self.settled)) // 2).bit_length()
         )
-        return ChainArrays(slots, self.columns, self.weights.astype(np.float32), self.parts, self.transitions)
+        return pretyped(ChainArrays(slots, self.columns, self.weights.astype(np.float32), self.parts, self.transitions))
 
     def check(self) -> None:
         check_finite(self.weights, "a weight")

@@ -11,7 +11,7 @@ from slufst.corpus.utterance import Concept
 from slufst.jit import kernel, lean_kernel
 from slufst.taggers.tagging import BEGINS
 
-WORD, _STEM, _PREFIX, _SUFFIX, _ENDING = range(5)
+WORD, _STEM, _PREFIX, _SUFFIX, _ENDING, HASHES = range(6)
 _LEFT_REACH, _RIGHT_REACH = 8, 5
 _MULTIPLIER = 0x5851F42D4C957F2D
 NO_CONTEXT = np.zeros((1, 0), np.int64)
@@ -25,7 +25,10 @@ class Features(NamedTuple):
 
 
 class Text(NamedTuple):
-    """Sentences ready for a kernel. `contexts` has a zero-padded row of keys for each sentence, or one for all."""
+    """Sentences ready for a kernel. `words` index `hashes`, whose rows open with those of `hash_word`.
+
+    `contexts` has a zero-padded row of keys for each sentence, or one for all.
+    """
 
     hashes: Ints
     words: Ints
@@ -34,9 +37,13 @@ class Text(NamedTuple):
     contexts: Ints
 
 
+def hash_word(word: str) -> tuple[int, ...]:
+    """The hashes of a word and of its affixes."""
+    return _hash_word(word.encode(errors="replace"))
+
+
 def hash_words(vocabulary: Sequence[str]) -> Ints:
-    """For each word, hashes of itself and its affixes."""
-    return _hash_words(np.frombuffer(" ".join(vocabulary).encode(errors="replace"), np.uint8), len(vocabulary))
+    return np.array([hash_word(word) for word in vocabulary], np.int64).reshape(-1, HASHES)
 
 
 def text_key(text: str) -> int:
@@ -63,19 +70,14 @@ def mix(first: int, second: int) -> int:
 
 
 @kernel
-def _hash_words(text: Bytes, count: int) -> Ints:
-    hashes, start = np.zeros((count, 5), np.int64), 0
-    for word in range(count):
-        stop = start
-        while stop < len(text) and text[stop] != ord(" "):
-            stop += 1
-        for index in range(start, stop):
-            within = (True, index < start + 5, index < start + 3, index >= stop - 3, index >= stop - 2)
-            for kind in range(5):
-                if within[kind]:
-                    hashes[word, kind] = mix(hashes[word, kind], text[index])
-        start = stop + 1
-    return hashes
+def _hash_word(text: bytes) -> tuple[int, ...]:
+    word = stem = prefix = suffix = ending = 0
+    for index in range(len(text)):
+        word = mix(word, text[index])
+        stem, prefix = word if index < 5 else stem, word if index < 3 else prefix
+        suffix = mix(suffix, text[index]) if index >= len(text) - 3 else 0
+        ending = mix(ending, text[index]) if index >= len(text) - 2 else 0
+    return word, stem, prefix, suffix, ending
 
 
 @lean_kernel
@@ -160,7 +162,7 @@ def _add_words(keys: Ints, count: int, text: Text, start: int, stop: int, positi
     own = text.hashes[text.words[position]]
     before, after = _word(text, start, stop, position - 1), _word(text, start, stop, position + 1)
     earlier, later = _word(text, start, stop, position - 2), _word(text, start, stop, position + 2)
-    for kind in range(5):
+    for kind in range(HASHES):
         count = _add(keys, count, kind, own[kind], 0)
     for template, first, second in (
         (10, 0, 0), (11, before, 0), (12, after, 0), (13, earlier, 0), (14, later, 0),

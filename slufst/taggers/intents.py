@@ -22,7 +22,7 @@ class Intents:
 
     def probabilities(self, text: Text) -> Floats:
         """One row a sentence, one column for each of `names`."""
-        return _classify(self.chain.arrays, text)
+        return classify(self.chain.arrays, text)
 
     def check(self) -> None:
         if len(self.names) != len(self.chain.parts):
@@ -46,7 +46,7 @@ def train_intents(text: Text, names: Sequence[str], intents: Ints, seed: int, sa
 
 
 @kernel
-def _classify(chain: ChainArrays, text: Text) -> Floats:
+def classify(chain: ChainArrays, text: Text) -> Floats:
     bounds = np.empty(len(text.offsets), np.int32)
     for sentence in range(len(bounds)):
         bounds[sentence] = sentence

@@ -14,10 +14,8 @@ from slufst.evaluation.matching import align_concepts, fold
 from slufst.lattice.lattice import Lattice
 from slufst.model import Model
 from slufst.pipeline import HYPOTHESES, Request, best_hypotheses, best_word_strings, mode_of
-from slufst.search.graph import Paths, from_lattice
+from slufst.search.graph import Paths
 from slufst.search.rescoring import BUCKETS, hypothesis_features, path_scores
-from slufst.search.segments import read_path
-from slufst.taggers.features import hash_words
 
 SEQUENTIAL_STRINGS = 16
 
@@ -50,12 +48,13 @@ def concept_list(model: Model, case: Case, with_features: bool) -> NbestList:
     """The hypotheses that the rescorer would be given."""
     search = model.search(case.lattice, case.request)
     meanings = model.meanings(search, case.lattice, None)
-    paths = best_hypotheses(meanings.graph, HYPOTHESES)
-    strings = _strings(meanings.symbols, paths)
+    graph, symbols, _, _ = meanings.valued
+    paths = best_hypotheses(graph, HYPOTHESES)
+    strings = _strings(symbols, paths)
     errors = {string: case.errors([meanings.concepts[symbol] for symbol in string]) for string in set(strings)}
-    scores, features = path_scores(meanings.graph, paths), None
+    scores, features = path_scores(graph, paths), None
     if with_features:
-        keys, offsets = hypothesis_features(meanings.graph, paths, hash_words(search.words), model.concept_keys)
+        keys, offsets = hypothesis_features(graph, paths, search.words.table, model.concept_keys)
         counts = csr_array((np.ones(len(keys), np.float32), keys, offsets), (len(scores), BUCKETS))
         features = counts - counts[np.zeros(len(scores), int)]  # most features are the same in every hypothesis
     weights = model.weights_for(mode_of(search.kind), case.lattice.has_lm)
@@ -64,13 +63,11 @@ def concept_list(model: Model, case: Case, with_features: bool) -> NbestList:
 
 def word_list(model: Model, case: Case) -> NbestList:
     """The word strings among which sequential decoding chooses, with their word and concept errors added."""
-    graph, words = from_lattice(case.lattice, model.language)
+    graph, words = model.spelled(case.lattice)
     graph = model.with_language(graph, words, case.lattice.has_lm, Request(mode="sequential"))
     paths, errors = best_word_strings(graph, SEQUENTIAL_STRINGS), []
-    for index in range(len(paths.costs)):
-        tokens = [
-            case.lattice.words[token] for token in read_path(graph, paths, index, np.zeros(len(graph), np.int32))[0]
-        ]
+    for origins in _strings((graph["origin"] + 1) * (graph["token"] > 0), paths):
+        tokens = [case.lattice.words[case.lattice.label[origin - 1]] for origin in dict.fromkeys(origins)]
         word_edits = align(case.reference.words, tokens, fold) if case.reference.words else []
         concepts = model.decode(tokens, context=case.request.context).concepts
         errors.append(case.errors(concepts) + sum(edit.kind != "correct" for edit in word_edits))

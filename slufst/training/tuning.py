@@ -74,7 +74,7 @@ def train_sets(model: Model, sets: SetClassifier, text: Sequence[Group], lattice
 
     def example(own: Model, case: Case) -> tuple[Evidence, set[Label]]:
         search = own.search(case.lattice, case.request)
-        evidence = set_evidence(sets, search, own.meanings(search, case.lattice, None), case.request)
+        evidence = set_evidence(sets, own, search, own.meanings(search, case.lattice, None), case.request)
         return evidence, {label_of(concept) for concept in case.reference.concepts}
 
     model = replace(model, sets=sets)

@@ -1,14 +1,12 @@
 """From the words of a concept to its values."""
 
-import dataclasses
 import functools
 import math
-import time
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from slufst.corpus.normalise import pieces as pieces_of
 from slufst.corpus.normalise import word_categories
@@ -20,7 +18,6 @@ from slufst.values.symbols import Symbols, opening
 from slufst.values.table import Table
 from slufst.values.transducer import Paths, Transducer
 
-MAX_REMEMBERED = 50_000
 _SUPERSEDED = 0.01  # the weight left to an entry that a later one overrides
 _EDGE_PUNCTUATION = ".,;:!?\"'()«»“”‘’…"
 
@@ -34,6 +31,9 @@ class Value(NamedTuple):
     probability: float
 
 
+Found: TypeAlias = tuple[Value, ...] | Callable[[datetime], tuple[Value, ...]]
+
+
 @dataclass(frozen=True, eq=False)
 class Learned:
     """What a corpus shows of one concept. In a `verbatim` corpus "6" and "six" are each their own value."""
@@ -42,21 +42,6 @@ class Learned:
     rewrite: Rewrite | None
     language: str
     verbatim: bool
-
-
-class _Relative:
-    """The values of a phrase that may depend on the time, kept for the minute in which they were last asked for."""
-
-    def __init__(self, resolve: Callable[[datetime], tuple[Value, ...]]) -> None:
-        self._resolve = resolve
-        self._last: tuple[object, tuple[Value, ...]] = None, ()
-
-    def at(self, now: datetime | None) -> tuple[Value, ...]:
-        minute = time.time() // 60 if now is None else (now.toordinal(), now.hour, now.minute)
-        last = self._last
-        if last[0] != minute:
-            last = self._last = minute, self._resolve(now or datetime.fromtimestamp(time.time()))
-        return last[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +56,6 @@ class Values:
     grammars: dict[str, tuple[Transducer, ...]] = field(default_factory=dict)
     learned: dict[str, Learned] = field(default_factory=dict)
     builtins: dict[str, Transducer] = field(default_factory=dict)
-    _remembered: dict[Any, tuple[Value, ...] | _Relative] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def from_transducer(cls, concept: str, fst: Any, words: Symbols, outputs: Symbols) -> "Values":
@@ -109,13 +93,30 @@ class Values:
 
         `tokens` are the input's own and `pieces` their normal form. `now`, by default the present, anchors "tomorrow".
         """
-        key = concept, tuple(pieces), tuple(tokens)
-        found = self._remembered.get(key)
-        if found is None:
-            if len(self._remembered) >= MAX_REMEMBERED:
-                self._remembered.clear()
-            found = self._remembered[key] = self._work_out(*key)
-        return found if isinstance(found, tuple) else found.at(now)
+        found = self.look_up(concept, pieces, tokens)
+        return found(now or datetime.now()) if callable(found) else found
+
+    def look_up(self, concept: str, pieces: Sequence[str], tokens: Sequence[str]) -> Found:
+        """What `resolve` gives; or, if that depends on the time, a function from the time to it."""
+        phrase, heard = " ".join(pieces), " ".join(tokens)
+        grammars, learned = self.grammars.get(concept, ()), self.learned.get(concept)
+        kinds = _builtins_in(grammars)
+        for table in self.lists.get(concept, ()):
+            if candidates := table.look_up(phrase):
+                return _ranked(_typed(candidates, kinds), heard)
+        from_grammar = functools.partial(_from_grammar, kinds)
+        if paths := _pooled(grammar.walker.exact(pieces) for grammar in grammars):
+            return _rendered(from_grammar, paths, heard)
+        if learned:
+            rewrite = learned.rewrite
+            if candidates := learned.table.look_up(phrase):
+                if learned.verbatim and not rewrite:
+                    candidates = _verbatim(candidates, phrase, heard, learned.language)
+                return _ranked(rewrite.typed(candidates) if rewrite else _typed(candidates, kinds), heard)
+            if rewrite and (paths := rewrite.paths(self.builtins[rewrite.builtin], tokens, learned.language)):
+                return _rendered(rewrite.render, paths, heard)
+        needed = _number_words() if kinds else ()
+        return _rendered(from_grammar, _pooled(grammar.walker.nearest(pieces, needed) for grammar in grammars), heard)
 
     def date_fields(self, concept: str, pieces: Sequence[str]) -> frozenset[str]:
         """What a phrase says of its date: "day", "month", "weekday"... Nothing if no grammar reads it."""
@@ -137,33 +138,6 @@ class Values:
     def check(self) -> None:
         if any(own.rewrite and own.rewrite.builtin not in self.builtins for own in self.learned.values()):
             raise ValueError("a built-in rule is missing")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Another process gets no remembered values, some of which are closures."""
-        return Values, tuple(getattr(self, each.name) for each in dataclasses.fields(self) if each.init)
-
-    def _work_out(
-        self, concept: str, pieces: tuple[str, ...], tokens: tuple[str, ...]
-    ) -> tuple[Value, ...] | _Relative:
-        phrase, heard = " ".join(pieces), " ".join(tokens)
-        grammars, learned = self.grammars.get(concept, ()), self.learned.get(concept)
-        kinds = _builtins_in(grammars)
-        for table in self.lists.get(concept, ()):
-            if candidates := table.look_up(phrase):
-                return _ranked(_typed(candidates, kinds), heard)
-        from_grammar = functools.partial(_from_grammar, kinds)
-        if paths := _pooled(grammar.walker.exact(pieces) for grammar in grammars):
-            return _rendered(from_grammar, paths, heard)
-        if learned:
-            rewrite = learned.rewrite
-            if candidates := learned.table.look_up(phrase):
-                if learned.verbatim and not rewrite:
-                    candidates = _verbatim(candidates, phrase, heard, learned.language)
-                return _ranked(rewrite.typed(candidates) if rewrite else _typed(candidates, kinds), heard)
-            if rewrite and (paths := rewrite.paths(self.builtins[rewrite.builtin], tokens, learned.language)):
-                return _rendered(rewrite.render, paths, heard)
-        needed = _number_words() if kinds else ()
-        return _rendered(from_grammar, _pooled(grammar.walker.nearest(pieces, needed) for grammar in grammars), heard)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -199,9 +173,9 @@ def _typed(candidates: list[Candidate], kinds: Sequence[str]) -> list[Candidate]
 
 def _rendered(
     read: Callable[[Paths, datetime], list[Candidate]], paths: Paths, heard: str
-) -> tuple[Value, ...] | _Relative:
+) -> Found:
     if depends_on_now(paths):
-        return _Relative(lambda now: _ranked(read(paths, now), heard))
+        return lambda now: _ranked(read(paths, now), heard)
     return _ranked(read(paths, datetime.min), heard)
 
 

@@ -1,0 +1,33 @@
+"""A user's language model, in the form that the search reads."""
+
+import functools
+
+import numpy as np
+
+from slufst.arrays import Ints, Records
+from slufst.ngram.acceptor import Acceptor
+from slufst.ngram.classes import ClassNgram
+from slufst.ngram.reading import LanguageModel
+from slufst.ngram.spellings import likeliest_spellings
+from slufst.search.machine import Machine
+from slufst.search.words import LM_ROW, Words
+
+
+def fused_machine(lm: LanguageModel, graph: Records, words: Words) -> tuple[Ints, Machine]:
+    """The table of `words` with `lm` in the place of the word LM, and its machine."""
+    spellings, table = words.spellings(), words.table.copy()
+    if isinstance(lm, Acceptor):
+        ngram = _matching_pieces(lm, words.language)
+    else:
+        ngram = ClassNgram(lm.acceptor_for(spellings, graph["source"], graph["target"], graph["word"], words.language))
+    table[:, LM_ROW] = ngram.rows(spellings)
+    return table, Machine.of(ngram)
+
+
+@functools.lru_cache(maxsize=4)
+def _matching_pieces(lm: Acceptor, language: str) -> ClassNgram:
+    """Let each normalised word score as the LM's likeliest spelling of it: `paris` as `PARIS`."""
+    unigrams = lm.automaton.arcs[: lm.automaton.states["stop"][0]]
+    by_cost = unigrams["label"][np.argsort(unigrams["cost"], kind="stable")].tolist()
+    spellings = likeliest_spellings((lm.words[label] for label in by_cost), language)
+    return ClassNgram(lm, {word: (spelling, 0.0) for word, spelling in spellings.items() if word != spelling})

@@ -1,0 +1,92 @@
+"""What a model knows that turns the phrases of a search graph into concepts."""
+
+import math
+import struct
+import time
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from slufst.arrays import Records
+from slufst.corpus.utterance import Concept
+from slufst.search.phrases import VALUE, distinct_phrases
+from slufst.search.words import Words
+from slufst.values.ranges import relate_dates
+from slufst.values.values import Value, Values
+
+MAX_PHRASES_KEPT = 50_000
+
+_VALUE = struct.Struct("qdq")
+_LEAST_PROBABILITY = 1e-30
+
+
+class _Resolved(NamedTuple):
+    """The values of one phrase, as VALUE records and as concepts."""
+
+    records: bytes
+    concepts: tuple[Concept, ...]
+
+
+_NO_PHRASE = _Resolved(_VALUE.pack(0, 0.0, 0), (Concept(""),))
+
+
+class _Relative:
+    """The values of a phrase that depends on the time, kept for the minute in which they were last asked for."""
+
+    def __init__(self, name: str, values_at: Callable[[datetime], Sequence[Value]]) -> None:
+        self._name, self._values_at = name, values_at
+        self._last: tuple[object, _Resolved] = None, _NO_PHRASE
+
+    def at(self, now: datetime | None) -> _Resolved:
+        minute = time.time() // 60 if now is None else (now.toordinal(), now.hour, now.minute)
+        last = self._last
+        if last[0] != minute:
+            values = self._values_at(now or datetime.fromtimestamp(time.time()))
+            last = self._last = minute, _resolved(self._name, values)
+        return last[1]
+
+
+class Interpreter:
+    """Resolves phrases, and remembers the latest by the keys that `distinct_phrases` gives them."""
+
+    def __init__(self, names: Sequence[str], values: Values, language: str) -> None:
+        self._names, self._values, self._language = names, values, language
+        self._known: dict[int, _Resolved | _Relative] = {}
+
+    def values_in(self, graph: Records, words: Words, now: datetime | None) -> tuple[Records, list[Concept]]:
+        """Number the phrases of `graph` in place. Returns their values as `with_values` takes them, and as concepts."""
+        phrases, parts = distinct_phrases(graph, words.table)
+        records, concepts, spellings = [_NO_PHRASE.records], [*_NO_PHRASE.concepts], None
+        for key, concept, first, middle, stop in phrases:
+            found = self._known.get(key)
+            if found is None:
+                spellings = spellings or words.spellings()
+                pieces = [spellings[row] for row in parts[first:middle]]
+                found = self._learn(key, concept, pieces, [words.tokens[token] for token in parts[middle:stop]])
+            if isinstance(found, _Relative):
+                found = found.at(now)
+            records.append(found.records)
+            concepts += found.concepts
+        return np.frombuffer(b"".join(records), VALUE), concepts
+
+    def relate(self, concepts: list[Concept], tokens: Sequence[str]) -> list[Concept]:
+        """The concepts of one reading, their values adjusted to each other."""
+        return relate_dates(self._values, self._language, concepts, tokens)
+
+    def _learn(self, key: int, concept: int, pieces: list[str], tokens: list[str]) -> _Resolved | _Relative:
+        if len(self._known) >= MAX_PHRASES_KEPT:
+            self._known.clear()
+        name = self._names[concept]
+        values = self._values.look_up(name, pieces, tokens)
+        found = self._known[key] = _Relative(name, values) if callable(values) else _resolved(name, values)
+        return found
+
+
+def _resolved(name: str, values: Sequence[Value]) -> _Resolved:
+    records, concepts = [], []
+    for rank, (text, parsed, mode, probability) in enumerate(values):
+        records.append(_VALUE.pack(hash((name, text, mode)), -math.log(max(probability, _LEAST_PROBABILITY)), rank))
+        concepts.append(Concept(name, text, None, None, mode, None, parsed))
+    return _Resolved(b"".join(records), tuple(concepts))

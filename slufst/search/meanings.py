@@ -1,0 +1,75 @@
+"""A search graph whose phrases have their values, and its readings as users see them."""
+
+import math
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from slufst.arrays import Floats, Ints, Records
+from slufst.calibration import calibrated, doubt_of
+from slufst.corpus.utterance import Concept
+from slufst.lattice.lattice import Lattice
+from slufst.result import Interpretation, Reading
+from slufst.search.interpreter import Interpreter
+from slufst.search.nbest import plain, structured
+from slufst.search.phrases import Valued, with_values
+from slufst.search.strings import any_labels, most_probable
+from slufst.search.weights import Weights
+from slufst.search.words import Words
+
+
+class Meanings:
+    """`concepts` is indexed by the symbols of `valued`. `curves` is a Calibration as an array."""
+
+    def __init__(
+        self, graph: Records, words: Words, lattice: Lattice, interpreter: Interpreter, curves: Floats,
+        now: datetime | None,
+    ) -> None:  # fmt: skip
+        self._graph, self.lattice, self._interpreter, self._curves = graph, lattice, interpreter, curves
+        self._values, self.concepts = interpreter.values_in(graph, words, now)
+
+    def structured(self, count: int, values: int, by_risk: bool) -> tuple[tuple[Interpretation, ...], float]:
+        """The structured n-best, and the confidence of its first reading."""
+        rows, tokens, spans, confidence = structured(self._graph, self._values, count, values, by_risk, self._curves)
+        readings, entries, stop = self._readings(rows, tokens, spans), [], len(rows)
+        for first in range(stop - 1, -1, -1):
+            if (probability := rows[first][1]) >= 0:
+                labels = tuple([concept.name for concept in readings[first].concepts])
+                entries.append(Interpretation(labels, probability, tuple(readings[first:stop])))
+                stop = first
+        return tuple(entries[::-1]), confidence
+
+    def distinct(self, count: int, symbols: Ints) -> list[Reading]:
+        """The readings of the most probable strings of `symbols`, which has one for each arc of `valued`."""
+        paths = most_probable(self.valued.graph, self.valued.before, symbols, count, any_labels())
+        return self._readings(*plain(self.valued, paths, self._curves[0]))
+
+    @cached_property
+    def valued(self) -> Valued:
+        return with_values(self._graph, self._values)
+
+    @cached_property
+    def doubt(self) -> float:
+        return doubt_of(self.valued.counts[1:])
+
+    def calibrate(self, posterior: float) -> float:
+        return calibrated(self._curves[0], posterior, self.doubt)
+
+    def _readings(self, rows: list[Any], tokens: list[int], spans: list[Any]) -> list[Reading]:
+        words, times = self.lattice.words, self.lattice.times
+        readings, first_token, first_span = [], 0, 0
+        for probability, _, last_token, last_span, cost, scores in rows:
+            spoken, concepts = tuple([words[token] for token in tokens[first_token:last_token]]), []
+            for symbol, start, end, confidence, first_arc, last_arc in spans[first_span:last_span]:
+                name, value, _, _, mode, _, parsed, began, ended = self.concepts[symbol]
+                if times is not None:
+                    began, ended = _seconds(times.item(first_arc, 0)), _seconds(times.item(last_arc, 1))
+                concepts.append(Concept(name, value, start, end, mode, confidence, parsed, began, ended))
+            related = tuple(self._interpreter.relate(concepts, spoken))
+            readings.append(Reading(spoken, related, probability, cost, dict(zip(Weights._fields, scores))))
+            first_token, first_span = last_token, last_span
+        return readings
+
+
+def _seconds(time: float) -> float | None:
+    return None if math.isnan(time) else round(time * 1000) / 1000

@@ -1,0 +1,110 @@
+"""The distinct phrases of a search graph, and the graph with their values put in."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from slufst.arrays import Floats, Ints, Records
+from slufst.jit import kernel, lean_kernel
+from slufst.search.graph import ARC
+from slufst.search.posteriors import arc_posteriors, forward_costs
+from slufst.search.weights import BIAS
+from slufst.search.words import TOKEN_KEY, first_rows
+from slufst.taggers.features import WORD, mix
+
+# One value of a phrase: a hash of its concept, text and mode; its cost; and its rank among that phrase's values.
+VALUE = np.dtype([("meaning", "i8"), ("cost", "f8"), ("rank", "i8")])
+
+
+class Valued(NamedTuple):
+    """A search graph whose concepts have their values.
+
+    Attributes:
+        symbols: for each arc that closes a concept, the first value that means what its own does; else 0.
+        before: the forward costs.
+        counts: how often each symbol is expected on a path.
+    """
+
+    graph: Records
+    symbols: Ints
+    before: Floats
+    counts: Floats
+
+
+@kernel
+def distinct_phrases(graph: Records, table: Ints) -> tuple[list[tuple[int, int, int, int, int]], list[int]]:
+    """List the distinct (concept, phrase) pairs, and set each closing arc's `phrase` to its place there, from 1.
+
+    Each is (key, concept, first, middle, stop). In the second list, its words stand from `first` to `middle` and its
+    tokens from there to `stop`. The key is a hash of their text, so it holds beyond this utterance.
+    """
+    arrivals, rows = np.empty(graph[-1].target + 1, np.int32), first_rows(table)
+    keys, numbers = np.empty(2 * len(graph), np.int64), np.zeros(2 * len(graph), np.int32)
+    phrases, parts = [(0, 0, 0, 0, 0)][:0], [0][:0]
+    for index in range(len(graph)):
+        arc, arrivals[graph[index].target] = graph[index], index
+        if arc.closes:
+            arc.phrase = _number(keys, numbers, arc.phrase, len(phrases) + 1)
+            if arc.phrase > len(phrases):
+                first, key = len(parts), arc.concept + 0
+                middle = _append_phrase(parts, graph, arrivals, index)
+                for at in range(first, len(parts)):
+                    key = mix(key, table[parts[at], WORD] if at < middle else table[rows[parts[at]], TOKEN_KEY])
+                phrases.append((key, arc.concept + 0, first, middle, len(parts)))
+    return phrases, parts
+
+
+@lean_kernel
+def _number(keys: Ints, numbers: Ints, key: int, new: int) -> int:
+    """The number of `key` in a hash table, which is `new` if it had none."""
+    slot = (key & 0x7FFFFFFF) % len(keys)
+    while numbers[slot] and keys[slot] != key:
+        slot = (slot + 1) % len(keys)
+    keys[slot], numbers[slot] = key, numbers[slot] or new
+    return int(numbers[slot])
+
+
+@kernel
+def _append_phrase(parts: list[int], graph: Records, arrivals: Ints, last: int) -> int:
+    """Append the words, then the tokens, of the phrase that arc `last` closes. Returns where the tokens begin."""
+    middle = 0
+    for of_tokens in (False, True):
+        index, origin, middle = last, -1, len(parts)
+        while True:
+            arc = graph[index]
+            if (arc.token and arc.origin != origin) if of_tokens else arc.word > 0:
+                parts.append(arc.token if of_tokens else arc.word)
+                origin = arc.origin
+            if arc.opens:
+                break
+            index = arrivals[arc.source]
+        for step in range((len(parts) - middle) // 2):
+            parts[middle + step], parts[-1 - step] = parts[-1 - step], parts[middle + step]
+    return middle
+
+
+@kernel
+def with_values(graph: Records, values: Records) -> Valued:
+    """Repeat each arc that closes a phrase for each of its values.
+
+    The phrases are numbered as `distinct_phrases` leaves them. `values` holds theirs in order, after a blank one.
+    """
+    firsts, meanings, count = np.empty(len(values) + 1, np.int32), np.zeros(len(values), np.int32), 0
+    keys, numbers = np.empty(2 * len(values), np.int64), np.zeros(2 * len(values), np.int32)
+    for value in range(len(values)):
+        firsts[count], count = value, count + (values[value].rank == 0)
+        meanings[value] = value and _number(keys, numbers, values[value].meaning, value)
+    firsts[count], size = len(values), 0
+    for arc in graph:
+        size += firsts[arc.phrase * arc.closes + 1] - firsts[arc.phrase * arc.closes]
+    split, symbols, size = np.empty(size, ARC), np.empty(size, np.int32), 0
+    for arc in graph:
+        for value in range(firsts[arc.phrase * arc.closes], firsts[arc.phrase * arc.closes + 1]):
+            split[size], symbols[size] = arc, meanings[value]
+            split[size].cost += values[value].cost
+            split[size].scores[BIAS] += values[value].cost
+            size += 1
+    before, counts = forward_costs(split), np.zeros(len(values))
+    for index, posterior in enumerate(arc_posteriors(split, before)):
+        counts[symbols[index]] += posterior
+    return Valued(split, symbols, before, counts)
