@@ -11,6 +11,7 @@ from numba.core import event
 from numba.core.registry import CPUDispatcher
 from numba.extending import typeof_impl
 
+from slufst.compiler import Compiler
 from slufst.kernel_cache import KernelCache, writable_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -28,8 +29,8 @@ def lean_kernel(function: Function) -> Function:
 
 
 def vector_kernel(function: Function) -> Function:
-    """A kernel whose sums may be reordered, which lets them use vector instructions."""
-    return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+    """A kernel that makes no array and whose sums may be reordered, which lets them use vector instructions."""
+    return _compile(function, _nrt=False, fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
 def pretyped(arrays: Arrays) -> Arrays:
@@ -59,7 +60,7 @@ def _compile(function: Function, **options: Any) -> Function:
 
 class _Cached(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+        super().__init__(*arguments, **options, pipeline_class=Compiler)
         self._cache = KernelCache(self)
 
 

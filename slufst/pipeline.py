@@ -116,7 +116,7 @@ class Pipeline:
         """Every pass but the rescorer."""
         graph, words = self.spelled(lattice, 1 - request.fusion)
         size, has_lm = len(graph), lattice.has_lm
-        if size == graph["target"][-1]:
+        if lattice.num_arcs < lattice.num_states:
             return self._tag(graph, words, _CERTAIN, request, "text", has_lm)
         heard = self.with_language(graph, words, has_lm, request)
         if request.mode == "sequential":
@@ -171,7 +171,7 @@ class Pipeline:
         size, integrated = len(graph), request.mode == "integrated"
         readers = [(words.table, self._word_machine)]
         if request.lm is not None and request.fusion:
-            readers.append(fused_machine(request.lm, graph, words))
+            readers.append(fused_machine(request.lm, graph, words, self.language))
         beam = request.beam * (self._listing_share if integrated else LISTING_SHARE)
         plans = language_plans(self.weights_for(request.mode, has_lm), integrated, has_lm, request.fusion, beam)
         for rank, (fused, plan) in enumerate(plans):

@@ -1,5 +1,6 @@
 """The one type in which every input reaches the search."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ from slufst.arrays import Floats, Ints
 from slufst.corpus.utterance import Concept
 from slufst.files import StrPath
 from slufst.lattice.words import spoken_words
+
+_SHORT_PATH = 100
 
 
 class BestPath(NamedTuple):
@@ -53,10 +56,9 @@ class Lattice:
     def from_words(cls, words: Sequence[str], id: str = "", context: tuple[Concept, ...] = ()) -> "Lattice":
         """The lattice whose only path is `words`."""
         labels = {"": 0}
-        label = np.array([labels.setdefault(word, len(labels)) for word in words] or [0], np.int32)
-        states = np.arange(len(label) + 1, dtype=np.int32)
-        free = np.zeros(len(label))
-        return cls(tuple(labels), states[:-1], states[1:], label, free, free, id=id, context=context)
+        label = tuple([labels.setdefault(word, len(labels)) for word in words]) or (0,)
+        arcs = _short_path(label) if len(label) <= _SHORT_PATH else _path(label)
+        return cls(tuple(labels), *arcs, id=id, context=context)
 
     @classmethod
     def from_text(cls, text: str, id: str = "", context: tuple[Concept, ...] = ()) -> "Lattice":
@@ -111,8 +113,18 @@ class Lattice:
 
     @property
     def num_states(self) -> int:
-        return int(self.target[-1]) + 1
+        return int(self.target.item(-1)) + 1
 
     @property
     def num_arcs(self) -> int:
         return len(self.label)
+
+
+def _path(label: tuple[int, ...]) -> tuple[Ints, Ints, Ints, Floats, Floats]:
+    """The arcs of a single path that costs nothing. They are read-only, so that lattices can share them."""
+    states, labels, free = np.arange(len(label) + 1, dtype=np.int32), np.array(label, np.int32), np.zeros(len(label))
+    states.flags.writeable = labels.flags.writeable = free.flags.writeable = False
+    return states[:-1], states[1:], labels, free, free
+
+
+_short_path = functools.lru_cache(maxsize=4096)(_path)  # most sentences repeat no word, and so have the same labels

@@ -114,6 +114,8 @@ def step(states: Records, arcs: Records, state: int, label: int) -> tuple[int, f
     while state >= 0:
         here = states[state]
         low, count = here.first, here.stop - here.first
+        if state == 0 and 0 < label <= count and arcs[low + label - 1].label == label:  # unigrams have every label
+            low, count = low + label - 1, 1
         while count > 1:  # binary search, in a form that compiles without branches
             half = count >> 1
             low += half * (arcs[low + half].label <= label)

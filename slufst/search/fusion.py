@@ -13,13 +13,13 @@ from slufst.search.machine import Machine
 from slufst.search.words import LM_ROW, Words
 
 
-def fused_machine(lm: LanguageModel, graph: Records, words: Words) -> tuple[Ints, Machine]:
+def fused_machine(lm: LanguageModel, graph: Records, words: Words, language: str) -> tuple[Ints, Machine]:
     """The table of `words` with `lm` in the place of the word LM, and its machine."""
     spellings, table = words.spellings(), words.table.copy()
     if isinstance(lm, Acceptor):
-        ngram = _matching_pieces(lm, words.language)
+        ngram = _matching_pieces(lm, language)
     else:
-        ngram = ClassNgram(lm.acceptor_for(spellings, graph["source"], graph["target"], graph["word"], words.language))
+        ngram = ClassNgram(lm.acceptor_for(spellings, graph["source"], graph["target"], graph["word"], language))
     table[:, LM_ROW] = ngram.rows(spellings)
     return table, Machine.of(ngram)
 

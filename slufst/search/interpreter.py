@@ -5,13 +5,11 @@ import struct
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, TypeAlias
 
 from slufst.arrays import Records
 from slufst.corpus.utterance import Concept
-from slufst.search.phrases import VALUE, distinct_phrases
+from slufst.search.phrases import distinct_phrases
 from slufst.search.words import Words
 from slufst.values.ranges import relate_dates
 from slufst.values.values import Value, Values
@@ -22,14 +20,11 @@ _VALUE = struct.Struct("qdq")
 _LEAST_PROBABILITY = 1e-30
 
 
-class _Resolved(NamedTuple):
-    """The values of one phrase, as VALUE records and as concepts."""
+Meaning: TypeAlias = tuple[str, str, str, Any]
+"""A concept's name, value, mode and typed value."""
 
-    records: bytes
-    concepts: tuple[Concept, ...]
-
-
-_NO_PHRASE = _Resolved(_VALUE.pack(0, 0.0, 0), (Concept(""),))
+_Resolved: TypeAlias = tuple[bytes, list[Meaning]]  # the values of one phrase, as VALUE records and as meanings
+_NO_PHRASE: _Resolved = _VALUE.pack(0, 0.0, 0), [("", "", "+", None)]
 
 
 class _Relative:
@@ -55,38 +50,36 @@ class Interpreter:
         self._names, self._values, self._language = names, values, language
         self._known: dict[int, _Resolved | _Relative] = {}
 
-    def values_in(self, graph: Records, words: Words, now: datetime | None) -> tuple[Records, list[Concept]]:
-        """Number the phrases of `graph` in place. Returns their values as `with_values` takes them, and as concepts."""
+    def values_in(self, graph: Records, words: Words, now: datetime | None) -> tuple[bytes, list[Meaning]]:
+        """Number the phrases of `graph` in place. Returns their values as `with_values` takes them, and as meanings."""
         phrases, parts = distinct_phrases(graph, words.table)
-        records, concepts, spellings = [_NO_PHRASE.records], [*_NO_PHRASE.concepts], None
+        records, meanings, texts = [_NO_PHRASE[0]], [*_NO_PHRASE[1]], None
         for key, concept, first, middle, stop in phrases:
             found = self._known.get(key)
             if found is None:
-                spellings = spellings or words.spellings()
-                pieces = [spellings[row] for row in parts[first:middle]]
-                found = self._learn(key, concept, pieces, [words.tokens[token] for token in parts[middle:stop]])
+                texts = texts or [*map([*words.spellings(), *words.tokens].__getitem__, parts)]
+                found = self._learn(key, self._names[concept], texts[first:middle], texts[middle:stop])
             if isinstance(found, _Relative):
                 found = found.at(now)
-            records.append(found.records)
-            concepts += found.concepts
-        return np.frombuffer(b"".join(records), VALUE), concepts
+            records.append(found[0])
+            meanings += found[1]
+        return b"".join(records), meanings
 
     def relate(self, concepts: list[Concept], tokens: Sequence[str]) -> list[Concept]:
         """The concepts of one reading, their values adjusted to each other."""
         return relate_dates(self._values, self._language, concepts, tokens)
 
-    def _learn(self, key: int, concept: int, pieces: list[str], tokens: list[str]) -> _Resolved | _Relative:
+    def _learn(self, key: int, name: str, pieces: list[str], tokens: list[str]) -> _Resolved | _Relative:
         if len(self._known) >= MAX_PHRASES_KEPT:
             self._known.clear()
-        name = self._names[concept]
         values = self._values.look_up(name, pieces, tokens)
         found = self._known[key] = _Relative(name, values) if callable(values) else _resolved(name, values)
         return found
 
 
 def _resolved(name: str, values: Sequence[Value]) -> _Resolved:
-    records, concepts = [], []
-    for rank, (text, parsed, mode, probability) in enumerate(values):
-        records.append(_VALUE.pack(hash((name, text, mode)), -math.log(max(probability, _LEAST_PROBABILITY)), rank))
-        concepts.append(Concept(name, text, None, None, mode, None, parsed))
-    return _Resolved(b"".join(records), tuple(concepts))
+    records, meanings = b"", []
+    for text, parsed, mode, probability in values:
+        records += _VALUE.pack(hash((name, text, mode)), -math.log(probability or _LEAST_PROBABILITY), len(meanings))
+        meanings.append((name, text, mode, parsed))
+    return records, meanings

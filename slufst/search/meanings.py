@@ -19,14 +19,14 @@ from slufst.search.words import Words
 
 
 class Meanings:
-    """`concepts` is indexed by the symbols of `valued`. `curves` is a Calibration as an array."""
+    """`curves` is a Calibration as an array."""
 
     def __init__(
         self, graph: Records, words: Words, lattice: Lattice, interpreter: Interpreter, curves: Floats,
         now: datetime | None,
     ) -> None:  # fmt: skip
         self._graph, self.lattice, self._interpreter, self._curves = graph, lattice, interpreter, curves
-        self._values, self.concepts = interpreter.values_in(graph, words, now)
+        self._values, self._meanings = interpreter.values_in(graph, words, now)
 
     def structured(self, count: int, values: int, by_risk: bool) -> tuple[tuple[Interpretation, ...], float]:
         """The structured n-best, and the confidence of its first reading."""
@@ -49,6 +49,11 @@ class Meanings:
         return with_values(self._graph, self._values)
 
     @cached_property
+    def concepts(self) -> list[Concept]:
+        """The concept of each symbol of `valued`."""
+        return [Concept(name, value, mode=mode, parsed=parsed) for name, value, mode, parsed in self._meanings]
+
+    @cached_property
     def doubt(self) -> float:
         return doubt_of(self.valued.counts[1:])
 
@@ -61,7 +66,8 @@ class Meanings:
         for probability, _, last_token, last_span, cost, scores in rows:
             spoken, concepts = tuple([words[token] for token in tokens[first_token:last_token]]), []
             for symbol, start, end, confidence, first_arc, last_arc in spans[first_span:last_span]:
-                name, value, _, _, mode, _, parsed, began, ended = self.concepts[symbol]
+                name, value, mode, parsed = self._meanings[symbol]
+                began = ended = None
                 if times is not None:
                     began, ended = _seconds(times.item(first_arc, 0)), _seconds(times.item(last_arc, 1))
                 concepts.append(Concept(name, value, start, end, mode, confidence, parsed, began, ended))

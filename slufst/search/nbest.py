@@ -36,7 +36,7 @@ class Listing(NamedTuple):
 
 @kernel
 def structured(
-    graph: Records, values: Records, count: int, depth: int, by_risk: bool, curves: Floats
+    graph: Records, values: bytes, count: int, depth: int, by_risk: bool, curves: Floats
 ) -> tuple[list[Any], list[int], list[Any], float]:
     """The Listing of the `count` most probable label strings, each with its `depth` most probable readings; then the
     confidence of its first reading. If `by_risk`, the reading with the fewest expected errors goes before all."""

@@ -35,8 +35,8 @@ class Valued(NamedTuple):
 def distinct_phrases(graph: Records, table: Ints) -> tuple[list[tuple[int, int, int, int, int]], list[int]]:
     """List the distinct (concept, phrase) pairs, and set each closing arc's `phrase` to its place there, from 1.
 
-    Each is (key, concept, first, middle, stop). In the second list, its words stand from `first` to `middle` and its
-    tokens from there to `stop`. The key is a hash of their text, so it holds beyond this utterance.
+    Each is (key, concept, first, middle, stop). In the second list, its words stand from `first` to `middle`, and from
+    there to `stop` its tokens, counted on from the words. The key hashes their text, so it outlasts the utterance.
     """
     arrivals, rows = np.empty(graph[-1].target + 1, np.int32), first_rows(table)
     keys, numbers = np.empty(2 * len(graph), np.int64), np.zeros(2 * len(graph), np.int32)
@@ -48,8 +48,10 @@ def distinct_phrases(graph: Records, table: Ints) -> tuple[list[tuple[int, int, 
             if arc.phrase > len(phrases):
                 first, key = len(parts), arc.concept + 0
                 middle = _append_phrase(parts, graph, arrivals, index)
-                for at in range(first, len(parts)):
-                    key = mix(key, table[parts[at], WORD] if at < middle else table[rows[parts[at]], TOKEN_KEY])
+                for at in range(first, middle):
+                    key = mix(key, table[parts[at], WORD])
+                for at in range(middle, len(parts)):
+                    key, parts[at] = mix(key, table[rows[parts[at]], TOKEN_KEY]), len(table) + parts[at]
                 phrases.append((key, arc.concept + 0, first, middle, len(parts)))
     return phrases, parts
 
@@ -84,11 +86,12 @@ def _append_phrase(parts: list[int], graph: Records, arrivals: Ints, last: int) 
 
 
 @kernel
-def with_values(graph: Records, values: Records) -> Valued:
+def with_values(graph: Records, records: bytes) -> Valued:
     """Repeat each arc that closes a phrase for each of its values.
 
-    The phrases are numbered as `distinct_phrases` leaves them. `values` holds theirs in order, after a blank one.
+    The phrases are numbered as `distinct_phrases` leaves them. `records` are their VALUEs in order, after a blank one.
     """
+    values = np.frombuffer(records, VALUE)
     firsts, meanings, count = np.empty(len(values) + 1, np.int32), np.zeros(len(values), np.int32), 0
     keys, numbers = np.empty(2 * len(values), np.int64), np.zeros(2 * len(values), np.int32)
     for value in range(len(values)):

@@ -83,7 +83,7 @@ def _best_first(
             if trail_count + 2 * len(graph) > len(trails):
                 trails = _doubled(trails, 2 * len(graph))
             free = labels[0] < 0 if len(labels) else False
-            label = -1 if free else labels[-1 - length] if length < len(labels) else -2
+            label = -1 if free else labels[len(labels) - 1 - length] if length < len(labels) else -2
             reach_count, trail_count, kinds = _extend(
                 graph, before, arrivals, symbols, label, head, total, floor,
                 here, groups, seen, reaches, reach_count, trails, trail_count,

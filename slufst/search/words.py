@@ -1,10 +1,9 @@
 """An utterance's words as the kernels read them: one row of numbers for each, worked out once for each token."""
 
-import functools
 import struct
 from collections.abc import Sequence
-from itertools import chain
-from typing import NamedTuple
+from itertools import filterfalse
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -23,7 +22,6 @@ OPENS_NUMERAL, ENDS_NUMERAL, HESITATION = 1, 2, 4
 BREAK_WORD = 1
 MAX_TOKENS_KEPT = 1 << 14
 
-_FIRST_WORDS = ("", NUMERAL_BREAK)
 _ROW = struct.Struct(f"{COLUMNS}q")
 _INT64 = np.dtype(np.int64)
 
@@ -33,45 +31,45 @@ class Words(NamedTuple):
 
     table: Ints
     tokens: Sequence[str]
-    language: str
+    known: Sequence["_Token"]
 
     def spellings(self) -> list[str]:
         """The normalised word of each row."""
-        return [*_FIRST_WORDS, *chain.from_iterable([_spell(token, self.language)[0] for token in self.tokens])]
+        return [word for _, words in self.known for word in words]
 
 
-class Speller(dict[str, bytes]):
-    """The rows of the tokens that one model has lately read."""
+_Token: TypeAlias = tuple[bytes, Sequence[str]]  # its rows, and the word of each
+
+
+class Speller(dict[str, _Token]):
+    """The tokens that one model has lately read."""
 
     def __init__(self, language: str, concepts: ConceptUnion, hmm: ClassNgram, word_lm: ClassNgram) -> None:
         self._language, self._concepts, self._hmm, self._word_lm = language, concepts, hmm, word_lm
-        self._first_rows = b"".join([self._row(word, 0, 0, 0) for word in _FIRST_WORDS])
+        self._opening = self._token(("", NUMERAL_BREAK), 0, 0, 0)
 
     def words(self, tokens: Sequence[str]) -> Words:
-        rows = self._first_rows + b"".join(map(self.__getitem__, tokens))
-        return Words(np.ndarray((len(rows) // _ROW.size, COLUMNS), _INT64, bytearray(rows)), tokens, self._language)
+        known = [self._opening, *map(self.__getitem__, tokens)]
+        rows = bytearray().join([rows for rows, _ in known])
+        return Words(np.ndarray((len(rows) // _ROW.size, COLUMNS), _INT64, rows), tokens, known)
 
-    def __missing__(self, token: str) -> bytes:
+    def __missing__(self, token: str) -> _Token:
         if len(self) >= MAX_TOKENS_KEPT:
             self.clear()
-        words, length, flags = _spell(token, self._language)
-        rows = self[token] = b"".join([self._row(word, hash(token), length, flags) for word in words])
-        return rows
+        spelling = pieces(token, self._language)
+        words = [*filterfalse(is_hesitation, spelling)]
+        flags = HESITATION * (len(words) < len(spelling))
+        if not token.isalpha():
+            flags |= OPENS_NUMERAL * opens_with_numeral(token) | ENDS_NUMERAL * ends_with_numeral(token)
+        known = self[token] = self._token(words or ("",), hash(token), len(words), flags)
+        return known
 
-    def _row(self, word: str, key: int, length: int, flags: int) -> bytes:
-        numbers = self._concepts.label(word), self._hmm.row(word), self._word_lm.row(word)
-        return _ROW.pack(*hash_word(word), *numbers, key, length, flags)
-
-
-@functools.lru_cache(maxsize=MAX_TOKENS_KEPT)
-def _spell(token: str, language: str) -> tuple[tuple[str, ...], int, int]:
-    """The word of each of a token's rows, how many words it has, and its flags."""
-    spelling = pieces(token, language)
-    words = tuple([word for word in spelling if not is_hesitation(word)])
-    flags = HESITATION * (words != spelling)
-    if not token.isalpha():
-        flags |= OPENS_NUMERAL * opens_with_numeral(token) | ENDS_NUMERAL * ends_with_numeral(token)
-    return words or ("",), len(words), flags
+    def _token(self, words: Sequence[str], key: int, length: int, flags: int) -> _Token:
+        rows = []
+        for word in words:
+            numbers = self._concepts.label(word), self._hmm.row(word), self._word_lm.row(word)
+            rows.append(_ROW.pack(*hash_word(word), *numbers, key, length, flags))
+        return b"".join(rows), words
 
 
 @kernel

@@ -7,20 +7,30 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slufst.arrays import Floats, Ints, Records
-from slufst.jit import kernel, lean_kernel, pretyped, vector_kernel
+from slufst.compiler import prefetch
+from slufst.jit import kernel, lean_kernel, pretyped
 from slufst.storage import check_finite, check_indices
 from slufst.taggers.features import Features
+from slufst.taggers.smoothing import exponentiate, forward, smooth
 
-UNLIKELY = 1e-5  # a label whose forward probability falls below this is dropped
-_SETTLED = -1
 _SLOT = np.dtype([("key", "i8"), ("first", "i4"), ("stop", "i4")])
+_SETTLED = -1
+_LANES = 16  # whole rows are padded to a multiple of this, so that vector instructions leave no remainder
+_SPARSE_SHARE = 8  # a feature with a weight for over one label in this many is faster as a whole row
+_ROWS_AT_ONCE = 16
 
 
 class ChainArrays(NamedTuple):
+    """A Chain laid out for tagging, which waits for memory more than it computes.
+
+    `slots` is a hash table of the features. Each has `weights[first:stop]`, in multiples of `unit`: either `width` of
+    them, one for each label, or fewer, which are pairs of a label and its weight.
+    """
+
     slots: Records
-    columns: Ints
-    weights: Floats
-    parts: Ints
+    weights: Ints
+    unit: float
+    width: int
     transitions: Floats
 
 
@@ -43,10 +53,15 @@ class Chain:
 
     @cached_property
     def arrays(self) -> ChainArrays:
-        slots = _index(
-            self.keys, self.offsets, self.settled, 1 << (3 * (len(self.keys) + len(self.settled)) // 2).bit_length()
-        )
-        return pretyped(ChainArrays(slots, self.columns, self.weights.astype(np.float32), self.parts, self.transitions))
+        parts, weights = self.parts.astype(np.int32), self.weights.astype(np.float32)
+        order = np.argsort(parts, axis=None, kind="stable")
+        sharers = order // parts.shape[1], np.searchsorted(parts.ravel()[order], np.arange(parts.max() + 2))
+        unit = max(float(np.abs(weights).max(initial=0)), 1.0) * parts.shape[1] / np.iinfo(np.int16).max
+        width = -(-len(parts) // _LANES) * _LANES
+        slots = np.zeros(1 << (3 * (len(self.keys) + len(self.settled)) // 2).bit_length(), _SLOT)
+        packed = np.empty(width + 2 * _SPARSE_SHARE * int(np.diff(sharers[1]) @ np.bincount(self.columns, minlength=parts.max() + 1)), np.int16)
+        size = _index(self.keys, self.offsets, self.columns, weights / np.float32(unit), *sharers, self.settled, width, slots, packed)
+        return pretyped(ChainArrays(slots, packed[:size].copy(), unit, width, self.transitions))
 
     def check(self) -> None:
         check_finite(self.weights, "a weight")
@@ -62,15 +77,31 @@ class Chain:
 
 
 @kernel
-def _index(keys: Ints, offsets: Ints, settled: Ints, size: int) -> Records:
-    slots = np.zeros(size, _SLOT)
+def _index(
+    keys: Ints, offsets: Ints, columns: Ints, weights: Floats, sharers: Ints, bounds: Ints, settled: Ints, width: int,
+    slots: Records, packed: Ints,
+) -> int:  # fmt: skip
+    """Fill `slots` and `packed`, and return how much of it is used. Column `c` is part of the labels
+    `sharers[bounds[c]:bounds[c + 1]]`."""
+    sums, touched, size = np.zeros(width, np.float32), np.empty(len(sharers) + 1, np.int32), 0
     for feature in range(len(keys)):
-        slot = _find(slots, keys[feature])
-        slot.key, slot.first, slot.stop = keys[feature], offsets[feature], offsets[feature + 1]
+        slot, count = _find(slots, keys[feature]), 0
+        for index in range(offsets[feature], offsets[feature + 1]):
+            for label in sharers[bounds[columns[index]] : bounds[columns[index] + 1]]:
+                touched[count], count = label, min(count + (sums[label] == 0), len(sharers))
+                sums[label] += weights[index]
+        slot.key, slot.first = keys[feature], size
+        if count * _SPARSE_SHARE > width:
+            for label in range(width):
+                packed[size], sums[label], size = round(sums[label]), 0, size + 1
+        else:
+            for label in touched[:count]:
+                packed[size], packed[size + 1], sums[label], size = label, round(sums[label]), 0, size + 2
+        slot.stop = size
     for key in settled:
         slot = _find(slots, key)
         slot.key, slot.first, slot.stop = key, _SETTLED, _SETTLED
-    return slots
+    return size
 
 
 @lean_kernel
@@ -85,19 +116,15 @@ def _find(slots: Records, key: int) -> Any:
 @kernel
 def label_probabilities(chain: ChainArrays, features: Features, bounds: Ints) -> Floats:
     """The posterior of each label in each row. Sentence `i` is rows `bounds[i]:bounds[i + 1]`."""
-    slots, labels = chain.slots, len(chain.parts)
-    factors, sums = np.zeros((bounds[-1], labels), np.float32), np.zeros(column_count(chain.parts), np.float32)
-    probed = np.empty(64, _SLOT)
-    for row in range(bounds[-1]):
-        keys = features.keys[features.offsets[row] : features.offsets[row + 1]]
-        if len(keys) and _find(slots, keys[0]).stop == _SETTLED:
-            factors[row, 0] = 1
-            continue
-        for start in range(0, len(keys), len(probed)):
-            _add_features(chain, keys[start : start + len(probed)], probed, sums)
-        collect_factors(factors[row], sums, chain.parts)
-    posteriors, alive = np.zeros((bounds[-1], labels), np.float32), np.empty((bounds[-1], labels + 1), np.int16)
-    backward = np.empty((2, labels), np.float32)
+    labels = chain.transitions.shape[1]
+    factors, posteriors = np.empty((bounds[-1], labels), np.float32), np.zeros((bounds[-1], labels), np.float32)
+    alive, backward = np.empty((bounds[-1], labels + 1), np.int16), np.empty((2, labels), np.float32)
+    found, sums = np.empty(len(features.keys), _SLOT), np.zeros(chain.width, np.int32)
+    for first in range(0, bounds[-1], _ROWS_AT_ONCE):
+        stop = min(first + _ROWS_AT_ONCE, bounds[-1])
+        _look_up(chain, features, first, stop, found)
+        for row in range(first, stop):
+            _score(chain, found[features.offsets[row] : features.offsets[row + 1]], sums, factors[row])
     for sentence in range(len(bounds) - 1):
         start, stop = bounds[sentence], bounds[sentence + 1]
         forward(factors[start:stop], chain.transitions, posteriors[start:stop], alive[start:stop])
@@ -106,98 +133,39 @@ def label_probabilities(chain: ChainArrays, features: Features, bounds: Ints) ->
 
 
 @lean_kernel
-def _add_features(chain: ChainArrays, keys: Ints, probed: Records, sums: Floats) -> None:
-    for index in range(len(keys)):  # with no branch between them, these reads wait for memory side by side
-        probed[index] = chain.slots[keys[index] & len(chain.slots) - 1]
-    for index in range(len(keys)):
-        slot = probed[index]
-        if slot.stop and slot.key != keys[index]:
-            slot = _find(chain.slots, keys[index])
-        add_weights(sums, chain.columns, chain.weights, slot.first, slot.stop)
+def _look_up(chain: ChainArrays, features: Features, first: int, stop: int, found: Records) -> None:
+    """Find the slots of some rows' features. All are asked for before any is read, so that the waits overlap."""
+    keys, offsets = features
+    for row in range(first, stop):
+        if offsets[row] < offsets[row + 1]:
+            found[offsets[row]] = _find(chain.slots, keys[offsets[row]])
+            for index in range(offsets[row] + 1, offsets[row + 1] if found[offsets[row]].stop != _SETTLED else 0):
+                prefetch(chain.slots, keys[index] & len(chain.slots) - 1)
+    for row in range(first, stop):
+        if offsets[row] < offsets[row + 1] and found[offsets[row]].stop != _SETTLED:
+            for index in range(offsets[row], offsets[row + 1]):
+                found[index] = _find(chain.slots, keys[index])
+                prefetch(chain.weights, found[index].first)
 
 
 @lean_kernel
-def column_count(parts: Ints) -> int:
-    count = 0
-    for label in range(parts.shape[0]):
-        for part in range(parts.shape[1]):
-            count = max(count, parts[label, part] + 1)
-    return count
-
-
-@lean_kernel
-def add_weights(sums: Floats, columns: Ints, weights: Floats, first: int, stop: int) -> None:
-    own = weights[first:stop]
-    if len(own) == len(sums):  # a common feature has every column, in order, and this loop is vectorised
-        for column in range(len(sums)):
-            sums[column] += own[column]
-    else:
-        own_columns = columns[first:stop]
-        for index in range(len(own)):
-            sums[np.uint32(own_columns[index])] += own[index]
-
-
-@lean_kernel
-def collect_factors(factors: Floats, sums: Floats, parts: Ints) -> None:
-    """Turn the sums of columns into each label's factor, the largest being 1, and clear them."""
-    top = np.float32(-np.inf)
+def _score(chain: ChainArrays, found: Records, sums: Ints, factors: Floats) -> None:
+    """Set one row's factors, the largest being 1. `sums` is zero, before and after."""
+    if len(found) and found[0].stop == _SETTLED:
+        for label in range(len(factors)):
+            factors[label] = label == 0
+        return
+    for index in range(len(found)):
+        own = chain.weights[found[index].first : found[index].stop]
+        if len(own) == chain.width:
+            for label in range(len(own) // _LANES * _LANES):
+                sums[label] += own[label]
+        else:
+            for pair in range(len(own) // 2):
+                sums[own[2 * pair]] += own[2 * pair + 1]
+    top = sums[0]
     for label in range(len(factors)):
-        score = np.float32(0)
-        for part in range(parts.shape[1]):
-            score += sums[np.uint32(parts[label, part])]
-        factors[label], top = score, max(top, score)
-    for label in range(len(factors)):  # exp as a repeated square, which is vectorised where the library's is not
-        factor = np.float32(1) + max(factors[label] - top, np.float32(-30)) * np.float32(1 / 1024)
-        for _ in range(10):
-            factor *= factor
-        factors[label] = factor
-    for column in range(len(sums)):
-        sums[column] = 0
-
-
-@lean_kernel
-def forward(factors: Floats, transitions: Floats, filtered: Floats, alive: Ints) -> None:
-    """Set `filtered`, which must be zero, to P(label | rows so far). `alive[row]` lists its labels, then a count."""
-    labels = factors.shape[1]
-    for row in range(len(factors)):
-        here = filtered[row]
-        for index in range(alive[row - 1, labels] if row else 1):
-            previous = alive[row - 1, index] if row else labels
-            mass, onward = filtered[row - 1, previous] if row else np.float32(1), transitions[previous]
-            for label in range(labels):
-                here[label] += mass * onward[label]
-        scale, count = np.float32(1) / _scale_and_sum(here, factors[row]), 0
-        for label in range(labels):
-            here[label] *= scale
-            if here[label] > UNLIKELY or label == 0:
-                alive[row, count], count = label, count + 1
-            else:
-                here[label] = 0
-        alive[row, labels] = count
-
-
-@vector_kernel
-def _scale_and_sum(values: Floats, factors: Floats) -> float:
-    total = np.float32(1e-36)
-    for index in range(len(values)):
-        values[index] *= factors[index]
-        total += values[index]
-    return total  # type: ignore[return-value]
-
-
-@lean_kernel
-def smooth(factors: Floats, transitions: Floats, filtered: Floats, alive: Ints, backward: Floats) -> None:
-    """Turn what `forward` left in `filtered` into posteriors given the whole sentence."""
-    labels = factors.shape[1]
-    for row in range(len(factors) - 1, -1, -1):
-        here, later, total = backward[row & 1], backward[~row & 1], 1e-36
-        for label in alive[row, : alive[row, labels]]:
-            mass = 1.0
-            if row + 1 < len(factors):
-                mass = 0.0
-                for following in alive[row + 1, : alive[row + 1, labels]]:
-                    mass += transitions[label, following] * factors[row + 1, following] * later[following]
-            here[label], total = mass, total + mass * filtered[row, label]
-        for label in alive[row, : alive[row, labels]]:
-            here[label] /= total
-            filtered[row, label] *= here[label]
+        top = max(top, sums[label])
+    for label in range(len(factors)):
+        factors[label], sums[label] = np.float32(sums[label] - top) * np.float32(chain.unit), 0
+    exponentiate(factors, np.float32(0))

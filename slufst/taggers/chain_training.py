@@ -7,8 +7,9 @@ import numpy as np
 from slufst.arrays import Bools, Floats, Ints
 from slufst.jit import kernel, lean_kernel
 from slufst.progress import track
-from slufst.taggers.chain import Chain, add_weights, collect_factors, column_count, forward, smooth
+from slufst.taggers.chain import Chain
 from slufst.taggers.features import Features
+from slufst.taggers.smoothing import exponentiate, forward, smooth
 
 COMMON_FEATURE = 40  # a feature seen this often has a weight for every column, not only for those it was seen with
 SMALLEST_WEIGHT = 0.04
@@ -100,7 +101,7 @@ def _run_epoch(problem: _Problem, fit: _Fit, order: Ints, rate: float, random: i
     longest = 1
     for sentence in order:
         longest = max(longest, problem.bounds[sentence + 1] - problem.bounds[sentence])
-    labels, sums = len(problem.parts), np.zeros(column_count(problem.parts), np.float32)
+    labels, sums = len(problem.parts), np.zeros(problem.parts.max() + 1, np.float32)
     factors, posteriors = np.empty((longest, labels), np.float32), np.zeros((longest, labels), np.float32)
     alive, backward = np.empty((longest, labels + 1), np.int16), np.empty((2, labels), np.float32)
     kept, touched = np.empty(len(problem.features), np.bool_), np.empty(len(sums), np.int32)
@@ -111,16 +112,42 @@ def _run_epoch(problem: _Problem, fit: _Fit, order: Ints, rate: float, random: i
                 feature, random = problem.features[index], random * 0x5851F42D4C957F2D + 1
                 kept[index] = (random >> 40 & 0xFFFFFF) < problem.keep[feature] * 0x1000000
                 if kept[index]:
-                    add_weights(
+                    _add_weights(
                         sums, problem.columns, fit.weights, problem.offsets[feature], problem.offsets[feature + 1]
                     )
-            collect_factors(factors[row], sums, problem.parts)
+            _collect_factors(factors[row], sums, problem.parts)
         forward(factors[:length], fit.transitions, posteriors[:length], alive[:length])
         filtered = posteriors[:length].copy()
         smooth(factors[:length], fit.transitions, posteriors[:length], alive[:length], backward)
         for row in range(length):
             _update_transitions(fit, problem.labels[start : start + length], row, filtered, posteriors, alive, rate)
             _update_weights(problem, fit, start + row, posteriors[row], kept, sums, touched, rate)
+
+
+@lean_kernel
+def _add_weights(sums: Floats, columns: Ints, weights: Floats, first: int, stop: int) -> None:
+    own = weights[first:stop]
+    if len(own) == len(sums):  # a common feature has every column, in order, and this loop is vectorised
+        for column in range(len(sums)):
+            sums[column] += own[column]
+    else:
+        own_columns = columns[first:stop]
+        for index in range(len(own)):
+            sums[np.uint32(own_columns[index])] += own[index]
+
+
+@lean_kernel
+def _collect_factors(factors: Floats, sums: Floats, parts: Ints) -> None:
+    """Turn the sums of columns into each label's factor, the largest being 1, and clear them."""
+    top = np.float32(-np.inf)
+    for label in range(len(factors)):
+        score = np.float32(0)
+        for part in range(parts.shape[1]):
+            score += sums[np.uint32(parts[label, part])]
+        factors[label], top = score, max(top, score)
+    exponentiate(factors, top)
+    for column in range(len(sums)):
+        sums[column] = 0
 
 
 @lean_kernel

@@ -8,9 +8,10 @@ import numpy as np
 
 from slufst.arrays import Floats, Ints
 from slufst.jit import kernel
-from slufst.taggers.chain import UNLIKELY, Chain, ChainArrays, label_probabilities
+from slufst.taggers.chain import Chain, ChainArrays, label_probabilities
 from slufst.taggers.chain_training import Schedule, fit_chain
 from slufst.taggers.features import Text, word_features
+from slufst.taggers.smoothing import UNLIKELY
 
 SCHEDULE = Schedule(epochs=11, rate=0.11, dropout=0.3, rare_dropout=0.3)
 LIKELY_INTENT = 0.05

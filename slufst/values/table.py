@@ -1,7 +1,7 @@
 """Phrases with their values: a value transducer whose paths are listed one by one."""
 
 import math
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -43,11 +43,12 @@ class Table:
             raise ValueError("a value has no weight")
 
     def look_up(self, phrase: str) -> list[Candidate]:
-        first = bisect_left(self.phrases, phrase)
-        return [
-            Candidate(self.texts[row], None, "-" if self.negated[row] else "+", -math.log(self.weights[row]))
-            for row in range(first, bisect_right(self.phrases, phrase, first))
-        ]
+        row, candidates = bisect_left(self.phrases, phrase), []
+        while row < len(self.phrases) and self.phrases[row] == phrase:
+            mode, cost = "-" if self.negated.item(row) else "+", -math.log(self.weights.item(row))
+            candidates.append(Candidate(self.texts[row], None, mode, cost))
+            row += 1
+        return candidates
 
     def to_transducer(self) -> Transducer:
         """A path for each row, which writes the words of its value at the cost of its share of the phrase."""

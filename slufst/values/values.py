@@ -100,13 +100,12 @@ class Values:
         """What `resolve` gives; or, if that depends on the time, a function from the time to it."""
         phrase, heard = " ".join(pieces), " ".join(tokens)
         grammars, learned = self.grammars.get(concept, ()), self.learned.get(concept)
-        kinds = _builtins_in(grammars)
+        kinds = _builtins_in(grammars) if grammars else ()
         for table in self.lists.get(concept, ()):
             if candidates := table.look_up(phrase):
                 return _ranked(_typed(candidates, kinds), heard)
-        from_grammar = functools.partial(_from_grammar, kinds)
-        if paths := _pooled(grammar.walker.exact(pieces) for grammar in grammars):
-            return _rendered(from_grammar, paths, heard)
+        if grammars and (paths := _pooled(grammar.walker.exact(pieces) for grammar in grammars)):
+            return _rendered(functools.partial(_from_grammar, kinds), paths, heard)
         if learned:
             rewrite = learned.rewrite
             if candidates := learned.table.look_up(phrase):
@@ -115,8 +114,10 @@ class Values:
                 return _ranked(rewrite.typed(candidates) if rewrite else _typed(candidates, kinds), heard)
             if rewrite and (paths := rewrite.paths(self.builtins[rewrite.builtin], tokens, learned.language)):
                 return _rendered(rewrite.render, paths, heard)
-        needed = _number_words() if kinds else ()
-        return _rendered(from_grammar, _pooled(grammar.walker.nearest(pieces, needed) for grammar in grammars), heard)
+        if not grammars:
+            return (Value(heard, None, "+", 1.0),)
+        paths = _pooled(grammar.walker.nearest(pieces, _number_words() if kinds else ()) for grammar in grammars)
+        return _rendered(functools.partial(_from_grammar, kinds), paths, heard)
 
     def date_fields(self, concept: str, pieces: Sequence[str]) -> frozenset[str]:
         """What a phrase says of its date: "day", "month", "weekday"... Nothing if no grammar reads it."""
@@ -194,6 +195,8 @@ def _adorns(heard: str, text: str) -> bool:
 def _verbatim(candidates: list[Candidate], phrase: str, heard: str, language: str) -> list[Candidate]:
     """Values that merely repeat the phrase become the tokens, unless those only adorn one of them."""
     texts = [candidate.text for candidate in candidates]
+    if texts == [heard]:
+        return candidates
     spelling = heard if heard in texts else next((text for text in texts if _adorns(heard, text)), heard)
     spoken = phrase.split()
     return [

@@ -1,0 +1,60 @@
+"""Two additions to what Numba compiles: indices that do not wrap around, and a prefetch."""
+
+from typing import Any
+
+from llvmlite import ir as llvm
+from numba import types
+from numba.core import cgutils, ir
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.typed_passes import NopythonRewrites
+from numba.extending import intrinsic
+
+
+class Compiler(CompilerBase):  # type: ignore[misc]
+    """Numba's, except that a computed index must not be negative. Only a constant, as in `[-1]`, counts from the end.
+
+    The test for a negative index was a fifth of the instructions of the search.
+    """
+
+    def define_pipelines(self) -> list[Any]:
+        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_UnsignedIndices, NopythonRewrites)
+        passes.finalize()
+        return [passes]
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
+    _name = "slufst_unsigned_indices"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for node, signature in list(state.calltypes.items()):
+            indexes = isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"
+            if indexes and isinstance(signature.args[0], types.Array):
+                array, index, *value = state.calltypes.pop(node).args
+                state.calltypes[node] = signature.replace(args=(array, _unsigned(index), *value))
+        return True
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, types.BaseTuple):
+        return types.BaseTuple.from_types([_unsigned(each) for each in index])
+    return types.uintp if isinstance(index, types.Integer) else index
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """In a kernel, have the processor fetch `array[index]` without waiting for it. Any index is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # to be read, kept in every cache, as data
+        kind = llvm.FunctionType(llvm.VoidType(), [each.type for each in (address, *hints)])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *hints])
+
+    return types.void(array, types.intp), generate
