@@ -16,7 +16,9 @@ from slufst.taggers.sets import Evidence, SetClassifier, label_of
 def answer(model: Pipeline, search: Search, lattice: Lattice, request: Request, nbest: int, values: int) -> Result:
     meanings = model.meanings(search, lattice, request.now)
     if model.sets:
-        entries = _best_sets(model.sets, set_evidence(model.sets, model, search, meanings, request), meanings, nbest, values)
+        entries = _best_sets(
+            model.sets, set_evidence(model.sets, model, search, meanings, request), meanings, nbest, values
+        )
         curve = np.array(model.calibration(search.kind).utterance, np.float64)
         confidence = calibrated(curve, entries[0].readings[0].probability, 0.0)
     else:
@@ -43,7 +45,9 @@ def set_evidence(
         heard = dict(zip(lattice.words[1:], masses[1:].tolist()))
     else:
         heard = {lattice.words[token]: 1.0 for token in search.graph["token"].tolist() if token}
-    return sets.evidence(model.text(search.strings, search.words, request), search.shares, found, request.context, heard)
+    return sets.evidence(
+        model.text(search.strings, search.words, request), search.shares, found, request.context, heard
+    )
 
 
 def _best_sets(
@@ -59,5 +63,3 @@ def _best_sets(
     ]
     concepts.sort(key=lambda pair: (pair[0].start is None, pair[0].start or 0, pair[0].name))
     return best_subsets(heard, concepts, nbest, values)
-
-

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from llvmlite import binding
 from llvmlite import ir as llvm
 from numba import types
 from numba.core import cgutils, ir
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NopythonRewrites
@@ -18,10 +20,29 @@ class Compiler(CompilerBase):  # type: ignore[misc]
     """
 
     def define_pipelines(self) -> list[Any]:
+        if self.state.flags.no_cpython_wrapper:
+            self.state.library = _OnlyToLink(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+            self.state.library.enable_object_caching()
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_UnsignedIndices, NopythonRewrites)
         passes.finalize()
         return [passes]
+
+
+class _OnlyToLink(JITCodeLibrary):  # type: ignore[misc]
+    """The code of a kernel that only kernels call. Each of those optimises it again, and makes its own machine code."""
+
+    _final_module: Any
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # which it keeps
+        names = [each.name for each in self._final_module.global_variables if "NumbaEnv" in each.name]
+        self._final_module = binding.parse_assembly("\n".join(f'@"{name}" = common global i8* null' for name in names))
+        super()._finalize_final_module()
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)

@@ -9,13 +9,11 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.core.registry import CPUDispatcher
-from numba.extending import typeof_impl
 
 from slufst.compiler import Compiler
 from slufst.kernel_cache import KernelCache, writable_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
 
 
 def kernel(function: Function) -> Function:
@@ -28,26 +26,14 @@ def lean_kernel(function: Function) -> Function:
     return _compile(function, forceinline=True, _nrt=False)
 
 
+def thin_kernel(function: Function) -> Function:
+    """A kernel that does little but call large ones. It is written into its callers, which spares a compilation."""
+    return _compile(function, inline="always")
+
+
 def vector_kernel(function: Function) -> Function:
     """A kernel that makes no array and whose sums may be reordered, which lets them use vector instructions."""
     return _compile(function, _nrt=False, fastmath={"reassoc", "contract", "nsz", "arcp"})
-
-
-def pretyped(arrays: Arrays) -> Arrays:
-    """A tuple for kernels alone to read. Its type is worked out now; at every call, that costs as much as the call."""
-    return arrays if numba.config.DISABLE_JIT else cast(Arrays, _Pretyped(arrays, numba.typeof(arrays)))
-
-
-class _Pretyped(tuple[Any, ...]):
-    _numba_type_: Any
-
-    def __new__(cls, items: tuple[Any, ...], numba_type: Any = None) -> "_Pretyped":
-        self = super().__new__(cls, items)
-        self._numba_type_ = numba_type
-        return self
-
-
-typeof_impl.register(_Pretyped, lambda arrays, _: arrays._numba_type_)
 
 
 def _compile(function: Function, **options: Any) -> Function:

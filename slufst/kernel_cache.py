@@ -6,6 +6,7 @@ and signature has one file, written atomically, which opens with a digest of its
 """
 
 import contextlib
+import functools
 import hashlib
 import os
 import pickle
@@ -17,6 +18,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import binding as llvm
 from numba.core import caching, compiler, serialize
 from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
@@ -26,6 +28,7 @@ from slufst.files import atomic_write
 
 _DIGEST_BYTES = 32
 _NUMBA_SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "OPT")
+_TOOLCHAIN = ("compiler", "jit", "kernel_cache", "pinning")
 
 
 class KernelCache(caching.NullCache):  # type: ignore[misc]
@@ -48,7 +51,8 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals or (folder := writable_folder()) is None:
             return
-        payload = serialize.dumps(compiled._reduce())
+        is_callee = self._kernel.targetoptions.get("no_cpython_wrapper")
+        payload = serialize.dumps(compiled._reduce() if is_callee else _only_to_run(compiled))
         path = folder / self._file_name(signature, compiled.target_context)
         with contextlib.suppress(InputError), atomic_write(path) as file:  # a full disk only costs time
             file.write(self._digest(payload) + payload)
@@ -60,8 +64,21 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         return f"{function.__module__}.{function.__name__}-{_short_hash(repr((setting, settings)))}.kernel"
 
     def _digest(self, payload: bytes) -> bytes:
-        made_of = "\n".join(_ingredients(self._kernel, set()))
+        made_of = "\n".join([_toolchain(), *_ingredients(self._kernel, set())])
         return hashlib.sha256(made_of.encode() + payload).digest()
+
+
+def _only_to_run(compiled: Any) -> tuple[Any, ...]:
+    """A kernel less what is needed only to link it into another, which takes several times as long to load."""
+    (name, kind, (machine_code, _)), *description, _ = compiled._reduce()
+    entry = llvm.parse_assembly(f'define void @"{compiled.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}')
+    return (name, kind, (machine_code, entry.as_bitcode())), *description, ()
+
+
+@functools.cache
+def _toolchain() -> str:
+    """A digest of the modules that decide how any kernel is compiled."""
+    return _short_hash(repr([Path(__file__).with_stem(name).read_bytes() for name in _TOOLCHAIN]))
 
 
 def folders() -> list[Path]:

@@ -18,17 +18,17 @@ import numpy as np
 
 from slufst.arrays import Floats, Ints, Records
 from slufst.calibration import Calibration
-from slufst.concepts.union import ConceptUnion, Matcher
+from slufst.concepts.union import ConceptUnion
 from slufst.corpus.utterance import Concept
-from slufst.jit import pretyped
 from slufst.lattice.lattice import Lattice
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.reading import LanguageModel
+from slufst.pinning import pinned
 from slufst.search.composition import compose, estimate_costs
 from slufst.search.fusion import fused_machine
 from slufst.search.graph import Paths, tagged_word_symbols, union
 from slufst.search.interpreter import Interpreter
-from slufst.search.machine import NO_TABLE, Machine
+from slufst.search.machine import NO_TABLE, Machine, Plan
 from slufst.search.meanings import Meanings
 from slufst.search.plans import BEAM, LISTING_SHARE, Purpose, concept_plan, language_plans
 from slufst.search.posteriors import add_rival_paths, best_path
@@ -38,15 +38,14 @@ from slufst.search.strings import cheapest
 from slufst.search.weights import CONCEPTS, HMM, TAGGER, Weights
 from slufst.search.words import Speller, Words
 from slufst.storage import check_finite
-from slufst.taggers.chain import Chain, ChainArrays
-from slufst.taggers.crf import HIGHEST_COST
+from slufst.taggers.chain import Chain
 from slufst.taggers.features import NO_CONTEXT, Text, context_table, text_key
 from slufst.taggers.hmm import concept_entries
 from slufst.taggers.intents import Intents
 from slufst.taggers.neural import NeuralTagger
 from slufst.taggers.sets import SetClassifier
+from slufst.taggers.strings import Opinion, Taggers, intents_of_best_path, tag, text_of
 from slufst.taggers.tagging import Sentences
-from slufst.taggers.verdict import text_of, verdict
 from slufst.values.values import Values
 
 Mode: TypeAlias = Literal["integrated", "sequential"]
@@ -55,7 +54,6 @@ MODES: tuple[Mode, ...] = ("integrated", "sequential")
 WORD_STRINGS = 32
 HYPOTHESES = 64
 EXPECT_BONUS = 7.0, 8.0  # without and with a CRF, which is sure of itself even where it has seen nothing alike
-LIKELY_INTENT = 0.001
 
 _UNCALIBRATED, _CERTAIN = Calibration(), np.ones(1)
 
@@ -121,19 +119,17 @@ class Pipeline:
         heard = self.with_language(graph, words, has_lm, request)
         if request.mode == "sequential":
             return self._tag(union(heard, best_path(heard)), words, _CERTAIN, request, "sequential", has_lm)
-        purpose: Purpose = "listing" if self.crf else "lattice"
-        graph = self._with_concepts(heard, words, NO_TABLE, request, "integrated", has_lm, purpose, size)
-        if self.crf:
-            strings = best_word_strings(graph, WORD_STRINGS)
-            shares = np.exp(strings.costs.min() - strings.costs)
-            add_rival_paths(heard, graph, strings)
-            graph = union(graph, strings)
-            graph["scores"][:, (HMM, TAGGER, CONCEPTS)] = 0
-            return self._tag(graph, words, shares / shares.sum(), request, "integrated", has_lm)
-        if self.intents:
-            best = union(graph, best_path(graph))
-            return Search(graph, words, "integrated", self._verdict(best, words, _CERTAIN, request, "integrated")[1])
-        return Search(graph, words, "integrated")
+        machine, plan = self._concept_pass(request, "integrated", has_lm, "listing" if self.crf else "lattice")
+        graph = compose(heard, words.table, NO_TABLE, machine, plan, size)
+        if not self.crf:
+            arguments = graph, words.table, _contexts(request), _CERTAIN, self._taggers
+            return Search(graph, words, "integrated", intents_of_best_path(*arguments) if self.intents else ())
+        strings = best_word_strings(graph, WORD_STRINGS)
+        shares = np.exp(strings.costs.min() - strings.costs)
+        add_rival_paths(heard, graph, strings)
+        graph = union(graph, strings)
+        graph["scores"][:, (HMM, TAGGER, CONCEPTS)] = 0
+        return self._tag(graph, words, shares / shares.sum(), request, "integrated", has_lm)
 
     def rescored(self, search: Search) -> Search:
         """`search` cut to its best hypotheses, each with the cost of its whole-sentence features added."""
@@ -153,7 +149,7 @@ class Pipeline:
 
     def text(self, strings: Records, words: Words, request: Request) -> Text:
         """Word strings, side by side in a graph, as the linear taggers see them."""
-        return text_of(strings, words.table, _contexts(request), self.concepts.matcher)
+        return text_of(strings, words.table, _contexts(request), self._taggers)
 
     def sentences(self, strings: Records, words: Words) -> Sentences:
         """The same as the neural taggers see them."""
@@ -181,42 +177,24 @@ class Pipeline:
             graph = compose(graph, table, NO_TABLE, machine, plan, size)
         return graph
 
-    def _with_concepts(
-        self, graph: Records, words: Words, tag_costs: Floats, request: Request, kind: str, has_lm: bool,
-        purpose: Purpose, size: int,
-    ) -> Records:  # fmt: skip
-        beam = request.beam * self._listing_share if purpose == "listing" else request.beam
-        plan = concept_plan(self._weights[mode_of(kind), has_lm], kind == "integrated", purpose, request.fusion, beam)
-        machine = self._expecting(request.expect) if request.expect else self._pretyped_machine
-        return compose(graph, words.table, tag_costs, machine, plan, size)
-
     def _tag(self, strings: Records, words: Words, shares: Floats, request: Request, kind: str, has_lm: bool) -> Search:
         """Find the concepts of whole word strings, which lets the taggers see all of each."""
-        costs, intents = self._verdict(strings, words, shares, request, kind)
-        graph = self._with_concepts(strings, words, costs, request, kind, has_lm, "strings", len(strings))
+        opinion = None
+        if self.neural:
+            opinion = Opinion(*self.neural.costs(self.sentences(strings, words)), self.neural_shares[mode_of(kind)])
+        machine, plan = self._concept_pass(request, mode_of(kind), has_lm, "strings")
+        graph, intents = tag(strings, words.table, _contexts(request), shares, self._taggers, opinion, machine, plan)
         return Search(graph, words, kind, intents, strings, shares)
 
-    def _verdict(
-        self, strings: Records, words: Words, shares: Floats, request: Request, kind: str
-    ) -> tuple[Floats, list[tuple[float, int]]]:
-        """The taggers' cost for each tag at each word, and the likely intents."""
-        if not (self.crf or self.intents):
-            return NO_TABLE, []
-        floor = -1.0 if self.neural else LIKELY_INTENT
-        costs, intents = verdict(strings, words.table, _contexts(request), shares, floor, *self._linear_taggers)
-        if self.neural:
-            own_costs, intent_costs = self.neural.costs(self.sentences(strings, words))
-            costs += self.neural_shares[mode_of(kind)] * (np.minimum(own_costs, HIGHEST_COST) - costs)
-            if intent_costs.shape[1] == len(intents):
-                own = (shares @ np.exp(-intent_costs)).tolist()
-                intents = [(min(1.0, (share + own[intent]) / 2), intent) for share, intent in intents]
-            intents = [pair for pair in intents if pair[0] > LIKELY_INTENT]
-        return costs, intents
+    def _concept_pass(self, request: Request, mode: Mode, has_lm: bool, purpose: Purpose) -> tuple[Machine, Plan]:
+        beam = request.beam * self._listing_share if purpose == "listing" else request.beam
+        plan = concept_plan(self._weights[mode, has_lm], mode == "integrated", purpose, request.fusion, beam)
+        return self._expecting(request.expect) if request.expect else self._pinned_machine, plan
 
     def _expecting(self, concepts: tuple[int, ...]) -> Machine:
         entries = self._machine.entries.copy()
         entries["bias"][np.isin(entries["concept"], concepts)] = -EXPECT_BONUS[self.crf is not None]
-        return self._machine._replace(entries=entries)
+        return pinned(self._machine._replace(entries=entries))
 
     @property
     def _listing_share(self) -> float:
@@ -250,13 +228,13 @@ class Pipeline:
         return Interpreter(self.concepts.names, self.values, self.language)
 
     @cached_property
-    def _linear_taggers(self) -> tuple[Matcher, ChainArrays | None, ChainArrays | None]:
+    def _taggers(self) -> Taggers:
         intents = self.intents.chain.arrays if self.intents else None
-        return self.concepts.matcher, intents, self.crf.arrays if self.crf else None
+        return pinned(Taggers(self.concepts.matcher, intents, self.crf.arrays if self.crf else None))
 
     @cached_property
     def _word_machine(self) -> Machine:
-        return pretyped(Machine.of(self.word_lm))
+        return pinned(Machine.of(self.word_lm))
 
     @cached_property
     def _machine(self) -> Machine:
@@ -264,8 +242,8 @@ class Pipeline:
         return Machine.of(self.hmm).with_entries(self.concepts.phrases, len(self.concepts.words), entries)
 
     @cached_property
-    def _pretyped_machine(self) -> Machine:
-        return pretyped(self._machine)
+    def _pinned_machine(self) -> Machine:
+        return pinned(self._machine)
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process works out the rest for itself."""

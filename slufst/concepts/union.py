@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slufst.arrays import Bytes, Ints, Records
-from slufst.jit import kernel, pretyped
+from slufst.jit import kernel
 from slufst.ngram.acceptor import Acceptor
 from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN, Automaton, may_open, step
 from slufst.storage import check_indices
@@ -52,7 +52,7 @@ class ConceptUnion:
     def matcher(self) -> Matcher:
         classes = self.classes[self.classes["column"] >= 0]
         openers = self.phrases.openers(classes["start"], len(self.words))
-        return pretyped(Matcher(*self.phrases, classes, openers, self.columns))
+        return Matcher(*self.phrases, classes, openers, self.columns)
 
     def label(self, word: str) -> int:
         return self._labels.get(word, UNKNOWN)

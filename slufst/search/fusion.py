@@ -9,6 +9,7 @@ from slufst.ngram.acceptor import Acceptor
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.reading import LanguageModel
 from slufst.ngram.spellings import likeliest_spellings
+from slufst.pinning import pinned
 from slufst.search.machine import Machine
 from slufst.search.words import LM_ROW, Words
 
@@ -21,7 +22,7 @@ def fused_machine(lm: LanguageModel, graph: Records, words: Words, language: str
     else:
         ngram = ClassNgram(lm.acceptor_for(spellings, graph["source"], graph["target"], graph["word"], language))
     table[:, LM_ROW] = ngram.rows(spellings)
-    return table, Machine.of(ngram)
+    return table, pinned(Machine.of(ngram))
 
 
 @functools.lru_cache(maxsize=4)

@@ -79,7 +79,7 @@ class Interpreter:
 
 def _resolved(name: str, values: Sequence[Value]) -> _Resolved:
     records, meanings = b"", []
-    for text, parsed, mode, probability in values:
-        records += _VALUE.pack(hash((name, text, mode)), -math.log(probability or _LEAST_PROBABILITY), len(meanings))
+    for rank, (text, parsed, mode, probability) in enumerate(values):
+        records += _VALUE.pack(hash((name, text, mode)), -math.log(probability or _LEAST_PROBABILITY), rank)
         meanings.append((name, text, mode, parsed))
     return records, meanings

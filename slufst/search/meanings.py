@@ -3,6 +3,7 @@
 import math
 from datetime import datetime
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from slufst.arrays import Floats, Ints, Records
@@ -17,6 +18,8 @@ from slufst.search.strings import any_labels, most_probable
 from slufst.search.weights import Weights
 from slufst.search.words import Words
 
+_name_of = attrgetter("name")
+
 
 class Meanings:
     """`curves` is a Calibration as an array."""
@@ -30,14 +33,13 @@ class Meanings:
 
     def structured(self, count: int, values: int, by_risk: bool) -> tuple[tuple[Interpretation, ...], float]:
         """The structured n-best, and the confidence of its first reading."""
-        rows, tokens, spans, confidence = structured(self._graph, self._values, count, values, by_risk, self._curves)
-        readings, entries, stop = self._readings(rows, tokens, spans), [], len(rows)
-        for first in range(stop - 1, -1, -1):
-            if (probability := rows[first][1]) >= 0:
-                labels = tuple([concept.name for concept in readings[first].concepts])
-                entries.append(Interpretation(labels, probability, tuple(readings[first:stop])))
-                stop = first
-        return tuple(entries[::-1]), confidence
+        listing, groups, confidence = structured(self._graph, self._values, count, values, by_risk, self._curves)
+        readings, entries, first = self._readings(*listing), [], 0
+        for probability, stop in groups:
+            labels = tuple(map(_name_of, readings[first].concepts))
+            entries.append(Interpretation(labels, probability, tuple(readings[first:stop])))
+            first = stop
+        return tuple(entries), confidence
 
     def distinct(self, count: int, symbols: Ints) -> list[Reading]:
         """The readings of the most probable strings of `symbols`, which has one for each arc of `valued`."""
@@ -61,10 +63,10 @@ class Meanings:
         return calibrated(self._curves[0], posterior, self.doubt)
 
     def _readings(self, rows: list[Any], tokens: list[int], spans: list[Any]) -> list[Reading]:
-        words, times = self.lattice.words, self.lattice.times
+        word, times = self.lattice.words.__getitem__, self.lattice.times
         readings, first_token, first_span = [], 0, 0
-        for probability, _, last_token, last_span, cost, scores in rows:
-            spoken, concepts = tuple([words[token] for token in tokens[first_token:last_token]]), []
+        for probability, last_token, last_span, cost, scores in rows:
+            spoken, concepts = tuple(map(word, tokens[first_token:last_token])), []
             for symbol, start, end, confidence, first_arc, last_arc in spans[first_span:last_span]:
                 name, value, mode, parsed = self._meanings[symbol]
                 began = ended = None

@@ -1,14 +1,14 @@
 """The structured n-best: the best strings of concept labels, and for each its best readings."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from slufst.arrays import Floats, Ints, Records
 from slufst.calibration import calibrated, doubt_of
-from slufst.jit import kernel, lean_kernel
+from slufst.jit import kernel, lean_kernel, thin_kernel
 from slufst.search.graph import Paths
 from slufst.search.phrases import Valued, with_values
 from slufst.search.risk import minimum_risk
@@ -19,83 +19,77 @@ RISK_READINGS = 40
 _NO_SCORES = (0.0,) * SCORES
 
 
-class Listing(NamedTuple):
-    """Readings, as plain numbers.
-
-    Attributes:
-        readings: for each, its probability; that of its label string if it is the first with that string, else -1;
-            where its tokens and its concepts stop; its cost; and its scores.
-        concepts: for each, its symbol, its span in its reading's tokens, its confidence, and the lattice arcs on which
-            it starts and ends.
-    """
-
-    readings: list[Any]
-    tokens: list[int]
-    concepts: list[tuple[int, int, int, float, int, int]]
+# Readings as plain numbers, in three lists.
+#   Readings: the probability, where its tokens and its concepts stop, the cost, and the scores.
+#   Tokens.
+#   Concepts: the symbol, the span in its reading's tokens, the confidence, and its first and last lattice arcs.
+Listing: TypeAlias = tuple[list[Any], list[int], list[tuple[int, int, int, float, int, int]]]
 
 
 @kernel
 def structured(
     graph: Records, values: bytes, count: int, depth: int, by_risk: bool, curves: Floats
-) -> tuple[list[Any], list[int], list[Any], float]:
-    """The Listing of the `count` most probable label strings, each with its `depth` most probable readings; then the
-    confidence of its first reading. If `by_risk`, the reading with the fewest expected errors goes before all."""
-    valued, listing = with_values(graph, values), _empty_listing()
+) -> tuple[Listing, list[tuple[float, int]], float]:
+    """The `depth` most probable readings of each of the `count` most probable label strings. If `by_risk`, the reading
+    with the fewest expected errors goes before all.
+
+    Also returns each label string's probability and where its readings stop; and the first reading's confidence.
+    """
+    valued, listing, groups = with_values(graph, values), _empty_listing(), [(0.0, 0)][:0]
     graph, symbols, before, _ = valued
-    labels = np.empty(len(graph), np.int32)
+    labels, leading = np.empty(len(graph), np.int32), any_labels()
     for index in range(len(graph)):
         labels[index] = (graph[index].concept + 1) * graph[index].closes
-    leading = _list_safest(listing, valued, labels, depth, curves[0]) if by_risk else any_labels()
-    room = count - by_risk
-    strings = most_probable(graph, before, labels, count if room else 0, any_labels())
+    if by_risk:
+        leading = _list_safest(listing, valued, labels, depth, curves[0])
+        own = most_probable(graph, before, labels, 1, leading)
+        groups.append((_probability(valued, own, 0) if len(own.costs) else listing[0][0][0], len(listing[0])))
+    strings = most_probable(graph, before, labels, count if count > len(groups) else 0, any_labels())
     for index in range(len(strings.costs)):
-        own = _along(strings, index, labels)
-        if room and not _equal(own, leading):
-            room -= 1
-            readings = most_probable(graph, before, symbols, depth if _has_rivals(valued, own) else 0, own)
-            if len(readings.costs) == 0:
-                _list(listing, valued, strings, index, strings.costs[index], curves[0])
+        string = _along(strings, index, labels)
+        if len(groups) < count and not _equal(string, leading):
+            readings = most_probable(graph, before, symbols, depth if _has_rivals(valued, string) else 0, string)
             for rank in range(len(readings.costs)):
-                _list(listing, valued, readings, rank, np.nan if rank else strings.costs[index], curves[0])
-    return listing.readings, listing.tokens, listing.concepts, calibrated(curves[1], listing.readings[0][0], 0.0)
-
-
-@kernel
-def _list_safest(listing: Listing, valued: Valued, labels: Ints, depth: int, curve: Floats) -> Ints:
-    """List the reading with the fewest expected errors, and others with its labels. Returns those labels."""
-    graph, symbols, before, _ = valued
-    readings = most_probable(graph, before, symbols, RISK_READINGS, any_labels())
-    safest = minimum_risk(readings, symbols)
-    own, meaning, room = _along(readings, safest, labels), _along(readings, safest, symbols), depth - 1
-    alike = most_probable(graph, before, labels, 1, own)
-    _list(listing, valued, readings, safest, alike.costs[0] if len(alike.costs) else readings.costs[safest], curve)
-    rivals = most_probable(graph, before, symbols, depth if room else 0, own)
-    for rank in range(len(rivals.costs)):
-        if room and not _equal(_along(rivals, rank, symbols), meaning):
-            room -= 1
-            _list(listing, valued, rivals, rank, np.nan, curve)
-    return own
+                _list(listing, valued, readings, rank, curves[0])
+            if len(readings.costs) == 0:
+                _list(listing, valued, strings, index, curves[0])
+            groups.append((_probability(valued, strings, index), len(listing[0])))
+    return listing, groups, calibrated(curves[1], listing[0][0][0], 0.0)
 
 
 @kernel
 def plain(valued: Valued, paths: Paths, curve: Floats) -> Listing:
-    """The Listing of each of `paths`, in no groups."""
     listing = _empty_listing()
     for path in range(len(paths.costs)):
-        _list(listing, valued, paths, path, np.nan, curve)
+        _list(listing, valued, paths, path, curve)
     return listing
 
 
 @kernel
 def _empty_listing() -> Listing:
-    return Listing([(0.0, 0.0, 0, 0, 0.0, _NO_SCORES)][:0], [0][:0], [(0, 0, 0, 0.0, 0, 0)][:0])
+    return [(0.0, 0, 0, 0.0, _NO_SCORES)][:0], [0][:0], [(0, 0, 0, 0.0, 0, 0)][:0]
+
+
+@thin_kernel
+def _list_safest(listing: Listing, valued: Valued, labels: Ints, depth: int, curve: Floats) -> Ints:
+    """List the reading with the fewest expected errors, and others with its labels. Returns those labels."""
+    graph, symbols, before, _ = valued
+    readings = most_probable(graph, before, symbols, RISK_READINGS, any_labels())
+    safest = minimum_risk(readings, symbols)
+    string, meaning = _along(readings, safest, labels), _along(readings, safest, symbols)
+    _list(listing, valued, readings, safest, curve)
+    rivals = most_probable(graph, before, symbols, depth if depth > 1 else 0, string)
+    for rank in range(len(rivals.costs)):
+        if len(listing[0]) < depth and not _equal(_along(rivals, rank, symbols), meaning):
+            _list(listing, valued, rivals, rank, curve)
+    return string
 
 
 @kernel
-def _list(listing: Listing, valued: Valued, paths: Paths, path: int, labels_cost: float, curve: Floats) -> None:
+def _list(listing: Listing, valued: Valued, paths: Paths, path: int, curve: Floats) -> None:
     """Spell out one path. A concept's confidence comes from the mass of all paths that hold it."""
     readings, tokens, concepts = listing
-    graph, symbols, before, counts = valued
+    graph, symbols, _, counts = valued
     arcs, repeats = paths.arcs[paths.offsets[path] : paths.offsets[path + 1]], np.zeros(len(counts), np.int32)
     for index in arcs:
         repeats[symbols[index]] += 1
@@ -114,9 +108,13 @@ def _list(listing: Listing, valued: Valued, paths: Paths, path: int, labels_cost
         for score in range(len(scores)):
             scores[score] += arc.scores[score]
         cost += arc.cost
-    probability = min(1.0, math.exp(before[-1] - paths.costs[path]))
-    of_labels = -1.0 if math.isnan(labels_cost) else min(1.0, math.exp(before[-1] - labels_cost))
-    readings.append((probability, of_labels, len(tokens), len(concepts), cost, to_fixed_tuple(scores, SCORES)))
+    probability = _probability(valued, paths, path)
+    readings.append((probability, len(tokens), len(concepts), cost, to_fixed_tuple(scores, SCORES)))
+
+
+@lean_kernel
+def _probability(valued: Valued, paths: Paths, path: int) -> float:
+    return min(1.0, math.exp(valued.before[-1] - paths.costs[path]))
 
 
 @kernel

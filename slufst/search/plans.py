@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
-from slufst.jit import pretyped
+from slufst.pinning import pinned
 from slufst.search.machine import Beams, Plan
 from slufst.search.weights import Weights
 from slufst.search.words import HMM_ROW, LM_ROW
@@ -62,4 +62,4 @@ def _with_fusion(weights: Weights, integrated: bool, fusion: float) -> Weights:
 
 
 def _plan(column: int, weights: Weights, shares: Weights, scale: float, beams: Beams) -> Plan:
-    return pretyped(Plan(column, tuple(map(float, weights)), tuple(map(float, shares)), float(scale), beams))
+    return pinned(Plan(column, tuple(map(float, weights)), tuple(map(float, shares)), float(scale), beams))

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from slufst.arrays import Floats, Ints, Records
-from slufst.jit import kernel, lean_kernel
+from slufst.jit import kernel, lean_kernel, thin_kernel
 from slufst.search.graph import Paths
 from slufst.search.posteriors import arrivals_of, best_costs, forward_costs
 
@@ -36,7 +36,7 @@ def any_labels() -> Ints:
     return labels
 
 
-@kernel
+@thin_kernel
 def most_probable(graph: Records, before: Floats, symbols: Ints, count: int, labels: Ints) -> Paths:
     """The best path of each of the `count` most probable strings, best first; ties go to the string found first.
 
@@ -45,12 +45,10 @@ def most_probable(graph: Records, before: Floats, symbols: Ints, count: int, lab
         symbols: one for each arc; 0 is epsilon.
         labels: the concepts that the arcs with a symbol must have, in order, counted from 1; or `any_labels()`.
     """
-    if count == 0:
-        return Paths(labels[:0], labels[:0], before[:0])
     return _best_first(graph, before, before[:0], symbols, labels, count, SPARE_WIDTH + 2 * count)
 
 
-@kernel
+@thin_kernel
 def cheapest(graph: Records, symbols: Ints, count: int) -> Paths:
     """Like `most_probable`, but the strings are chosen and ordered by their best paths, which takes far less search."""
     return _best_first(graph, forward_costs(graph), best_costs(graph)[0], symbols, any_labels(), count, count + 1)
@@ -60,6 +58,8 @@ def cheapest(graph: Records, symbols: Ints, count: int) -> Paths:
 def _best_first(
     graph: Records, before: Floats, guide: Floats, symbols: Ints, labels: Ints, count: int, width: int
 ) -> Paths:
+    if count == 0:
+        return Paths(labels[:0], labels[:0], before[:0])
     arrivals, symbol_count = arrivals_of(graph), 1
     for symbol in symbols:
         symbol_count = max(symbol_count, symbol + 1)

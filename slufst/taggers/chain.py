@@ -8,7 +8,7 @@ import numpy as np
 
 from slufst.arrays import Floats, Ints, Records
 from slufst.compiler import prefetch
-from slufst.jit import kernel, lean_kernel, pretyped
+from slufst.jit import kernel, lean_kernel
 from slufst.storage import check_finite, check_indices
 from slufst.taggers.features import Features
 from slufst.taggers.smoothing import exponentiate, forward, smooth
@@ -16,8 +16,9 @@ from slufst.taggers.smoothing import exponentiate, forward, smooth
 _SLOT = np.dtype([("key", "i8"), ("first", "i4"), ("stop", "i4")])
 _SETTLED = -1
 _LANES = 16  # whole rows are padded to a multiple of this, so that vector instructions leave no remainder
-_SPARSE_SHARE = 8  # a feature with a weight for over one label in this many is faster as a whole row
+_SPARSE_SHARE = 5  # a feature with a weight for over one label in this many is faster as a whole row
 _ROWS_AT_ONCE = 16
+_CACHE_LINE = 32  # weights
 
 
 class ChainArrays(NamedTuple):
@@ -53,15 +54,15 @@ class Chain:
 
     @cached_property
     def arrays(self) -> ChainArrays:
-        parts, weights = self.parts.astype(np.int32), self.weights.astype(np.float32)
-        order = np.argsort(parts, axis=None, kind="stable")
-        sharers = order // parts.shape[1], np.searchsorted(parts.ravel()[order], np.arange(parts.max() + 2))
-        unit = max(float(np.abs(weights).max(initial=0)), 1.0) * parts.shape[1] / np.iinfo(np.int16).max
-        width = -(-len(parts) // _LANES) * _LANES
+        parts, width = self.parts.ravel(), -(-len(self.parts) // _LANES) * _LANES
+        sharers, sharing = np.argsort(parts, kind="stable") // self.parts.shape[1], np.bincount(parts)
+        weights = self.weights.astype(np.float32)
+        unit = float(np.abs(weights).max(initial=1.0)) * self.parts.shape[1] / np.iinfo(np.int16).max
         slots = np.zeros(1 << (3 * (len(self.keys) + len(self.settled)) // 2).bit_length(), _SLOT)
-        packed = np.empty(width + 2 * _SPARSE_SHARE * int(np.diff(sharers[1]) @ np.bincount(self.columns, minlength=parts.max() + 1)), np.int16)
-        size = _index(self.keys, self.offsets, self.columns, weights / np.float32(unit), *sharers, self.settled, width, slots, packed)
-        return pretyped(ChainArrays(slots, packed[:size].copy(), unit, width, self.transitions))
+        packed = np.empty(_SPARSE_SHARE * int(sharing[self.columns].sum()), np.int16)
+        features = self.keys, self.offsets, self.columns, weights / np.float32(unit), self.settled
+        size = _index(*features, sharers, np.append(0, sharing.cumsum()), width, slots, packed)
+        return ChainArrays(slots, packed[:size].copy(), unit, width, self.transitions)
 
     def check(self) -> None:
         check_finite(self.weights, "a weight")
@@ -78,7 +79,7 @@ class Chain:
 
 @kernel
 def _index(
-    keys: Ints, offsets: Ints, columns: Ints, weights: Floats, sharers: Ints, bounds: Ints, settled: Ints, width: int,
+    keys: Ints, offsets: Ints, columns: Ints, weights: Floats, settled: Ints, sharers: Ints, bounds: Ints, width: int,
     slots: Records, packed: Ints,
 ) -> int:  # fmt: skip
     """Fill `slots` and `packed`, and return how much of it is used. Column `c` is part of the labels
@@ -145,7 +146,8 @@ def _look_up(chain: ChainArrays, features: Features, first: int, stop: int, foun
         if offsets[row] < offsets[row + 1] and found[offsets[row]].stop != _SETTLED:
             for index in range(offsets[row], offsets[row + 1]):
                 found[index] = _find(chain.slots, keys[index])
-                prefetch(chain.weights, found[index].first)
+                for place in range(found[index].first, found[index].stop, _CACHE_LINE):
+                    prefetch(chain.weights, place)
 
 
 @lean_kernel
@@ -155,14 +157,14 @@ def _score(chain: ChainArrays, found: Records, sums: Ints, factors: Floats) -> N
         for label in range(len(factors)):
             factors[label] = label == 0
         return
-    for index in range(len(found)):
-        own = chain.weights[found[index].first : found[index].stop]
+    for slot in found:
+        own = chain.weights[slot.first : slot.stop]
         if len(own) == chain.width:
             for label in range(len(own) // _LANES * _LANES):
                 sums[label] += own[label]
-        else:
-            for pair in range(len(own) // 2):
-                sums[own[2 * pair]] += own[2 * pair + 1]
+    for slot in found:  # apart, since a vector read would wait for each single write before it
+        for pair in range(slot.first, slot.stop if slot.stop - slot.first < chain.width else 0, 2):
+            sums[chain.weights[pair]] += chain.weights[pair + 1]
     top = sums[0]
     for label in range(len(factors)):
         top = max(top, sums[label])

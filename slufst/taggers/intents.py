@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from slufst.arrays import Floats, Ints
-from slufst.jit import kernel
+from slufst.jit import thin_kernel
 from slufst.taggers.chain import Chain, ChainArrays, label_probabilities
 from slufst.taggers.chain_training import Schedule, fit_chain
 from slufst.taggers.features import Features, Text, sentence_features
@@ -45,7 +45,7 @@ def train_intents(text: Text, names: Sequence[str], intents: Ints, seed: int, sa
     )
 
 
-@kernel
+@thin_kernel
 def classify(chain: ChainArrays, text: Text) -> Floats:
     bounds = np.empty(len(text.offsets), np.int32)
     for sentence in range(len(bounds)):

@@ -9,7 +9,7 @@ UNLIKELY = 1e-5  # a label whose forward probability falls below this is dropped
 
 
 @lean_kernel
-def exponentiate(scores: Floats, top: float) -> None:
+def exponentiate(scores: Floats, top: np.float32) -> None:
     """Turn scores, of which `top` is the highest, into factors. A repeated square is vectorised, where exp is not."""
     for label in range(len(scores)):
         factor = np.float32(1) + max(scores[label] - top, np.float32(-30)) * np.float32(1 / 1024)

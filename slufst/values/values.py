@@ -172,9 +172,7 @@ def _typed(candidates: list[Candidate], kinds: Sequence[str]) -> list[Candidate]
     return candidates
 
 
-def _rendered(
-    read: Callable[[Paths, datetime], list[Candidate]], paths: Paths, heard: str
-) -> Found:
+def _rendered(read: Callable[[Paths, datetime], list[Candidate]], paths: Paths, heard: str) -> Found:
     if depends_on_now(paths):
         return lambda now: _ranked(read(paths, now), heard)
     return _ranked(read(paths, datetime.min), heard)

@@ -4,11 +4,13 @@ import functools
 import math
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import slufst
+from slufst.calibration import calibrated
 from slufst.ngram.arpa import write_arpa
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.kneser_ney import estimate
@@ -62,12 +64,12 @@ def assert_structured_nbest(result, found, paths_merged=False):
 
 def assert_confidences(model, result, found, kind):
     """A concept's posterior is how often it is expected, shared among its repeats in the reading."""
-    counts, calibration = brute_force.expected_counts(found), model.calibration(kind)
+    counts, calibration = brute_force.expected_counts(found), np.array(model.calibration(kind))
     for reading in (entry.readings[0] for entry in result.nbest[:HEAD]):
         repeats = Counter(span[:3] for span in spans_of(reading))
-        expected = [calibration.concept.apply(counts[span[:3]] / repeats[span[:3]]) for span in spans_of(reading)]
+        expected = [calibrated(calibration[0], counts[span[:3]] / repeats[span[:3]], 0.0) for span in spans_of(reading)]
         assert [concept.confidence for concept in reading.concepts] == pytest.approx(expected, abs=2e-4)
-    assert result.confidence == pytest.approx(calibration.utterance.apply(result.nbest[0].readings[0].probability))
+    assert result.confidence == pytest.approx(calibrated(calibration[1], result.nbest[0].readings[0].probability, 0.0))
 
 
 def assert_plain_nbest(readings, found):

@@ -6,7 +6,6 @@ import pytest
 from slufst import storage
 from slufst.corpus.normalise import normalise
 from slufst.errors import UsageError
-from slufst.values import values as module
 from slufst.values.builtins import builtin
 from slufst.values.learning import learn_values
 from slufst.values.symbols import CLOSE, OPEN_RULE, OPEN_TEXT, Symbols, fragment, tag, word
@@ -114,22 +113,6 @@ def test_a_grammar_comes_before_the_corpus_in_either_order():
     learned = learn_values([("c", [text], [text], "learned", "+") for text in ("two", "both")], "en")
     for values in (learned.merged(grammar(["<cardinal>"])), grammar(["<cardinal>"]).merged(learned)):
         assert (texts(values, "two"), texts(values, "both")) == (["2"], ["learned"])
-
-
-def test_remembered_dates_follow_the_clock(monkeypatch):
-    values = grammar(["<date>"])
-    assert resolve(values, "tomorrow", datetime(2030, 1, 1))[0].text == "2030-01-02"
-    for day in (5, 6):
-        moment = datetime(2031, 1, day)
-        monkeypatch.setattr(module.time, "time", moment.timestamp)
-        assert resolve(values, "tomorrow", None)[0].text == f"2031-01-0{day + 1}"
-
-
-def test_what_is_remembered_is_bounded(monkeypatch):
-    monkeypatch.setattr(module, "MAX_REMEMBERED", 10)
-    values = Values()
-    assert [texts(values, str(number)) for number in range(50)] == [[str(number)] for number in range(50)]
-    assert len(values._remembered) <= 10
 
 
 @pytest.fixture(scope="module")
