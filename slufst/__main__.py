@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 # Starting Numba makes many objects and no garbage, which the default threshold would look for again and again.
-GC_THRESHOLD = 100_000
+GC_THRESHOLD = 400_000
 
 
 class _Stop:

@@ -20,7 +20,7 @@ import numba
 import numpy as np
 from llvmlite import binding as llvm
 from numba.core import caching, compiler, serialize
-from numba.core.runtime import rtsys
+from numba.core.runtime import _nrt_python
 from numba.misc.appdirs import user_cache_dir
 
 from slufst.errors import InputError
@@ -44,7 +44,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             except OSError:
                 continue
             if content[:_DIGEST_BYTES] == self._digest(payload := content[_DIGEST_BYTES:]):
-                rtsys.initialize(context)
+                _link_runtime()
                 return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
         return None
 
@@ -64,8 +64,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         return f"{function.__module__}.{function.__name__}-{_short_hash(repr((setting, settings)))}.kernel"
 
     def _digest(self, payload: bytes) -> bytes:
-        made_of = "\n".join([_toolchain(), *_ingredients(self._kernel, set())])
-        return hashlib.sha256(made_of.encode() + payload).digest()
+        return hashlib.sha256(f"{_toolchain()}{_fingerprint(self._kernel)}".encode() + payload).digest()
 
 
 def _only_to_run(compiled: Any) -> tuple[Any, ...]:
@@ -73,6 +72,13 @@ def _only_to_run(compiled: Any) -> tuple[Any, ...]:
     (name, kind, (machine_code, _)), *description, _ = compiled._reduce()
     entry = llvm.parse_assembly(f'define void @"{compiled.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}')
     return (name, kind, (machine_code, entry.as_bitcode())), *description, ()
+
+
+@functools.cache
+def _link_runtime() -> None:
+    """Name the C functions of Numba's runtime. Its own set-up would also compile the rest, which a kernel includes."""
+    for name, address in _nrt_python.c_helpers.items():
+        llvm.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
 
 
 @functools.cache
@@ -102,20 +108,26 @@ def _short_hash(text: str) -> str:
     return hashlib.sha256(ascii(text).encode()).hexdigest()[:16]
 
 
+@functools.cache
+def _fingerprint(kernel: Any) -> str:
+    options = sorted((key, _in_order(option)) for key, option in kernel.targetoptions.items())
+    return _short_hash("\n".join([repr(options), *_ingredients(kernel.py_func, set())]))
+
+
 def _ingredients(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Iterator[str]:
     """Text that changes whenever the machine code made from `value` would: its bytecode, and all that this names."""
     if hasattr(value, "py_func"):
-        yield repr(sorted((key, _in_order(option)) for key, option in value.targetoptions.items()))
-        yield from _ingredients(value.py_func, seen)
+        yield _fingerprint(value)
     elif isinstance(value, FunctionType):
         yield f"{value.__module__}.{value.__qualname__}"
         if id(value) not in seen:
             seen.add(id(value))
             cells = tuple(cell.cell_contents for cell in value.__closure__ or ())
             yield from _ingredients((value.__code__, value.__defaults__, cells), seen)
-            yield from _named(value.__globals__, tuple(_names(value.__code__)), seen)
+            yield from _named(value.__globals__, tuple(dict.fromkeys(_names(value.__code__))), seen)
     elif isinstance(value, CodeType):
-        yield from _ingredients((value.co_code, value.co_names, value.co_varnames, value.co_consts), seen)
+        yield ascii((value.co_code, value.co_names, value.co_varnames))
+        yield from _ingredients(value.co_consts, seen)
     elif isinstance(value, ModuleType):
         yield value.__name__
         if value.__name__.partition(".")[0] not in ("numpy", "math"):
@@ -125,7 +137,7 @@ def _ingredients(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Ite
         for item in value:
             yield from _ingredients(item, seen)
     elif isinstance(value, np.ndarray):
-        yield f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
+        yield f"{value.dtype.descr} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
     elif isinstance(value, type):
         members = [getattr(value, name, None) for name in ("_fields", "_field_defaults", "__members__")]
         yield f"{value!r} {members}"

@@ -6,6 +6,7 @@ that hands its arrays to a kernel checks them in a method `check`, which raises 
 """
 
 import dataclasses
+import functools
 import json
 import types
 import typing
@@ -80,6 +81,9 @@ def _field_names(kind: Any) -> tuple[str, ...]:
     return getattr(kind, "_fields", ())
 
 
+_hints_of = functools.cache(typing.get_type_hints)
+
+
 def _pack(value: Any, arrays: list[np.ndarray]) -> Any:
     if isinstance(value, np.ndarray):
         arrays.append(value)
@@ -101,7 +105,7 @@ def _unpack(kind: Any, data: Any, archive: zipfile.ZipFile) -> Any:
         with archive.open(f"{data}.npy") as member:
             return np.ascontiguousarray(np.lib.format.read_array(member, allow_pickle=False))
     if _field_names(kind):
-        hints = typing.get_type_hints(kind)
+        hints = _hints_of(kind)
         value = kind(**{name: _unpack(hints[name], item, archive) for name, item in data.items()})
         if hasattr(value, "check"):
             value.check()

@@ -1,5 +1,6 @@
 """The one checked way from loose arcs to a `Lattice`."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -61,8 +62,9 @@ def build_lattice(
     `label` indexes `words`, in which marks and repeats may occur. `finals` lists the final states, or maps them to
     their (acoustic, language) costs. An arc of infinite cost is dropped. Cycles are unrolled a few times.
     """
-    labels = {"": 0}
-    relabel = np.array([labels.setdefault(word, len(labels)) for word in map(spoken, words)] + [0], np.int32)
+    said = [*map(spoken, words), ""]
+    labels = dict(zip(dict.fromkeys(["", *said]), itertools.count()))
+    relabel = np.fromiter(map(labels.__getitem__, said), np.int32, len(said))
     costs = np.ascontiguousarray(acoustic, np.float64)
     language = np.zeros(len(costs)) if language is None else np.ascontiguousarray(language, np.float64)
     spans = None if times is None else np.ascontiguousarray(times, np.float64).reshape(-1, 2)

@@ -1,5 +1,6 @@
 """OpenFst's binary format as flat arrays, in both directions, with no OpenFst library."""
 
+import re
 import struct
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ FST_MAGIC = struct.pack("<i", 2125659606)
 TABLE_MAGIC = struct.pack("<i", 2125658996)
 FAR_TABLE_MAGIC = struct.pack("<i", 2125656924)
 FAR_LIST_MAGIC = struct.pack("<i", 5656924)
+KALDI_ENTRY = re.compile(rb"\s{0,9}([^\0- ]{1,1000}) (?=" + re.escape(FST_MAGIC) + rb"|\0B)")
 
 _HAS_INPUT_SYMBOLS, _HAS_OUTPUT_SYMBOLS, _ALIGNED = 1, 2, 4
 _EXPANDED_AND_MUTABLE = 3

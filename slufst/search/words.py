@@ -2,7 +2,8 @@
 
 import struct
 from collections.abc import Sequence
-from itertools import filterfalse
+from itertools import chain, filterfalse
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -35,10 +36,11 @@ class Words(NamedTuple):
 
     def spellings(self) -> list[str]:
         """The normalised word of each row."""
-        return [word for _, words in self.known for word in words]
+        return [*chain.from_iterable(map(_words_of, self.known))]
 
 
 _Token: TypeAlias = tuple[bytes, Sequence[str]]  # its rows, and the word of each
+_rows_of, _words_of = itemgetter(0), itemgetter(1)
 
 
 class Speller(dict[str, _Token]):
@@ -50,7 +52,7 @@ class Speller(dict[str, _Token]):
 
     def words(self, tokens: Sequence[str]) -> Words:
         known = [self._opening, *map(self.__getitem__, tokens)]
-        rows = bytearray().join([rows for rows, _ in known])
+        rows = bytearray().join(map(_rows_of, known))
         return Words(np.ndarray((len(rows) // _ROW.size, COLUMNS), _INT64, rows), tokens, known)
 
     def __missing__(self, token: str) -> _Token:

@@ -10,9 +10,7 @@ from slufst.lattice.formats.common import Lattices, Settings, located
 from slufst.lattice.formats.confusion import lattice_from_sausage
 from slufst.lattice.formats.openfst import lattice_from_flat
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.openfst_bytes import FST_MAGIC, read_fst, take
-
-ENTRY = re.compile(rb"\s{0,9}([^\0- ]{1,1000}) (?=" + re.escape(FST_MAGIC) + rb"|\0B)")
+from slufst.lattice.openfst_bytes import FST_MAGIC, KALDI_ENTRY, read_fst, take
 
 _LONGEST_OPENING = 1020
 _KEY_END = re.compile(rb" (?:" + re.escape(FST_MAGIC) + rb"|\0B\x04)")
@@ -23,7 +21,7 @@ _CHOICE = struct.Struct("<bibf")  # each number follows its size
 def read_archive(source: Source, settings: Settings) -> Lattices:
     """Entries have no length, so after a damaged one the next is found by its magic number."""
     while not source.exhausted():
-        while not (entry := ENTRY.match(source.data, source.offset)):
+        while not (entry := KALDI_ENTRY.match(source.data, source.offset)):
             if len(source.data) - source.offset > _LONGEST_OPENING or not source.extend():
                 break
         if not entry and not source.data[source.offset : source.offset + _LONGEST_OPENING].strip():

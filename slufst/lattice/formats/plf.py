@@ -13,8 +13,6 @@ from slufst.lattice.building import build_lattice, check_size
 from slufst.lattice.formats.common import Lattices, Settings, attempt, scaled
 from slufst.lattice.lattice import Lattice
 
-OPENING = re.compile(r"(\(\s*\)\s*)*+(\(\s*\(\s*\(\s*u?['\"]|(?<=[)\s])$)")
-
 _WORD = r"""u?('[^'\\]*+(?:\\.[^'\\]*+)*+'|"[^"\\]*+(?:\\.[^"\\]*+)*+")"""
 _ARC = re.compile(rf"\(\s*+{_WORD}\s*+,([^,()]++),(?:[^,()]++,)*?\s*+(\d{{1,9}}+)[\s,]*+\)")
 _NEGATIVE_SCORE = re.compile(r"""['"]\s*,\s*-[\d.]""")
