@@ -13,7 +13,7 @@ from slufst.jit import lean_kernel
 from slufst.lattice.building import build_lattice, check_size
 from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settings, attempt, scaled
 from slufst.lattice.formats.frame_times import frame_durations, with_frame_times
-from slufst.lattice.formats.tokens import COMMA, SPACE, Vocabulary, byte_at, ends_line, intern, number_at
+from slufst.lattice.formats.tokens import COMMA, SPACE, Vocabulary, ends_line, intern, number_at
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.symbols import symbol_word
 
@@ -197,8 +197,8 @@ def _scan(data: Bytes, table: Floats, words: Vocabulary) -> int:
     """Fill a column of `table` for each line that is not blank. Return their count, or -1 if they do not fit."""
     at = line = width = last = 0
     while at < len(data):
-        if byte_at(data, at) <= SPACE:
-            if width and ends_line(byte_at(data, at)):
+        if data[at] <= SPACE:
+            if width and ends_line(data[at]):
                 table[_WIDTH, line] = width
                 if width > 1:
                     _scan_weight(data, last, table, line)
@@ -212,10 +212,10 @@ def _scan(data: Bytes, table: Floats, words: Vocabulary) -> int:
                 table[_POSITION, line] = at
             if width != 1:
                 state, after = number_at(data, last if width else at)
-                table[_TARGET if width else _SOURCE, line] = state if byte_at(data, after) <= SPACE else np.nan
+                table[_TARGET if width else _SOURCE, line] = state if data[after] <= SPACE else np.nan
         last, commas = at, 0
-        while byte_at(data, at) > SPACE:
-            commas += byte_at(data, at) == COMMA
+        while data[at] > SPACE:
+            commas += data[at] == COMMA
             at += 1
         if width == 2 or (width == 3 and commas < 2):
             table[_THIRD + width - 2, line] = intern(data, last, at, words)
@@ -228,11 +228,11 @@ def _scan_weight(data: Bytes, at: int, table: Floats, line: int) -> None:
     """Read `cost`, `graph,acoustic` or `graph,acoustic,ids`, and count the parts."""
     table[_FIRST_COST, line], at = number_at(data, at)
     table[_PARTS, line] = 1
-    if byte_at(data, at) == COMMA and byte_at(data, at + 1) > SPACE:
+    if data[at] == COMMA and data[at + 1] > SPACE:
         table[_SECOND_COST, line], at = number_at(data, at + 1)
-        table[_PARTS, line] = 2 + (byte_at(data, at) == COMMA)
+        table[_PARTS, line] = 2 + (data[at] == COMMA)
         frames = 0
-        while byte_at(data, at) > SPACE:
-            frames += (byte_at(data, at) == _UNDERSCORE) | (byte_at(data, at - 1) == COMMA)
+        while data[at] > SPACE:
+            frames += (data[at] == _UNDERSCORE) | (data[at - 1] == COMMA)
             at += 1
         table[_FRAMES, line] = frames

@@ -4,7 +4,7 @@ import numpy as np
 
 from slufst.arrays import Bytes, Floats, Ints
 from slufst.jit import lean_kernel
-from slufst.lattice.formats.tokens import POINT, SPACE, Vocabulary, byte_at, ends_line, intern, number_at
+from slufst.lattice.formats.tokens import POINT, SPACE, Vocabulary, ends_line, intern, number_at
 
 # Rows of the table that `scan_body` fills. It has a column for each node, then one for each link.
 WORD, TIME, START, END, ACOUSTIC, LANGUAGE, PRONUNCIATION, POSTERIOR, SUBLATTICE = range(9)
@@ -41,15 +41,15 @@ def scan_body(data: Bytes, at: int, nodes: int, table: Floats, words: Vocabulary
     """
     finished = at
     while at < len(data):
-        first = byte_at(data, at)
+        first = data[at]
         if first <= SPACE:
             at += 1
             continue
-        if first == _HASH or (first == POINT and byte_at(data, at + 1) <= SPACE):
-            while not ends_line(byte_at(data, at)):
+        if first == _HASH or (first == POINT and data[at + 1] <= SPACE):
+            while not ends_line(data[at]):
                 at += 1
             continue
-        if (first != _NODE and first != _LINK) or byte_at(data, at + 1) != _EQUALS:
+        if (first != _NODE and first != _LINK) or data[at + 1] != _EQUALS:
             return NEXT_HEADER, finished
         index, after = number_at(data, at + 2)
         is_link = int(first == _LINK)
@@ -74,16 +74,16 @@ def _scan_fields(
     """Store the rest of a line in `column`. Return a status, the position reached and a bit for each row set."""
     seen, status = 0, DONE
     while status == DONE:
-        name, first = at, byte_at(data, at)
+        name, first = at, data[at]
         if ends_line(first) or first == _HASH:
             break
         at += 1
         if first <= SPACE:
             continue
-        byte = byte_at(data, at)
+        byte = data[at]
         while (byte != _EQUALS) & (byte > SPACE) & (byte != _TILDE):
             at += 1
-            byte = byte_at(data, at)
+            byte = data[at]
         row = _FIELD_ROWS[is_link, min(at - name, 9), first]
         if byte != _EQUALS or row == SUBLATTICE:
             status = UNSUPPORTED if byte > SPACE else BAD_FIELD
@@ -105,17 +105,17 @@ def _scan_fields(
 @lean_kernel
 def _value_end(data: Bytes, at: int) -> int:
     """Where the text at `at` ends. A quote that is never closed is part of the word, as in `'em`."""
-    quote, end = byte_at(data, at), at + 1
+    quote, end = data[at], at + 1
     if (quote == _QUOTE) | (quote == _APOSTROPHE):
-        while not ends_line(byte_at(data, end)) | (byte_at(data, end) == quote):
+        while not ends_line(data[end]) | (data[end] == quote):
             end = _after_character(data, end)
-        if byte_at(data, end) == quote and byte_at(data, end + 1) <= SPACE:
+        if data[end] == quote and data[end + 1] <= SPACE:
             return end + 1
-    while byte_at(data, at) > SPACE:
+    while data[at] > SPACE:
         at = _after_character(data, at)
     return at
 
 
 @lean_kernel
 def _after_character(data: Bytes, at: int) -> int:
-    return at + 2 if byte_at(data, at) == _BACKSLASH and not ends_line(byte_at(data, at + 1)) else at + 1
+    return at + 2 if data[at] == _BACKSLASH and not ends_line(data[at + 1]) else at + 1

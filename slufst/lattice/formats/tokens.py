@@ -1,7 +1,7 @@
 """Kernels that pick numbers and words out of bytes. The text must end with a line end, which stops their loops."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,11 +34,6 @@ class Vocabulary(NamedTuple):
 
 
 @lean_kernel
-def byte_at(data: Bytes, at: int) -> Any:
-    return np.int64(data[np.uint64(at)])  # an unsigned index spares the test for a negative one
-
-
-@lean_kernel
 def ends_line(byte: int) -> bool:
     return (byte == NEWLINE) | (byte == _RETURN)
 
@@ -46,46 +41,47 @@ def ends_line(byte: int) -> bool:
 @lean_kernel
 def number_at(data: Bytes, at: int) -> tuple[float, int]:
     """The number at `at`, or NaN if there is none, and where it ends: at a space or a comma."""
-    byte = byte_at(data, at)
+    byte = data[at]
     sign = -1.0 if byte == _MINUS else 1.0
     at += (byte == _MINUS) | (byte == _PLUS)
-    begin, digits, exponent, after_point = at, 0, 0, 0
-    while True:
-        byte = byte_at(data, at)
-        if (byte >= _ZERO) & (byte <= _NINE):
-            fits = digits < 10**17
-            digits = 10 * digits + byte - _ZERO if fits else digits
-            exponent += 1 - fits - after_point
-        elif byte == POINT and after_point == 0:
-            after_point = 1
-        else:
-            break
-        at += 1
-    if at - begin == after_point:
-        return _infinity(data, at, sign)
-    if byte | _LOWER_CASE == _E:
-        byte, power = byte_at(data, at + 1), 0
-        direction = -1 if byte == _MINUS else 1
-        at = begin = at + 1 + ((byte == _MINUS) | (byte == _PLUS))
-        byte = byte_at(data, at)
-        while (byte >= _ZERO) & (byte <= _NINE):
-            power, at = 10 * power + byte - _ZERO if power < 1000 else power, at + 1
-            byte = byte_at(data, at)
-        exponent += direction * power
-    if (byte > SPACE and byte != COMMA) or at == begin:
-        return math.nan, at
-    return sign * digits / _POWERS_OF_TEN[300 - max(min(exponent, 300), -300)], at
+    digits, taken, end = _digits(data, at, 0)
+    count, exponent = end - at, end - taken
+    if data[end] == POINT:
+        at = end + 1
+        digits, taken, end = _digits(data, at, digits)
+        count, exponent = count + end - at, exponent - (taken - at)
+    if count == 0:
+        return _infinity(data, end, sign)
+    if data[end] | _LOWER_CASE == _E:
+        byte = data[end + 1]
+        at = end + 1 + ((byte == _MINUS) | (byte == _PLUS))
+        power, _, end = _digits(data, at, 0)
+        count, exponent = end - at, exponent - power if byte == _MINUS else exponent + power
+    if (data[end] > SPACE and data[end] != COMMA) or count == 0:
+        return math.nan, end
+    return sign * digits / _POWERS_OF_TEN[300 - max(min(exponent, 300), -300)], end
+
+
+@lean_kernel
+def _digits(data: Bytes, at: int, value: int) -> tuple[int, int, int]:
+    """`value` with the digits at `at` put after it, as far as they fit; where those end; and where all of them do."""
+    while _ZERO <= data[at] <= _NINE and value < 10**17:
+        value, at = 10 * value + data[at] - _ZERO, at + 1
+    end = at
+    while _ZERO <= data[end] <= _NINE:
+        end += 1
+    return value, at, end
 
 
 @lean_kernel
 def _infinity(data: Bytes, at: int, sign: float) -> tuple[float, int]:
     """What `inf` or `Infinity` stands for, or NaN for any other word, and where it ends."""
     end = at
-    while (byte_at(data, end) > SPACE) & (byte_at(data, end) != COMMA):
+    while (data[end] > SPACE) & (data[end] != COMMA):
         end += 1
     if end - at != 3 and end - at != 8:
         return math.nan, end
-    first, second, third = byte_at(data, at), byte_at(data, at + 1), byte_at(data, at + 2)
+    first, second, third = data[at], data[at + 1], data[at + 2]
     is_inf = (first | _LOWER_CASE == _I) & (second | _LOWER_CASE == _N) & (third | _LOWER_CASE == _F)
     return sign * math.inf if is_inf else math.nan, end
 
