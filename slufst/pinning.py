@@ -1,6 +1,7 @@
 """Handing a model's arrays to a kernel as one address. Converting each at every call costs more than the call."""
 
 import struct
+from collections.abc import Hashable
 from typing import Any, TypeVar, cast
 
 import numba
@@ -11,6 +12,8 @@ from numba.extending import NativeValue, register_model, typeof_impl, unbox
 
 Fields = TypeVar("Fields", bound=tuple[Any, ...])
 
+_types: dict[Hashable, Any] = {}
+
 
 def pinned(fields: Fields) -> Fields:
     """A named tuple of arrays, numbers and tuples, for kernels alone to read. They must not return its arrays."""
@@ -19,12 +22,20 @@ def pinned(fields: Fields) -> Fields:
 
 class _Pinned:
     def __init__(self, fields: tuple[Any, ...]) -> None:
-        self._fields_kept, self.layout = fields, _layout(fields)
-        self._numba_type_ = _PinnedTuple(fields)
+        self._kept, self.layout = fields, _layout(fields)
+        kind = _kind(fields)
+        self._numba_type_ = _types.get(kind) or _types.setdefault(kind, _PinnedTuple(fields))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Addresses mean nothing in a copy."""
-        return _Pinned, (self._fields_kept,)
+        return _Pinned, (self._kept,)
+
+
+def _kind(value: Any) -> Hashable:
+    """All that decides the Numba type of `value`, which is slow to work out."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.num
+    return (type(value), *map(_kind, value)) if isinstance(value, tuple) else type(value)
 
 
 def _layout(value: Any) -> bytes:

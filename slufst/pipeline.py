@@ -121,15 +121,11 @@ class Pipeline:
             return self._tag(union(heard, best_path(heard)), words, _CERTAIN, request, "sequential", has_lm)
         machine, plan = self._concept_pass(request, "integrated", has_lm, "listing" if self.crf else "lattice")
         graph = compose(heard, words.table, NO_TABLE, machine, plan, size)
-        if not self.crf:
-            arguments = graph, words.table, _contexts(request), _CERTAIN, self._taggers
-            return Search(graph, words, "integrated", intents_of_best_path(*arguments) if self.intents else ())
-        strings = best_word_strings(graph, WORD_STRINGS)
-        shares = np.exp(strings.costs.min() - strings.costs)
-        add_rival_paths(heard, graph, strings)
-        graph = union(graph, strings)
-        graph["scores"][:, (HMM, TAGGER, CONCEPTS)] = 0
-        return self._tag(graph, words, shares / shares.sum(), request, "integrated", has_lm)
+        if self.crf:
+            strings, shares = _strings_to_tag(heard, graph)
+            return self._tag(strings, words, shares, request, "integrated", has_lm)
+        intents = intents_of_best_path(graph, words.table, _contexts(request), self._taggers) if self.intents else ()
+        return Search(graph, words, "integrated", intents)
 
     def rescored(self, search: Search) -> Search:
         """`search` cut to its best hypotheses, each with the cost of its whole-sentence features added."""
@@ -277,6 +273,16 @@ def mode_of(kind: str) -> Mode:
 
 def _contexts(request: Request) -> Ints:
     return context_table([request.context]) if request.context else NO_CONTEXT
+
+
+def _strings_to_tag(heard: Records, graph: Records) -> tuple[Records, Floats]:
+    """The best word strings of `graph`, side by side and rid of its concept scores; and their probabilities."""
+    paths = best_word_strings(graph, WORD_STRINGS)
+    shares = np.exp(paths.costs.min() - paths.costs)
+    add_rival_paths(heard, graph, paths)
+    strings = union(graph, paths)
+    strings["scores"][:, (HMM, TAGGER, CONCEPTS)] = 0
+    return strings, shares / shares.sum()
 
 
 def best_word_strings(graph: Records, count: int) -> Paths:

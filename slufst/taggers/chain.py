@@ -73,6 +73,8 @@ class Chain:
         check_indices(self.parts, self.parts.size + 1, "label part")
         check_indices(self.columns, int(self.parts.max()) + 1, "column")
         found = (self.keys.dtype.type, len(self.offsets), self.columns.shape, self.parts.ndim, self.transitions.shape)
+        if (np.diff(self.offsets.astype(np.int64)) < 0).any():
+            raise ValueError("the features of a linear model overlap")
         if found != (np.int64, len(self.keys) + 1, self.weights.shape, 2, (len(self.parts) + 1, len(self.parts))):
             raise ValueError("the arrays of a linear model do not fit together")
 

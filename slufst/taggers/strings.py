@@ -60,11 +60,9 @@ def tag(
 
 
 @kernel
-def intents_of_best_path(
-    graph: Records, words: Ints, contexts: Ints, certain: Floats, taggers: Taggers
-) -> list[tuple[float, int]]:
+def intents_of_best_path(graph: Records, words: Ints, contexts: Ints, taggers: Taggers) -> list[tuple[float, int]]:
     text = text_of(union(graph, best_path(graph)), words, contexts, taggers)
-    return _likely(_intents(taggers.intents, text), certain)
+    return _likely(_intents(taggers.intents, text), np.ones(1))
 
 
 @kernel
