@@ -7,10 +7,10 @@
 Sequential decoding keeps only the best path after the word LM. It and plain text then take the second line alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import product
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -20,10 +20,10 @@ from slufst.arrays import Floats, Ints, Records
 from slufst.calibration import Calibration
 from slufst.concepts.union import ConceptUnion
 from slufst.corpus.utterance import Concept
+from slufst.jit.pinning import pinned
 from slufst.lattice.lattice import Lattice
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.reading import LanguageModel
-from slufst.pinning import pinned
 from slufst.search.composition import compose, estimate_costs
 from slufst.search.fusion import fused_machine
 from slufst.search.graph import Paths, tagged_word_symbols, union
@@ -185,12 +185,7 @@ class Pipeline:
     def _concept_pass(self, request: Request, mode: Mode, has_lm: bool, purpose: Purpose) -> tuple[Machine, Plan]:
         beam = request.beam * self._listing_share if purpose == "listing" else request.beam
         plan = concept_plan(self._weights[mode, has_lm], mode == "integrated", purpose, request.fusion, beam)
-        return self._expecting(request.expect) if request.expect else self._pinned_machine, plan
-
-    def _expecting(self, concepts: tuple[int, ...]) -> Machine:
-        entries = self._machine.entries.copy()
-        entries["bias"][np.isin(entries["concept"], concepts)] = -EXPECT_BONUS[self.crf is not None]
-        return pinned(self._machine._replace(entries=entries))
+        return self._concept_machine(request.expect), plan
 
     @property
     def _listing_share(self) -> float:
@@ -233,13 +228,11 @@ class Pipeline:
         return pinned(Machine.of(self.word_lm))
 
     @cached_property
-    def _machine(self) -> Machine:
+    def _concept_machine(self) -> Callable[[tuple[int, ...]], Machine]:
+        """From the concepts that are expected, if any, to the machine that favours them."""
         entries = concept_entries(self.hmm, self.concepts.names, self.concepts.classes)
-        return Machine.of(self.hmm).with_entries(self.concepts.phrases, len(self.concepts.words), entries)
-
-    @cached_property
-    def _pinned_machine(self) -> Machine:
-        return pinned(self._machine)
+        machine = Machine.of(self.hmm).with_entries(self.concepts.phrases, len(self.concepts.words), entries)
+        return lru_cache(maxsize=64)(partial(_favouring, machine, EXPECT_BONUS[self.crf is not None]))
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process works out the rest for itself."""
@@ -273,6 +266,12 @@ def mode_of(kind: str) -> Mode:
 
 def _contexts(request: Request) -> Ints:
     return context_table([request.context]) if request.context else NO_CONTEXT
+
+
+def _favouring(machine: Machine, bonus: float, concepts: tuple[int, ...]) -> Machine:
+    entries = machine.entries.copy()
+    entries["bias"][np.isin(entries["concept"], concepts)] = -bonus
+    return pinned(machine._replace(entries=entries))
 
 
 def _strings_to_tag(heard: Records, graph: Records) -> tuple[Records, Floats]:

@@ -5,11 +5,11 @@ import functools
 import numpy as np
 
 from slufst.arrays import Ints, Records
+from slufst.jit.pinning import pinned
 from slufst.ngram.acceptor import Acceptor
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.reading import LanguageModel
 from slufst.ngram.spellings import likeliest_spellings
-from slufst.pinning import pinned
 from slufst.search.machine import Machine
 from slufst.search.words import LM_ROW, Words
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
-from slufst.pinning import pinned
+from slufst.jit.pinning import pinned
 from slufst.search.machine import Beams, Plan
 from slufst.search.weights import Weights
 from slufst.search.words import HMM_ROW, LM_ROW

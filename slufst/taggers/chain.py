@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slufst.arrays import Floats, Ints, Records
-from slufst.compiler import prefetch
 from slufst.jit import kernel, lean_kernel
+from slufst.jit.compiler import prefetch
 from slufst.storage import check_finite, check_indices
 from slufst.taggers.features import Features
 from slufst.taggers.smoothing import exponentiate, forward, smooth

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.compiler import prefetch
 from slufst.jit import kernel
-from slufst.pinning import pinned
+from slufst.jit.compiler import prefetch
+from slufst.jit.pinning import pinned
 
 
 class Parts(NamedTuple):

@@ -1,4 +1,4 @@
-"""Two additions to what Numba compiles: indices that do not wrap around, and a prefetch."""
+"""Where slufst compiles otherwise than Numba does: indices, kernels that only kernels call, and a prefetch."""
 
 from typing import Any
 
@@ -14,9 +14,9 @@ from numba.extending import intrinsic
 
 
 class Compiler(CompilerBase):  # type: ignore[misc]
-    """Numba's, except that a computed index must not be negative. Only a constant, as in `[-1]`, counts from the end.
+    """Numba's, except that a computed index must not be negative. Only constants, as in `[-1]`, count from the end.
 
-    The test for a negative index was a fifth of the instructions of the search.
+    That spares a test at each array access. `NUMBA_BOUNDSCHECK=1` makes a breach an IndexError.
     """
 
     def define_pipelines(self) -> list[Any]:

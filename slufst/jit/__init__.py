@@ -10,8 +10,8 @@ import numpy as np
 from numba.core import event
 from numba.core.registry import CPUDispatcher
 
-from slufst.compiler import Compiler
-from slufst.kernel_cache import KernelCache, writable_folder
+from slufst.jit.cache import KernelCache, writable_folder
+from slufst.jit.compiler import Compiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

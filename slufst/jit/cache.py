@@ -28,7 +28,6 @@ from slufst.files import atomic_write
 
 _DIGEST_BYTES = 32
 _NUMBA_SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "OPT")
-_TOOLCHAIN = ("compiler", "jit", "kernel_cache", "pinning")
 
 
 class KernelCache(caching.NullCache):  # type: ignore[misc]
@@ -84,12 +83,12 @@ def _link_runtime() -> None:
 @functools.cache
 def _toolchain() -> str:
     """A digest of the modules that decide how any kernel is compiled."""
-    return _short_hash(repr([Path(__file__).with_stem(name).read_bytes() for name in _TOOLCHAIN]))
+    return _short_hash(repr([path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]))
 
 
 def folders() -> list[Path]:
     """Where kernels are looked for, in order: `NUMBA_CACHE_DIR` if set, else in the package, then the user's cache."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     if numba.config.CACHE_DIR:
         return [Path(numba.config.CACHE_DIR, "slufst")]
     return [package / "__pycache__" / "kernels", Path(user_cache_dir("slufst", False), _short_hash(str(package)))]

@@ -1,7 +1,6 @@
 """Handing a model's arrays to a kernel as one address. Converting each at every call costs more than the call."""
 
 import struct
-from collections.abc import Hashable
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,7 +11,7 @@ from numba.extending import NativeValue, register_model, typeof_impl, unbox
 
 Fields = TypeVar("Fields", bound=tuple[Any, ...])
 
-_types: dict[Hashable, Any] = {}
+_types: dict[object, Any] = {}
 
 
 def pinned(fields: Fields) -> Fields:
@@ -31,7 +30,7 @@ class _Pinned:
         return _Pinned, (self._kept,)
 
 
-def _kind(value: Any) -> Hashable:
+def _kind(value: Any) -> object:
     """All that decides the Numba type of `value`, which is slow to work out."""
     if isinstance(value, np.ndarray):
         return value.dtype, value.ndim, value.flags.num

@@ -5,7 +5,7 @@ import sys
 import numba
 import pytest
 
-from slufst import kernel_cache
+from slufst.jit import cache
 
 HEAD = "import numpy as np\nfrom slufst.jit import kernel, lean_kernel\n"
 CALLER = (
@@ -63,12 +63,12 @@ def test_a_damaged_file_is_replaced(run, tmp_path, damage):
 
 
 def test_the_next_folder_serves_if_one_cannot_be_written(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(kernel_cache, "folders", lambda: [tmp_path / "toy_caller.py" / "no", tmp_path / "user"])
+    monkeypatch.setattr(cache, "folders", lambda: [tmp_path / "toy_caller.py" / "no", tmp_path / "user"])
     assert [run(), run()] == [(22, True), (22, False)]
 
 
 def test_with_nowhere_to_write_it_still_runs(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(kernel_cache, "folders", lambda: [tmp_path / "toy_caller.py" / "no"])
+    monkeypatch.setattr(cache, "folders", lambda: [tmp_path / "toy_caller.py" / "no"])
     assert [run(), run()] == [(22, True), (22, True)]
 
 
