@@ -1,19 +1,14 @@
-"""How fast each format is read, and how time and memory grow with the input.
-
-    python benchmarks/readers.py DATA FOLDER_OF_ATIS_TEST_LATTICES
+"""How fast each format is read, and how time and memory grow with the input: `speed.py --only readers`.
 
 Lattice formats hold the ATIS lattices, and confusion-network formats DSTC2's. The yardstick is SLF parsed line by line
 in Python. Times are the process's own, the best of three.
 """
 
-import argparse
 import functools
 import itertools
-import tempfile
 import time
 import tracemalloc
 from dataclasses import replace
-from pathlib import Path
 
 import format_writers as writers
 import numpy as np
@@ -107,31 +102,18 @@ def report_growth(name, path):
     print(f"{name:32}{arcs:10,} arcs{1e3 * seconds:8.1f} ms{peak / 1e6:8.1f} MB")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("lattices", type=Path)
-    arguments = parser.parse_args()
-    seconds, links = best_time(lambda: count_links_in_python(arguments.lattices))
+def report(data, lattices, scratch):
+    seconds, links = best_time(lambda: count_links_in_python(lattices))
     yardstick = links / seconds
     print(f"{'SLF split in Python':32}{yardstick / 1e6:6.2f} M arcs/s")
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        for title, path in inputs(arguments.data, arguments.lattices, scratch):
-            seconds, arcs = best_time(functools.partial(count_arcs, path))
-            print(f"{title:32}{arcs / seconds / 1e6:6.2f} M arcs/s{arcs / seconds / yardstick:7.1f}x")
-        print()
-        largest = max(slufst.read_lattices(arguments.lattices), key=lambda lattice: lattice.num_arcs)
-        formats = {
-            name: LATTICE_WRITERS[name] for name in ("HTK SLF, one stream", "Kaldi binary, compact", "Kaldi text")
-        }
-        for copies in (1, 10):
-            for title, path in written([replace(repeated(largest, copies), id="large")], formats, scratch):
-                report_growth(title, path)
-        for words in (10_000, 100_000):
-            (scratch / "text").write_text(" ".join(f"w{index % 5000}" for index in range(words)))
-            report_growth("Plain text", scratch / "text")
-
-
-if __name__ == "__main__":
-    main()
+    for title, path in inputs(data, lattices, scratch):
+        seconds, arcs = best_time(functools.partial(count_arcs, path))
+        print(f"{title:32}{arcs / seconds / 1e6:6.2f} M arcs/s{arcs / seconds / yardstick:7.1f}x")
+    largest = max(slufst.read_lattices(lattices), key=lambda lattice: lattice.num_arcs)
+    formats = {name: LATTICE_WRITERS[name] for name in ("HTK SLF, one stream", "Kaldi binary, compact", "Kaldi text")}
+    for copies in (1, 10):
+        for title, path in written([replace(repeated(largest, copies), id="large")], formats, scratch):
+            report_growth(title, path)
+    for words in (10_000, 100_000):
+        (scratch / "text").write_text(" ".join(f"w{index % 5000}" for index in range(words)))
+        report_growth("Plain text", scratch / "text")

@@ -1,10 +1,10 @@
 """Every feature, through Python and the command line, on small and large inputs, beside its peer in the same run.
 
-python benchmarks/speed.py DATA --models DIR [--only lattices|text|sizes|tools|training]
+python benchmarks/speed.py DATA --models DIR [--only lattices|text|taggers|readers|sizes|tools|training]
 
 DIR holds the models that `accuracy.py DATA --models DIR` saved. Times are CPU time on one thread, the best of a few
-passes for slufst. `readers.py` times each file format, `service.py` start-up and several cores, `neural.py` the neural
-taggers and `frames.py` the acoustic units.
+passes. A model remembers words and values, so its first pass is shown too. `service.py` times start-up and several
+cores, which need wall time, and `frames.py` the acoustic units.
 """
 
 import argparse
@@ -13,14 +13,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from baselines import CrfTagger, EagerPipeline
 from corpora import TEXT_CORPORA, unpack
+from readers import repeated, report
 
 import slufst
-from slufst.lattice.building import build_lattice
+from slufst.taggers.neural import RECIPES
 
 PASSES = 3
 
@@ -55,15 +57,22 @@ def model_path(options, name):
     return options.models / f"{name}-test.slufst"
 
 
+def ready(path):
+    model = slufst.load(path)
+    model.warm_up()
+    return model
+
+
 def lattices(options):
     """The ATIS test lattices: decoding alone, and from files to JSON."""
     folder = options.data / "atis"
     files = sorted(unpack(folder, "test", options.scratch).iterdir())
     heard, lm = list(slufst.read_lattices(files)), slufst.read_lm(folder / "asr.arpa")
-    models = {name: slufst.load(model_path(options, name)) for name in ("atis-hmm", "atis")}
+    models = {name: ready(model_path(options, name)) for name in ("atis-hmm", "atis")}
     ways = {"": {}, "10 x 3": {"nbest": 10, "values": 3}, "sequential": {"mode": "sequential"}, "fused": {"lm": lm}}
     ways["beam 10"] = {"beam": 10}
-    ours = {
+    ours = {f"{name} first pass": times(model.decode, heard, 1) for name, model in models.items()}
+    ours |= {
         f"{name} {way}": times(lambda lattice, m=model, a=arguments: m.decode(lattice, **a), heard)
         for name, model in models.items()
         for way, arguments in ways.items()
@@ -88,7 +97,30 @@ def text(options):
         sentences = [list(line.words) for line in slufst.read_corpus(options.data / folder / "test")]
         peer = times(CrfTagger(options.data / folder / "train").decode, sentences)
         show(f"{name}, CRFsuite", peer)
-        show(name, times(slufst.load(model_path(options, f"{name}-text")).decode, sentences), peer)
+        model = ready(path := model_path(options, f"{name}-text"))
+        show(f"{name}, first pass", times(model.decode, sentences, 1), peer)
+        show(name, times(model.decode, sentences), peer)
+        seconds = command("decode", options.data / folder / "test", "-m", path, "--json")
+        show(f"{name}, slufst decode --json", seconds / len(sentences), np.mean(peer))
+
+
+def taggers(options):
+    """One epoch is enough, since a network's speed does not depend on its weights."""
+    folder = options.data / "atis"
+    sentences = [list(line.words) for line in slufst.read_corpus(folder / "test.jsonl")]
+    heard = list(slufst.read_lattices(unpack(folder, "test", options.scratch)))[::5]
+    peer = times(CrfTagger(folder / "train.jsonl").decode, sentences)
+    show("CRFsuite, text", peer)
+    for name in ("hmm", "crf", "rnn", "attention"):
+        model = slufst.train(
+            folder / "train.jsonl", tagger=replace(RECIPES[name], epochs=1) if name in RECIPES else name
+        )
+        show(f"{name}, text", times(model.decode, sentences), peer)
+        show(f"{name}, lattices", times(model.decode, heard))
+
+
+def readers(options):
+    report(options.data, unpack(options.data / "atis", "test", options.scratch), options.scratch)
 
 
 def sizes(options):
@@ -99,7 +131,7 @@ def sizes(options):
     for name in ("atis-hmm", "atis"):
         model = slufst.load(model_path(options, name))
         for copies in (1, 10):
-            lattice = joined(largest, copies)
+            lattice = repeated(largest, copies)
             show(f"{name}, {lattice.num_arcs:,} arcs", times(model.decode, [lattice]))
         for count in (10_000, 100_000):
             show(f"{name}, {count:,} words", times(model.decode, [words[:count]], 1))
@@ -135,21 +167,12 @@ def training(options):
     show("slufst train, atis", command("train", options.data / "atis" / "train.jsonl", "-o", options.scratch / "model"))
 
 
-def joined(lattice, copies):
-    """`lattice` followed by itself."""
-    shifts = np.repeat(np.arange(copies) * (lattice.num_states - 1), lattice.num_arcs)
-    source, target, *rest = (
-        np.tile(each, copies) for each in (lattice.source, lattice.target, lattice.label, lattice.acoustic)
-    )
-    return build_lattice(lattice.words, source + shifts, target + shifts, *rest, start=0, finals=[max(target + shifts)])
-
-
 def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1 << 20 if sys.platform == "darwin" else 1 << 10)
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (lattices, text, sizes, tools, training)}
+    parts = {each.__name__: each for each in (lattices, text, taggers, readers, sizes, tools, training)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--models", type=Path, required=True)
