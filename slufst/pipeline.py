@@ -114,7 +114,7 @@ class Pipeline:
         """Every pass but the rescorer."""
         graph, words = self.spelled(lattice, 1 - request.fusion)
         size, has_lm = len(graph), lattice.has_lm
-        if lattice.num_arcs < lattice.num_states:
+        if len(lattice.target) == lattice.target.item(-1):  # a single path
             return self._tag(graph, words, _CERTAIN, request, "text", has_lm)
         heard = self.with_language(graph, words, has_lm, request)
         if request.mode == "sequential":

@@ -58,7 +58,9 @@ class Lattice:
         labels = {"": 0}
         label = tuple([labels.setdefault(word, len(labels)) for word in words]) or (0,)
         arcs = _short_path(label) if len(label) <= _SHORT_PATH else _path(label)
-        return cls(tuple(labels), *arcs, id=id, context=context)
+        lattice = object.__new__(cls)  # a frozen class's __init__ would take longer than all the rest
+        lattice.__dict__.update(arcs, words=tuple(labels), id=id, context=context)
+        return lattice
 
     @classmethod
     def from_text(cls, text: str, id: str = "", context: tuple[Concept, ...] = ()) -> "Lattice":
@@ -120,11 +122,11 @@ class Lattice:
         return len(self.label)
 
 
-def _path(label: tuple[int, ...]) -> tuple[Ints, Ints, Ints, Floats, Floats]:
+def _path(label: tuple[int, ...]) -> dict[str, Ints | Floats]:
     """The arcs of a single path that costs nothing. They are read-only, so that lattices can share them."""
     states, labels, free = np.arange(len(label) + 1, dtype=np.int32), np.array(label, np.int32), np.zeros(len(label))
     states.flags.writeable = labels.flags.writeable = free.flags.writeable = False
-    return states[:-1], states[1:], labels, free, free
+    return {"source": states[:-1], "target": states[1:], "label": labels, "acoustic": free, "language": free}
 
 
 _short_path = functools.lru_cache(maxsize=4096)(_path)  # most sentences repeat no word, and so have the same labels

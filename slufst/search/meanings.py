@@ -19,6 +19,7 @@ from slufst.search.weights import Weights
 from slufst.search.words import Words
 
 _name_of = attrgetter("name")
+_make = tuple.__new__  # in half the time of a named tuple's own constructor
 
 
 class Meanings:
@@ -37,7 +38,7 @@ class Meanings:
         readings, entries, first = self._readings(*listing), [], 0
         for probability, stop in groups:
             labels = tuple(map(_name_of, readings[first].concepts))
-            entries.append(Interpretation(labels, probability, tuple(readings[first:stop])))
+            entries.append(_make(Interpretation, (labels, probability, tuple(readings[first:stop]))))
             first = stop
         return tuple(entries), confidence
 
@@ -72,9 +73,9 @@ class Meanings:
                 began = ended = None
                 if times is not None:
                     began, ended = _seconds(times.item(first_arc, 0)), _seconds(times.item(last_arc, 1))
-                concepts.append(Concept(name, value, start, end, mode, confidence, parsed, began, ended))
+                concepts.append(_make(Concept, (name, value, start, end, mode, confidence, parsed, began, ended)))
             related = tuple(self._interpreter.relate(concepts, spoken))
-            readings.append(Reading(spoken, related, probability, cost, dict(zip(Weights._fields, scores))))
+            readings.append(_make(Reading, (spoken, related, probability, cost, dict(zip(Weights._fields, scores)))))
             first_token, first_span = last_token, last_span
         return readings
 
