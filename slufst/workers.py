@@ -20,7 +20,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from typing import Any, NamedTuple
 
 TASKS_KEPT = 4
-CHUNKS_QUEUED = 3  # for each worker, so that none runs dry while the caller works
+CHUNKS_QUEUED = 2  # for each worker, so that none runs dry while the caller works
 
 
 class Task(NamedTuple):
