@@ -110,7 +110,7 @@ class Model(Pipeline):
         return replace(self, concepts=concepts, values=values, word_lm=word_lm)
 
     def warm_up(self) -> None:
-        """Compile or load every kernel and build every index now, so that no caller waits for it."""
+        """Compile or load the kernels of `decode` and build its indexes now, so that no caller waits for it."""
         self.values.warm_up()
         words = ("", *self.concepts.words[-2:])
         source, target = np.zeros(3, np.int32), np.ones(3, np.int32)

@@ -27,16 +27,16 @@ from slufst.ngram.reading import LanguageModel
 from slufst.search.composition import compose, estimate_costs
 from slufst.search.fusion import fused_machine
 from slufst.search.graph import Paths, tagged_word_symbols, union
-from slufst.search.interpreter import Interpreter
 from slufst.search.machine import NO_TABLE, Machine, Plan
 from slufst.search.meanings import Meanings
 from slufst.search.plans import BEAM, LISTING_SHARE, Purpose, concept_plan, language_plans
 from slufst.search.posteriors import add_rival_paths, best_path
 from slufst.search.rescoring import BUCKETS, rescore
-from slufst.search.spelling import spell_out
+from slufst.search.resolver import Resolver
+from slufst.search.spell_out import spell_out
 from slufst.search.strings import cheapest
 from slufst.search.weights import CONCEPTS, HMM, TAGGER, Weights
-from slufst.search.words import Speller, Words
+from slufst.search.words import WordMemory, Words
 from slufst.storage import check_finite
 from slufst.taggers.chain import Chain
 from slufst.taggers.features import NO_CONTEXT, Text, context_table, text_key
@@ -44,8 +44,8 @@ from slufst.taggers.hmm import concept_entries
 from slufst.taggers.intents import Intents
 from slufst.taggers.neural import NeuralTagger
 from slufst.taggers.sets import SetClassifier
-from slufst.taggers.strings import Opinion, Taggers, intents_of_best_path, tag, text_of
 from slufst.taggers.tagging import Sentences
+from slufst.taggers.word_strings import Opinion, Taggers, intents_of_best_path, tag, text_of
 from slufst.values.values import Values
 
 Mode: TypeAlias = Literal["integrated", "sequential"]
@@ -136,11 +136,11 @@ class Pipeline:
         return search._replace(graph=union(search.graph, hypotheses))
 
     def meanings(self, search: Search, lattice: Lattice, now: datetime | None) -> Meanings:
-        return Meanings(search.graph, search.words, lattice, self._interpreter, self._curves[search.kind], now)
+        return Meanings(search.graph, search.words, lattice, self._resolver, self._curves[search.kind], now)
 
     def spelled(self, lattice: Lattice, language_share: float = 1.0) -> tuple[Records, Words]:
         """The graph of `lattice` with its tokens normalised, and the words that its arcs index."""
-        words = self._speller.words(lattice.words)
+        words = self._word_memory.words(lattice.words)
         return spell_out(lattice, words.table, language_share), words
 
     def text(self, strings: Records, words: Words, request: Request) -> Text:
@@ -211,12 +211,12 @@ class Pipeline:
         return {kind: np.array(self.calibration(kind), np.float64) for kind in ("text", *MODES)}
 
     @cached_property
-    def _speller(self) -> Speller:
-        return Speller(self.language, self.concepts, self.hmm, self.word_lm)
+    def _word_memory(self) -> WordMemory:
+        return WordMemory(self.language, self.concepts, self.hmm, self.word_lm)
 
     @cached_property
-    def _interpreter(self) -> Interpreter:
-        return Interpreter(self.concepts.names, self.values, self.language)
+    def _resolver(self) -> Resolver:
+        return Resolver(self.concepts.names, self.values, self.language)
 
     @cached_property
     def _taggers(self) -> Taggers:

@@ -1,9 +1,11 @@
 """What users count on from `decode` and its neighbours."""
 
+import gc
 import math
 import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -212,3 +214,14 @@ def test_other_senseless_calls_are_refused(trip_models):
     for call in (lambda: model.decode(None), lambda: model.decode([1, 2]), lambda: model.with_entries("gaol", ["x"])):
         with pytest.raises(UsageError):
             call()
+
+
+def test_after_warm_up_no_input_waits_for_a_kernel(trip_model):
+    trip_model.warm_up()
+    kernels = [each for each in gc.get_objects() if type(each).__name__ == "_Kernel"]
+    before = [len(each.overloads) for each in kernels]
+    text = slufst.Lattice.from_text("to rome 20 2")
+    for utterance in ("", text, replace(text, acoustic=text.acoustic + 1), pickle.loads(pickle.dumps(text, 4))):
+        trip_model.decode(utterance, nbest=2, expect=trip_model.concepts.names[0], context=[("ask", "city")])
+    assert kernels
+    assert [len(each.overloads) for each in kernels] == before

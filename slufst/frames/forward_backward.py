@@ -68,7 +68,7 @@ def _backward(
     occupancy: Floats,
 ) -> None:
     last = len(forward) - 1
-    backward[last % 2][-1] = 1.0 / forward[last][-1]
+    backward[last % 2, -1] = 1.0 / forward[last, -1]
     for step in range(last, -1, -1):
         now, before = backward[step % 2], backward[1 - step % 2]
         for node in range(len(before)):

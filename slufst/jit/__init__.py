@@ -10,6 +10,7 @@ import numpy as np
 from numba.core import event
 from numba.core.registry import CPUDispatcher
 
+from slufst.errors import UsageError
 from slufst.jit.cache import KernelCache, writable_folder
 from slufst.jit.compiler import Compiler
 
@@ -40,7 +41,7 @@ def _compile(function: Function, **options: Any) -> Function:
     _announce_compilation()
     options |= {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     if numba.config.DISABLE_JIT:
-        return function
+        raise UsageError("slufst runs only compiled; unset NUMBA_DISABLE_JIT")
     return cast(Function, _Kernel(function, targetoptions=options))
 
 

@@ -9,6 +9,7 @@ from numba.core import cgutils, ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.ir_utils import get_definition, guard
 from numba.core.typed_passes import NopythonRewrites
 from numba.extending import intrinsic
 
@@ -55,10 +56,18 @@ class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
     def run_pass(self, state: Any) -> bool:
         for node, signature in list(state.calltypes.items()):
             indexes = isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"
-            if indexes and isinstance(signature.args[0], types.Array):
+            if indexes and isinstance(signature.args[0], types.Array) and not _counts_from_end(state, node.index):
                 array, index, *value = state.calltypes.pop(node).args
                 state.calltypes[node] = signature.replace(args=(array, _unsigned(index), *value))
         return True
+
+
+def _counts_from_end(state: Any, index: Any) -> bool:
+    """Whether `index` holds a negative constant, as `[row, -1]` does."""
+    made_by = guard(get_definition, state.func_ir, index)
+    items = made_by.items if getattr(made_by, "op", None) == "build_tuple" else [index]
+    kinds = [state.typemap[item.name] for item in items]
+    return any(isinstance(kind, types.IntegerLiteral) and kind.literal_value < 0 for kind in kinds)
 
 
 def _unsigned(index: Any) -> Any:

@@ -16,7 +16,7 @@ _types: dict[object, Any] = {}
 
 def pinned(fields: Fields) -> Fields:
     """A named tuple of arrays, numbers and tuples, for kernels alone to read. They must not return its arrays."""
-    return fields if numba.config.DISABLE_JIT else cast(Fields, _Pinned(fields))
+    return cast(Fields, _Pinned(fields))
 
 
 class _Pinned:

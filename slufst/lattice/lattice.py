@@ -12,6 +12,7 @@ from slufst.corpus.utterance import Concept
 from slufst.files import StrPath
 from slufst.lattice.words import spoken_words
 
+_ARC_FIELDS = ("source", "target", "label", "acoustic", "language")
 _SHORT_PATH = 100
 
 
@@ -29,6 +30,7 @@ class Lattice:
     States are numbered in topological order. State 0 is the start and the last arc's target the only final state, so
     final weights are epsilon arcs. Arcs are sorted by target, and each lies on a path from start to end. There is at
     least one arc: an empty utterance is a single epsilon. `source`, `target` and `label` are int32, the costs float64.
+    All are read-only: change a lattice with `dataclasses.replace`.
 
     Attributes:
         words: the input's own tokens, each once. `label` indexes them; label 0 is the empty string, epsilon.
@@ -52,13 +54,20 @@ class Lattice:
     context: tuple[Concept, ...] = ()
     cost_scale: float = 1.0
 
+    def __post_init__(self) -> None:
+        self.__dict__.update({name: _read_only(getattr(self, name)) for name in _ARC_FIELDS})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.__post_init__()
+
     @classmethod
     def from_words(cls, words: Sequence[str], id: str = "", context: tuple[Concept, ...] = ()) -> "Lattice":
         """The lattice whose only path is `words`."""
         labels = {"": 0}
         label = tuple([labels.setdefault(word, len(labels)) for word in words]) or (0,)
         arcs = _short_path(label) if len(label) <= _SHORT_PATH else _path(label)
-        lattice = object.__new__(cls)  # a frozen class's __init__ would take longer than all the rest
+        lattice = object.__new__(cls)  # __init__ would take longer than all the rest, and the arcs are ready
         lattice.__dict__.update(arcs, words=tuple(labels), id=id, context=context)
         return lattice
 
@@ -122,11 +131,16 @@ class Lattice:
         return len(self.label)
 
 
+def _read_only(array: Any) -> Any:
+    view = array.view()
+    view.setflags(write=False)
+    return view
+
+
 def _path(label: tuple[int, ...]) -> dict[str, Ints | Floats]:
-    """The arcs of a single path that costs nothing. They are read-only, so that lattices can share them."""
-    states, labels, free = np.arange(len(label) + 1, dtype=np.int32), np.array(label, np.int32), np.zeros(len(label))
-    states.flags.writeable = labels.flags.writeable = free.flags.writeable = False
-    return {"source": states[:-1], "target": states[1:], "label": labels, "acoustic": free, "language": free}
+    """The arcs of a single path that costs nothing."""
+    states, free = np.arange(len(label) + 1, dtype=np.int32), np.zeros(len(label))
+    return dict(zip(_ARC_FIELDS, map(_read_only, (states[:-1], states[1:], np.array(label, np.int32), free, free))))
 
 
 _short_path = functools.lru_cache(maxsize=4096)(_path)  # most sentences repeat no word, and so have the same labels

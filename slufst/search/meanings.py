@@ -11,9 +11,9 @@ from slufst.calibration import calibrated, doubt_of
 from slufst.corpus.utterance import Concept
 from slufst.lattice.lattice import Lattice
 from slufst.result import Interpretation, Reading
-from slufst.search.interpreter import Interpreter
 from slufst.search.nbest import plain, structured
 from slufst.search.phrases import Valued, with_values
+from slufst.search.resolver import Resolver
 from slufst.search.strings import any_labels, most_probable
 from slufst.search.weights import Weights
 from slufst.search.words import Words
@@ -23,18 +23,18 @@ _make = tuple.__new__  # in half the time of a named tuple's own constructor
 
 
 class Meanings:
-    """`curves` is a Calibration as an array."""
+    """Resolves the phrases of `graph` once, for any number of lists. `curves` is a Calibration as an array."""
 
     def __init__(
-        self, graph: Records, words: Words, lattice: Lattice, interpreter: Interpreter, curves: Floats,
+        self, graph: Records, words: Words, lattice: Lattice, resolver: Resolver, curves: Floats,
         now: datetime | None,
     ) -> None:  # fmt: skip
-        self._graph, self.lattice, self._interpreter, self._curves = graph, lattice, interpreter, curves
-        self._values, self._meanings = interpreter.values_in(graph, words, now)
+        self._graph, self.lattice, self._resolver, self._curves = graph, lattice, resolver, curves
+        self._records, self._meanings = resolver.values_in(graph, words, now)
 
-    def structured(self, count: int, values: int, by_risk: bool) -> tuple[tuple[Interpretation, ...], float]:
+    def structured(self, count: int, depth: int, by_risk: bool) -> tuple[tuple[Interpretation, ...], float]:
         """The structured n-best, and the confidence of its first reading."""
-        listing, groups, confidence = structured(self._graph, self._values, count, values, by_risk, self._curves)
+        listing, groups, confidence = structured(self._graph, self._records, count, depth, by_risk, self._curves)
         readings, entries, first = self._readings(*listing), [], 0
         for probability, stop in groups:
             labels = tuple(map(_name_of, readings[first].concepts))
@@ -49,7 +49,7 @@ class Meanings:
 
     @cached_property
     def valued(self) -> Valued:
-        return with_values(self._graph, self._values)
+        return with_values(self._graph, self._records)
 
     @cached_property
     def concepts(self) -> list[Concept]:
@@ -74,7 +74,7 @@ class Meanings:
                 if times is not None:
                     began, ended = _seconds(times.item(first_arc, 0)), _seconds(times.item(last_arc, 1))
                 concepts.append(_make(Concept, (name, value, start, end, mode, confidence, parsed, began, ended)))
-            related = tuple(self._interpreter.relate(concepts, spoken))
+            related = tuple(self._resolver.relate(concepts, spoken))
             readings.append(_make(Reading, (spoken, related, probability, cost, dict(zip(Weights._fields, scores)))))
             first_token, first_span = last_token, last_span
         return readings

@@ -16,6 +16,7 @@ from slufst.search.strings import any_labels, most_probable
 from slufst.search.weights import SCORES
 
 RISK_READINGS = 40
+_NOT_YET = -1
 _NO_SCORES = (0.0,) * SCORES
 
 
@@ -28,14 +29,14 @@ Listing: TypeAlias = tuple[list[Any], list[int], list[tuple[int, int, int, float
 
 @kernel
 def structured(
-    graph: Records, values: bytes, count: int, depth: int, by_risk: bool, curves: Floats
+    graph: Records, value_records: bytes, count: int, depth: int, by_risk: bool, curves: Floats
 ) -> tuple[Listing, list[tuple[float, int]], float]:
     """The `depth` most probable readings of each of the `count` most probable label strings. If `by_risk`, the reading
     with the fewest expected errors goes before all.
 
     Also returns each label string's probability and where its readings stop; and the first reading's confidence.
     """
-    valued, listing, groups = with_values(graph, values), _empty_listing(), [(0.0, 0)][:0]
+    valued, listing, groups = with_values(graph, value_records), _empty_listing(), [(0.0, 0)][:0]
     graph, symbols, before, _ = valued
     labels, leading = np.empty(len(graph), np.int32), any_labels()
     for index in range(len(graph)):
@@ -140,13 +141,13 @@ def _has_rivals(valued: Valued, labels: Ints) -> bool:
     highest = 0
     for label in labels:
         highest = max(highest, label)
-    seen = np.zeros(highest + 1, np.int32)
+    seen = np.zeros(highest + 1, np.int32)  # by label: 0 if it is not among `labels`, else its symbol so far
     for label in labels:
-        seen[label] = -1
+        seen[label] = _NOT_YET
     for index, symbol in enumerate(valued.symbols):
         label = valued.graph[index].concept + 1
         if symbol and label <= highest and seen[label]:
-            if 0 < seen[label] != symbol:
+            if seen[label] != _NOT_YET and seen[label] != symbol:
                 return True
             seen[label] = symbol
     return False

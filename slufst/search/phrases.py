@@ -1,6 +1,6 @@
 """The distinct phrases of a search graph, and the graph with their values put in."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,21 +32,21 @@ class Valued(NamedTuple):
 
 
 @kernel
-def distinct_phrases(graph: Records, table: Ints) -> tuple[list[tuple[int, int, int, int, int]], list[int]]:
-    """List the distinct (concept, phrase) pairs, and set each closing arc's `phrase` to its place there, from 1.
+def number_phrases(graph: Records, table: Ints) -> tuple[list[Any], list[int]]:
+    """Set each closing arc's `phrase` to the number, from 1, of its pair of a concept and a phrase; and list those.
 
-    Each is (key, concept, first, middle, stop). In the second list, its words stand from `first` to `middle`, and from
-    there to `stop` its tokens, counted on from the words. The key hashes their text, so it outlasts the utterance.
+    Each is (key, concept, first, middle, stop). The key hashes its text, so it outlasts the utterance. Its words are
+    `parts[first:middle]` and its tokens `parts[middle:stop]`; both index the table's words followed by the tokens.
     """
     arrivals, rows = np.empty(graph[-1].target + 1, np.int32), first_rows(table)
     keys, numbers = np.empty(2 * len(graph), np.int64), np.zeros(2 * len(graph), np.int32)
-    phrases, parts = [(0, 0, 0, 0, 0)][:0], [0][:0]
+    phrases, parts = [(0, 0, 0, 0, 0)][:0], [0][:0]  # empty, but typed
     for index in range(len(graph)):
         arc, arrivals[graph[index].target] = graph[index], index
         if arc.closes:
             arc.phrase = _number(keys, numbers, arc.phrase, len(phrases) + 1)
             if arc.phrase > len(phrases):
-                first, key = len(parts), arc.concept + 0
+                first, key = len(parts), arc.concept + 0  # as an int64
                 middle = _append_phrase(parts, graph, arrivals, index)
                 for at in range(first, middle):
                     key = mix(key, table[parts[at], WORD])
@@ -89,7 +89,7 @@ def _append_phrase(parts: list[int], graph: Records, arrivals: Ints, last: int) 
 def with_values(graph: Records, records: bytes) -> Valued:
     """Repeat each arc that closes a phrase for each of its values.
 
-    The phrases are numbered as `distinct_phrases` leaves them. `records` are their VALUEs in order, after a blank one.
+    The phrases are numbered as `number_phrases` leaves them. `records` are their VALUEs in order, after a blank one.
     """
     values = np.frombuffer(records, VALUE)
     firsts, meanings, count = np.empty(len(values) + 1, np.int32), np.zeros(len(values), np.int32), 0

@@ -15,9 +15,10 @@ from slufst.jit import kernel
 from slufst.ngram.classes import ClassNgram
 from slufst.taggers.features import HASHES, hash_word
 
-# A row opens with the word's hashes. Then come its numbers in the phrase classes, the HMM and the word LM; and of its
-# token a hash, the number of words, and flags. A token that has no word, such as "," or "uh", still has one row.
-LABEL, HMM_ROW, LM_ROW, TOKEN_KEY, LENGTH, FLAGS, COLUMNS = range(HASHES, HASHES + 7)
+# A row opens with the word's hashes. A token that has no word, such as "," or "uh", still has one row.
+LABEL, HMM_ROW, LM_ROW = range(HASHES, HASHES + 3)  # the word's number in the phrase classes, the HMM and the word LM
+TOKEN_KEY, LENGTH, FLAGS = range(LM_ROW + 1, LM_ROW + 4)  # its token's hash, count of words, and flags
+COLUMNS = FLAGS + 1
 OPENS_NUMERAL, ENDS_NUMERAL, HESITATION = 1, 2, 4
 
 BREAK_WORD = 1
@@ -28,7 +29,10 @@ _INT64 = np.dtype(np.int64)
 
 
 class Words(NamedTuple):
-    """The `table` of some `tokens`. Its first two rows are epsilon and BREAK_WORD; each token's follow, in order."""
+    """The `table` of some `tokens`. Its first two rows are epsilon and BREAK_WORD; each token's follow, in order.
+
+    `known` holds the same rows in pieces, each with its words.
+    """
 
     table: Ints
     tokens: Sequence[str]
@@ -43,7 +47,7 @@ _Token: TypeAlias = tuple[bytes, Sequence[str]]  # its rows, and the word of eac
 _rows_of, _words_of = itemgetter(0), itemgetter(1)
 
 
-class Speller(dict[str, _Token]):
+class WordMemory(dict[str, _Token]):
     """The tokens that one model has lately read."""
 
     def __init__(self, language: str, concepts: ConceptUnion, hmm: ClassNgram, word_lm: ClassNgram) -> None:
@@ -63,7 +67,7 @@ class Speller(dict[str, _Token]):
         flags = HESITATION * (len(words) < len(spelling))
         if not token.isalpha():
             flags |= OPENS_NUMERAL * opens_with_numeral(token) | ENDS_NUMERAL * ends_with_numeral(token)
-        known = self[token] = self._token(words or ("",), hash(token), len(words), flags)
+        known = self[token] = self._token(words or ("",), hash(ascii(token)), len(words), flags)
         return known
 
     def _token(self, words: Sequence[str], key: int, length: int, flags: int) -> _Token:

@@ -133,7 +133,7 @@ def _add_weights(sums: Floats, columns: Ints, weights: Floats, first: int, stop:
     else:
         own_columns = columns[first:stop]
         for index in range(len(own)):
-            sums[np.uint32(own_columns[index])] += own[index]
+            sums[own_columns[index]] += own[index]
 
 
 @lean_kernel
@@ -143,7 +143,7 @@ def _collect_factors(factors: Floats, sums: Floats, parts: Ints) -> None:
     for label in range(len(factors)):
         score = np.float32(0)
         for part in range(parts.shape[1]):
-            score += sums[np.uint32(parts[label, part])]
+            score += sums[parts[label, part]]
         factors[label], top = score, max(top, score)
     exponentiate(factors, top)
     for column in range(len(sums)):

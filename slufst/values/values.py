@@ -89,15 +89,13 @@ class Values:
     def resolve(
         self, concept: str, pieces: Sequence[str], tokens: Sequence[str], now: datetime | None = None
     ) -> tuple[Value, ...]:
-        """The distinct values of a phrase, best first, with probabilities that sum to 1.
-
-        `tokens` are the input's own and `pieces` their normal form. `now`, by default the present, anchors "tomorrow".
-        """
+        """What `look_up` finds, as of `now`; by default the present."""
         found = self.look_up(concept, pieces, tokens)
         return found(now or datetime.now()) if callable(found) else found
 
     def look_up(self, concept: str, pieces: Sequence[str], tokens: Sequence[str]) -> Found:
-        """What `resolve` gives; or, if that depends on the time, a function from the time to it."""
+        """The distinct values of a phrase, best first, with probabilities that sum to 1; or a function from the time to
+        those, for a phrase such as "tomorrow". `tokens` are the input's own and `pieces` their normal form."""
         phrase, heard = " ".join(pieces), " ".join(tokens)
         grammars, learned = self.grammars.get(concept, ()), self.learned.get(concept)
         kinds = _builtins_in(grammars) if grammars else ()

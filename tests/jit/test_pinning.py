@@ -20,7 +20,14 @@ class Parts(NamedTuple):
 @kernel
 def read(parts, row):
     prefetch(parts.records, 1 << 40)
-    return parts.count, parts.grid[row, 1], parts.grid[-1, -1], parts.inner[0], parts.inner[1][-1], parts.records[1].b
+    return (
+        parts.count,
+        parts.grid[row, 1],
+        parts.grid[row + 1, -1],
+        parts.inner[0],
+        parts.inner[1][-1],
+        parts.records[1].b,
+    )
 
 
 def parts():

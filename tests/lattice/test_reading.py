@@ -124,7 +124,7 @@ def test_text_that_looks_like_something_else(text):
         ("1\n00:00:00,000 --> 00:00:02,000\nTurn on.\n", "subtitles"),
         ("WEBVTT\n\n00:00.000 --> 00:02.000\nTurn on.\n", "subtitles"),
         (lzma.compress(b"on\n"), "unpack it first"),
-        (gzip.compress(b"on\n" * 100)[:-12] + b"\xff" * 12, "gzip data"),
+        (gzip.compress(b"on\n" * 100, mtime=0)[:-12] + b"\xff" * 12, "gzip data"),
     ],
 )
 def test_what_is_not_read_is_named(data, message):
@@ -160,7 +160,7 @@ def test_a_corpus_is_an_input_with_the_same_ids(tmp_path, kind):
 
 
 def test_a_gzip_bomb_is_refused(tmp_path):
-    (tmp_path / "bomb.gz").write_bytes(gzip.compress(b"a\n" * 500_000) * 100)
+    (tmp_path / "bomb.gz").write_bytes(gzip.compress(b"a\n" * 500_000, mtime=0) * 100)
     assert "expands past the limit" in answers(tmp_path / "bomb.gz")[0][1]
 
 

@@ -86,7 +86,7 @@ def test_unigrams_alone_with_no_start_mark_and_no_unk(tmp_path):
         (ARPA.replace("\tté 12", "\tté -0.4"), "lm:15: the word '-0.4' is not among the unigrams"),
         (ARPA.encode("latin-1"), "lm:10: not UTF-8"),
         (ARPA.encode("utf-16"), "lm: not UTF-8"),
-        (gzip.compress(ARPA.encode())[:-4], "truncated"),
+        (gzip.compress(ARPA.encode(), mtime=0)[:-4], "truncated"),
     ],
     ids=lambda value: value if len(value) < 70 else "",
 )

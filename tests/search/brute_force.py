@@ -8,7 +8,7 @@ from typing import NamedTuple
 from slufst.corpus.normalise import is_hesitation, normalise, pieces
 from slufst.ngram.automaton import UNKNOWN
 from slufst.ngram.classes import NOVELTY_COST
-from slufst.search.spelling import HESITATION_COST
+from slufst.search.spell_out import HESITATION_COST
 
 
 class Analysis(NamedTuple):

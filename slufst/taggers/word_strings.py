@@ -17,7 +17,7 @@ from slufst.taggers.crf import HIGHEST_COST, tag_costs
 from slufst.taggers.features import Text
 from slufst.taggers.intents import classify
 
-LIKELY_INTENT = 0.001
+LISTED_INTENT = 0.001
 
 
 class Taggers(NamedTuple):
@@ -84,6 +84,6 @@ def _likely(intents: Floats, shares: Floats) -> list[tuple[float, int]]:
         probability = 0.0
         for string in range(len(shares)):
             probability += shares[string] * intents[string, intent]
-        if probability > LIKELY_INTENT:
+        if probability > LISTED_INTENT:
             likely.append((min(probability, 1.0), intent))
     return likely

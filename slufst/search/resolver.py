@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from slufst.arrays import Records
-from slufst.search.phrases import distinct_phrases
+from slufst.search.phrases import number_phrases
 from slufst.search.words import Words
 from slufst.values.ranges import relate_dates
 from slufst.values.values import Value, Values
@@ -43,8 +43,8 @@ class _Relative:
         return last[1]
 
 
-class Interpreter:
-    """Resolves phrases, and remembers the latest by the keys that `distinct_phrases` gives them."""
+class Resolver:
+    """Resolves phrases, and remembers the latest by the keys that `number_phrases` gives them."""
 
     def __init__(self, names: Sequence[str], values: Values, language: str) -> None:
         self._names, self._values = names, values
@@ -53,7 +53,7 @@ class Interpreter:
 
     def values_in(self, graph: Records, words: Words, now: datetime | None) -> tuple[bytes, list[Meaning]]:
         """Number the phrases of `graph` in place. Returns their values as `with_values` takes them, and as meanings."""
-        phrases, parts = distinct_phrases(graph, words.table)
+        phrases, parts = number_phrases(graph, words.table)
         records, meanings, texts = [_NO_PHRASE[0]], [*_NO_PHRASE[1]], None
         for key, concept, first, middle, stop in phrases:
             found = self._known.get(key)
@@ -77,6 +77,7 @@ class Interpreter:
 def _resolved(name: str, values: Sequence[Value]) -> _Resolved:
     records, meanings = b"", []
     for rank, (text, parsed, mode, probability) in enumerate(values):
-        records += _VALUE.pack(hash((name, text, mode)), -math.log(probability or _LEAST_PROBABILITY), rank)
+        meaning = hash(ascii((name, text, mode)))  # a plain hash would confuse texts whose bytes in memory agree
+        records += _VALUE.pack(meaning, -math.log(probability or _LEAST_PROBABILITY), rank)
         meanings.append((name, text, mode, parsed))
     return records, meanings
