@@ -29,6 +29,7 @@ _ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)'")
 _ODD = "#+<=>@[\\]^"  # part of the word that they touch, and nothing on their own
 _LETTER = rf"""[^\s0-9!"%&'()*,\-./:;?_{{|}}~{_CURRENCIES}]"""
 _DOTTED_PAIRS = re.compile(r"[0-9]{2}(?:\.[0-9]{2}){3,}")  # a telephone number, not a decimal
+_PRICE_RANGE = re.compile(r"^([1-9][0-9]?[05])-([1-9][0-9][05])(?![-0-9])")  # in French, "100 150" is one number
 _OPENING = re.compile(r"\W*[0-9]")
 _ENDING = re.compile(rf"[0-9][^\w%{_CURRENCIES}]*$")
 _PRICE = re.compile(rf"(?<![0-9])[{_CURRENCIES}][0-9.,]+\W*$")
@@ -94,6 +95,8 @@ def _split(token: str, language: str) -> tuple[str, ...]:
     spelling = SPELLINGS.get(language)
     words: list[str] = []
     previous = ""
+    if language == "fr":
+        text = _PRICE_RANGE.sub(r"\1 a \2", text)
     text = _DOTTED_PAIRS.sub(lambda pairs: pairs[0].replace(".", " "), text)
     for match in _scanner(language).finditer(text):
         if match["initials"]:
@@ -133,8 +136,8 @@ def _scanner(language: str) -> re.Pattern[str]:
     return re.compile(
         rf"""(?P<initials>(?:[a-z]\.)+[a-z](?!{_LETTER}))
         | (?P<word>{_LETTER}+(?:'{_LETTER}+)*'?)
-        | (?<![0-9][-./])(?P<date>(?:[0-9]{{4}}|[0-9]{{1,2}})
-              (?P<mark>[-./])[0-9]{{1,2}}(?P=mark)(?:[0-9]{{4}}|[0-9]{{1,2}})(?![-./]?[0-9])
+        | (?<![0-9][./])(?:(?<![0-9]-)|(?=[0-9]+/))(?P<date>(?:[0-9]{{4}}|[0-9]{{1,2}})
+              (?P<mark>[-./])[0-9]{{1,2}}(?P=mark)(?:[0-9]{{4}}|[0-9]{{1,2}})(?!(?:[./]|(?P=mark))?[0-9])
             | [0-9]{{1,2}}/(?:[0-9]{{4}}|[0-9]{{1,2}})(?![0-9]))
         | (?P<hour>[01]?[0-9]|2[0-4])
             (?:[{clock_marks}](?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9]))?|(?=h)[{clock_marks}](?![a-z]))(?![0-9])
