@@ -11,8 +11,9 @@ from slufst.values.rules import Rules
 from slufst.values.symbols import CLOSE, Symbols, fragment, opening
 from slufst.values.transducer import Transducer
 
-BUILTIN_NAMES = ("cardinal", "ordinal", "decimal", "digits", "money", "date", "day", "time", "duration")
+BUILTIN_NAMES = ("cardinal", "quantity", "ordinal", "decimal", "digits", "money", "date", "day", "time", "duration")
 LANGUAGES: dict[str, Rules] = {"en": English(), "fr": French()}
+_NARROWER = {"quantity": "cardinal", "day": "date"}  # rules that write the values of another
 
 
 def builtin(name: str, language: str, words: Symbols, outputs: Symbols) -> Any:
@@ -34,5 +35,5 @@ def builtin_transducer(name: str, language: str) -> Transducer:
         for source, own in enumerate(network.states)
         for word, text, cost, target in own
     ]
-    form = opening("date" if name == "day" else name)
+    form = opening(_NARROWER.get(name, name))
     return Transducer.from_arcs([(0, "", form, 0.0, entry + 2), (2, "", CLOSE, 0.0, 1), *arcs], final=1)

@@ -82,6 +82,8 @@ def _calendar_days(number: Mapping[str, int], today: date, months: int) -> Itera
     if year and month:
         yield from ((str(found), 0.0) for found in _existing(iter([(year, month)]), day))
         return
+    if year:  # "12, 2030" ends a range, which gives it its month
+        today = date(year, 1, 1)
     candidates = ((today.year + on, month) if month else _months_on(today, on) for on in range(_WEEKDAY_CYCLE))
     coming = (found for found in _existing(candidates, day) if found >= today)
     for first in itertools.islice(coming, 1):

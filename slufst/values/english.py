@@ -161,8 +161,10 @@ class English(Rules):
         hour = field("hour", self.padded(range(25)))
         minutes = self.numbers(range(10, 60)) | self.zero + (self.numbers(range(1, 10)) | say(self.zero, "0"))
         written = "point" + self.numbers(range(6)) + self.numbers(range(10))  # 7.30
-        minute = field("minute", maybe(f"{NUMERAL_BREAK}|{CLOCK_COLON}|h") + minutes | written)
+        minute = field("minute", maybe(f"{CLOCK_COLON}|h") + minutes | written)
+        apart = NUMERAL_BREAK + field("minute", minutes)
         oclock = say("o'clock|oclock|o clock")
+        on_the_clock = maybe(oclock | "hours|hrs")
         noon = field("hour", table({"noon|midday": "12", "midnight": "0"})) + field("period", "fixed")
         part = table(_PARTS_OF_DAY)
         spoken = {"am|a m": "am", "pm|p m": "pm", "noon|midday": "fixed", "at night|midnight": "night"}
@@ -171,8 +173,10 @@ class English(Rules):
         offset = self._minutes_around()
         span = one_of(*self.spans(["hours", "minutes"], 100), self._clock_idioms())
         return one_of(
-            hour + (minute + maybe(oclock | "hours|hrs") | oclock) + self.seconds() + loose,
-            field("period", part | say("tonight", "evening")) + "at" + hour + maybe(minute | oclock),
+            hour + (minute + on_the_clock | oclock) + self.seconds() + loose,
+            hour + apart + period,
+            costly(hour + apart + on_the_clock + loose, 3 * RARE),  # "15 - 20" is more often a range
+            field("period", part | say("tonight", "evening")) + "at" + hour + maybe(minute | apart | oclock),
             hour + (period | "hundred hours|h" + field("period", "fixed")),
             costly(field("hour", self.numbers(range(1, 24))), RARE),
             costly(field("hour", self.numbers(range(13, 24))) + "hundred", RARE),

@@ -1,69 +1,123 @@
-"""Dates that depend on the one beside them: "the 3rd to the 6th of May", "May 30th to the 2nd", "Friday to Sunday"."""
+"""Dates and times that depend on the one beside them: "the 3rd to the 6th of May", "Friday to Sunday", "2 to 4 pm"."""
 
 import re
 from collections.abc import Sequence
-from datetime import date, timedelta
+from contextlib import suppress
+from datetime import date, time, timedelta
 from itertools import pairwise
+from typing import TypeAlias
 
 from slufst.corpus.normalise import NUMERAL_BREAK, is_hesitation, normalise
 from slufst.corpus.utterance import Concept
 from slufst.values.values import Values
 
+_DASH = re.compile("[-‐‑–—−]")
 _BETWEEN = re.compile(r"\b(between|entre)$")
-_UNTIL = re.compile(r"^$|\b(to|until|till?|through|thru|a|au)( the)?$")
+_UNTIL = re.compile(r"\b(to|until|till?|through|thru|a|au)( the| that)?$")
 _LEAVING = re.compile(r"\b(leav(e|ing)|depart\w*|check\w* ?out|return\w*|back|(re)?par(s|t|tons|tir)|retour)\b")
-_MOVING = re.compile(r"\b(chang|mov|reschedul|switch|shift|instead|deplac|decal|avanc|modifi)")
+_MOVING = re.compile(r"\b(chang|mov|reschedul|postpon|switch|shift|instead|deplac|decal|avanc|reporte|modifi)")
+_OR = re.compile(r"\b(or|ou)\b")
+_NEW_DATES = re.compile(r"\b(to( from)?|pour( du)?)$")  # "move it to Friday to Sunday"
 _LOOK_BACK = 12  # tokens before a range in which a word may say that it is none: "move it from May 5th to the 3rd"
-_LONGEST_GAP = 62  # in days, between two that have the same number
+_LONGEST_GAP = 8 * 366  # in days, between two 29ths of February
+
+# How much a phrase says of its date. A fixed one has a year, or counts from today.
+_WEEKDAY, _DAY, _DAY_AND_MONTH, _FIXED = range(4)
+_DETAIL = {(): _WEEKDAY, ("which",): _WEEKDAY, ("day",): _DAY, ("day", "month"): _DAY_AND_MONTH}
+
+_Fields: TypeAlias = frozenset[str]
 
 
 def relate_dates(values: Values, language: str, concepts: list[Concept], tokens: Sequence[str]) -> list[Concept]:
-    """`concepts` with those days moved. A range runs forwards, into another month if it must."""
-    places = [place for place, concept in enumerate(concepts) if type(concept.parsed) is date]
-    if len(places) < 2:
+    """`concepts` with those days and hours moved. A range runs forwards, into another month or year if it must."""
+    dates, times = ([at for at, each in enumerate(concepts) if type(each.parsed) is kind] for kind in (date, time))
+    if len(dates) < 2 and len(times) < 2:
         return concepts
 
-    def said(start: int | None, end: int | None) -> list[str]:
-        return [piece for piece in normalise(tokens[start:end], language)[0] if not is_hesitation(piece)]
+    def said(part: Sequence[str]) -> list[str]:
+        return [piece for piece in normalise(part, language)[0] if not is_hesitation(piece)]
 
     concepts = list(concepts)
-    for left, right in pairwise(places):
+    for left, right in (*pairwise(dates), *pairwise(times)):
         first, last = concepts[left], concepts[right]
-        opening, closing = (values.date_fields(each.name, said(each.start, each.end)) for each in (first, last))
-        is_backward = opening == closing == {"weekday"} and last.parsed <= first.parsed
-        if not is_backward and ("day" not in opening & closing or _lacks_month(opening) == _lacks_month(closing)):
+        head, middle, tail = _parts(first, last, tokens)
+        opening, closing = values.date_fields(first.name, said(head)), values.date_fields(last.name, said(tail))
+        if not opening or not closing:
             continue
-        before, gap = said(max(0, (first.start or 0) - _LOOK_BACK), first.start), said(first.end, last.start)
-        is_range = _is_range(" ".join(before), " ".join(gap).strip(NUMERAL_BREAK))
-        if is_backward:  # "from Friday to Sunday", said on a Saturday
-            weeks = timedelta(weeks=(first.parsed - last.parsed).days // 7 + 1)
-            concepts[right] = _moved(last, last.parsed + weeks) if is_range and gap else last
-        elif _lacks_month(closing):
-            concepts[right] = _beside(last, first.parsed, 1 if is_range else 0)
-        elif is_range or len(gap) == 1:  # "the 3rd or the 6th of May"
-            concepts[left] = _beside(first, last.parsed, -1 if is_range else 0)
+        before, gap = " ".join(said(tokens[: first.start][-_LOOK_BACK:])), " ".join(said(middle)).strip(NUMERAL_BREAK)
+        is_joined = _DASH.search("".join(middle)) or _DAY in (_detail(opening), _detail(closing))
+        start, end = first.parsed, last.parsed
+        with suppress(ValueError, OverflowError):  # there is no such day
+            if _is_range(before, gap) if gap else is_joined:
+                start, end = (_days_forwards if left in dates else _hours_forwards)(start, opening, end, closing)
+            elif _detail(closing) == _DAY < _detail(opening) and "day" in opening:
+                end = start.replace(day=end.day)
+            elif _detail(opening) == _DAY < _detail(closing) and "day" in closing and " " not in gap:
+                start = end.replace(day=start.day)  # "the 3rd or the 6th of May"
+        concepts[left], concepts[right] = _moved(first, start), _moved(last, end)
     return concepts
 
 
+def _parts(first: Concept, last: Concept, tokens: Sequence[str]) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
+    """The tokens of each date, and those between. The two may share a token: "May 3-6"."""
+    head, middle, tail = tokens[first.start : first.end], tokens[first.end : last.start], tokens[last.start : last.end]
+    if (first.end or 0) > (last.start or 0):
+        halves = _DASH.split(tail[0])
+        cut = len(halves) // 2
+        return [*head[:-1], "-".join(halves[:cut])], ["-"], ["-".join(halves[cut:]), *tail[1:]]
+    return head, ["-", *middle] if _DASH.match(head[-1][-1:]) else middle, tail
+
+
 def _is_range(before: str, gap: str) -> bool:
-    linked = _UNTIL.search(gap) or _LEAVING.search(gap) or _BETWEEN.search(before)
-    return bool(linked) and not _MOVING.search(f"{before} {gap}")
+    if _MOVING.search(gap) or _OR.search(gap):
+        return False
+    if _LEAVING.search(gap):
+        return True
+    is_move = _MOVING.search(before) and not _NEW_DATES.search(before)
+    return bool(_UNTIL.search(gap) or _BETWEEN.search(before)) and not is_move
 
 
-def _lacks_month(fields: frozenset[str]) -> bool:
-    return fields - {"weekday"} == {"day"}
+def _detail(fields: _Fields) -> int:
+    return _DETAIL.get(tuple(sorted(fields - {"weekday"})), _FIXED)
 
 
-def _beside(concept: Concept, other: date, direction: int) -> Concept:
-    """The concept on its day next after `other` (1), last before it (-1), or in its month (0), if there is one."""
-    number = concept.parsed.day
+def _days_forwards(start: date, opening: _Fields, end: date, closing: _Fields) -> tuple[date, date]:
+    """The end that says more stays, and the other is the nearest day that fits. Of two alike, the start stays."""
+    first, last = _detail(opening), _detail(closing)
+    if closing == {"day", "year"}:  # "June 10-12, 2030"
+        start, last = start.replace(year=end.year), _DAY
+    if last <= max(first, _DAY) and last != _FIXED:
+        # "Next Friday" stays if it can, and "May 3 to May 3" is one day, not a year.
+        stays = end > start if "which" in closing else end == start and last == _DAY_AND_MONTH
+        return start, end if stays else _nearest(end, last, start, 1)
+    # "Friday to May 6" starts this week, and "the 3rd to tomorrow" has begun.
+    if first != _FIXED and (start > end or "day" in opening & closing):
+        return _nearest(start, first, end, -1), end
+    return start, end
+
+
+def _nearest(like: date, detail: int, other: date, direction: int) -> date:
+    """The day next after `other` (1) or last before it (-1) that has the weekday, day, or day and month of `like`."""
+
+    def key(day: date) -> object:
+        return (day.weekday(), day.day, (day.day, day.month))[detail]
+
     days = (other + timedelta(direction * distance) for distance in range(1, _LONGEST_GAP + 1))
-    try:
-        day = next(each for each in days if each.day == number) if direction else other.replace(day=number)
-    except (ValueError, OverflowError):
-        return concept
-    return _moved(concept, day)
+    return next(day for day in days if key(day) == key(like))
 
 
-def _moved(concept: Concept, day: date) -> Concept:
-    return concept._replace(value=concept.value.replace(str(concept.parsed), str(day)), parsed=day)
+def _hours_forwards(start: time, opening: _Fields, end: time, closing: _Fields) -> tuple[time, time]:
+    """An hour with no part of the day is after noon in "2 to 4 pm" and "9 to 5"."""
+
+    def later(moment: time, fields: _Fields) -> time:
+        is_open = "hour" in fields and "period" not in fields and 0 < moment.hour < 12
+        return moment.replace(hour=moment.hour + 12 * is_open)
+
+    if "period" in closing and later(start, opening) < end:
+        return later(start, opening), end
+    return start, later(end, closing) if end < start < later(end, closing) else end
+
+
+def _moved(concept: Concept, moment: date | time) -> Concept:
+    old, new = (str(each).removesuffix(":00") for each in (concept.parsed, moment))  # a value has no zero seconds
+    return concept._replace(value=concept.value.replace(old, new), parsed=moment)

@@ -61,6 +61,10 @@ class Rules(ABC):
     def cardinal(self) -> Pattern:
         return self.sign() + self.whole(len(self.spelling.scales)) | table(self.idioms)
 
+    def quantity(self) -> Pattern:
+        """A number of things. `cardinal` is spread so thin that "thirty six" may lose to "thirty" and then "six"."""
+        return self.mostly_small(range(1, 1000))
+
     def ordinal(self) -> Pattern:
         thousands = maybe(self.article) + write("1") | self.numbers(range(1, 1000))
         scales = {self.spelling.ordinal_word(word): "000" * power for power, word in enumerate(self.spelling.scales, 1)}
@@ -94,10 +98,11 @@ class Rules(ABC):
 
     def day(self) -> Pattern:
         """A day of the month with nothing to mark it as one, for the open end of a range: "3" in "3 to 6 May"."""
-        return field("day", self.padded(range(1, 32)) | self.ordinals(self.ordinal_days))
+        day = field("day", self.padded(range(1, 32)) | self.ordinals(self.ordinal_days))
+        return day + maybe(costly(maybe(NUMERAL_BREAK) + self.recent_year(), DOUBTFUL)) if self.month_first else day
 
     def duration(self) -> Pattern:
-        nights = field("days", self.count(1000) + self.nights)
+        nights = field("days", self.count(1000) + costly(say(self.nights), RARE))  # more often a count
         return one_of(*self.spans(self.units, 1000), nights, self.duration_idioms())
 
     def digit_idioms(self) -> dict[str, str]:
@@ -114,6 +119,10 @@ class Rules(ABC):
         if key not in self._tables:
             self._tables[key] = table(self.texts(*key))
         return self._tables[key]
+
+    def mostly_small(self, numbers: range) -> Pattern:
+        small, large = range(numbers.start, min(100, numbers.stop)), range(100, numbers.stop)
+        return self.numbers(small) | costly(self.numbers(large), DOUBTFUL) if large else self.numbers(small)
 
     def padded(self, numbers: range) -> Pattern:
         """A number as clocks and calendars write it, perhaps after a zero."""
@@ -162,12 +171,12 @@ class Rules(ABC):
         return self.whole(scales) | fractional + maybe(exponent)
 
     def count(self, stop: int) -> Pattern:
-        return self.numbers(range(stop)) | say(self.article, "1")
+        return self.mostly_small(range(stop)) | say(self.article, "1")
 
     def spans(self, names: Iterable[str], stop: int) -> list[Pattern]:
         """For each unit of time, a count of it and perhaps of the next ones: "two hours and ten minutes"."""
         tenths = say(self.spelling.point, ".") + self.numbers([*range(1, 10), 25, 75]) | say(self.half, ".5")
-        count = self.count(stop) + maybe(tenths)
+        count = self.count(stop) + maybe(costly(tenths, DOUBTFUL))
         spans: list[Pattern] = []
         for name in reversed(list(names)):
             more = self.half + field(name, "0.5")
@@ -181,6 +190,10 @@ class Rules(ABC):
 
     def calendar_span(self, count: Pattern) -> Pattern:
         return one_of(*(field(name, count + self.units[name]) for name in ("days", "weeks", "months", "years")))
+
+    def recent_year(self) -> Pattern:
+        """A year as its figures are spelled."""
+        return field("year", table({" ".join(self.spelling.cardinal(year)): str(year) for year in YEARS}))
 
     def old_year(self) -> Pattern:
         thousand = say(" ".join(self.spelling.cardinal(1000)), "1")
@@ -198,7 +211,7 @@ class Rules(ABC):
 
     def date_in_figures(self) -> Pattern:
         day, month = field("day", self.numbers(range(1, 32))), field("month", self.numbers(range(1, 13)))
-        year = field("year", table({" ".join(self.spelling.cardinal(year)): str(year) for year in YEARS}))
+        year = self.recent_year()
         pair = day + DATE_SLASH + month
         if self.month_first:
             pair = month + DATE_SLASH + day | costly(pair, UNLIKELY)

@@ -86,6 +86,11 @@ EXAMPLES = {
         1776-07-04 = 4 July 1776
         1905-10 = october nineteen oh five
         1994 = nineteen ninety four""",
+    ("en", "quantity"): """
+        36 = thirty six; 36
+        120 = a hundred and twenty""",
+    ("fr", "quantity"): """
+        21 = vingt et une; 21""",
     ("en", "day"): """
         2022-04-03 = 3; 03; third
         2022-03-15 = fifteen""",
