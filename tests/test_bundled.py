@@ -1,11 +1,13 @@
 from datetime import date, datetime
 from functools import cache
+from itertools import combinations
 from pathlib import Path
 
 import pytest
 
 import slufst
 from slufst.bundled.building import NAMES, build
+from slufst.corpus.spelling import SPELLINGS
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 NOW = datetime(2027, 4, 2, 9)
@@ -31,6 +33,34 @@ CASES = {
         "2 kids aged 5 and 7": "children=2 number=5 number=7",
         "my wife and I with 2 kids for a week": "adults=2 children=2 nights=7",
         "two": "number=2",
+        "May 3-6": STAY,
+        "3–6 May": STAY,
+        "3rd-6th of May": STAY,
+        "May 3 - 6": STAY,
+        "May 3-6, 2027": STAY,
+        "5/3-5/6": STAY,
+        "from 2027-05-03 to 2027-05-06": STAY,
+        "Friday-Sunday": "date-arrival=2027-04-09 date-departure=2027-04-11",
+        "two nights from Friday 30th": "nights=2 date-arrival=2027-04-30",
+        "May 15 - 19": "date-arrival=2027-05-15 date-departure=2027-05-19",
+        "sorry, I meant Tuesday": "date=2027-04-06",
+        "2-3 nights": "number=2 nights=3",
+        "between 3-5pm": "time=15:00 time=17:00",
+        "at 7 30": "time=07:30",
+        "my number is 555-1234": "phone=5551234",
+        "please cancel booking 48213": "command-task=cancel BDBObject=reservation number=48213",
+        "I have a reservation under Smith": "BDBObject=reservation",
+        "book a table for two tomorrow": "command-task=book BDBObject=table guests=2 date=2027-04-03",
+        "could you send some towels to room 312": "room-equipment=towels room-number=312",
+        "with a 2 year old": "children=1",
+        "we don't have any children": "children=0",
+        "two queen beds": "bed-type=queen",
+        "not on the ground floor": "-floor=0",
+        "up to 4 people": "guests=4",
+        "one second please": "command-dial=wait",
+        "first of all, I need a room": "rooms=1",
+        "no more than 90 euros": "comparative-payment=below payment-amount-int=90 payment-currency=euro",
+        "no problem": "answer=yes",
         "put this song on my playlist": "",
     },
     "hotel-fr": {
@@ -43,6 +73,11 @@ CASES = {
         "sans balcon ni baignoire": "-room-equipment=balcony -room-equipment=bath",
         "pas à Paris, à Lyon": "-city=paris city=lyon",
         "trois nuits à Londres pour deux adultes": "nights=3 city=london adults=2",
+        "du 3-6 mai": STAY,
+        "3–6 mai": STAY,
+        "100-150 euros": "payment-amount-int=100 payment-amount-int=150 payment-currency=euro",
+        "mon numéro est le 06-12-34-56-78": "phone=0612345678",
+        "deux lits simples": "bed-type=twin",
         "zéro": "number=0",
         "mets la musique de ce film": "",
     },
@@ -76,6 +111,43 @@ def test_prices_and_room_numbers_are_told_apart(name):
     for number in range(25, 400, 7):
         assert meaning(load(name).decode(f"{number} euros")) == f"payment-amount-int={number} payment-currency=euro"
     assert meaning(load(name).decode("214", expect=["room-number"])) == "room-number=214"
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence", "expected"),
+    [
+        ("en", "{} nights", "nights={}"),
+        ("en", "for {} nights", "nights={}"),
+        ("en", "May 3rd, {} nights", "date=2027-05-03 nights={}"),
+        ("en", "for {} days", "duration=P{}D"),
+        ("en", "{} adults and 2 children", "adults={} children=2"),
+        ("en", "with {} kids", "children={}"),
+        ("en", "a table for {}", "BDBObject=table guests={}"),
+        ("en", "we are {} people", "guests={}"),
+        ("en", "I need {} rooms", "rooms={}"),
+        ("en", "book {} double rooms", "command-task=book rooms={} room-type=double"),
+        ("fr", "{} nuits", "nights={}"),
+        ("fr", "pour {} nuits", "nights={}"),
+        ("fr", "pour {} jours", "duration=P{}D"),
+        ("fr", "{} adultes et 2 enfants", "adults={} children=2"),
+        ("fr", "avec {} enfants", "children={}"),
+        ("fr", "une table pour {}", "BDBObject=table guests={}"),
+        ("fr", "{} chambres", "rooms={}"),
+    ],
+)
+def test_a_count_is_read_whole(language, sentence, expected):
+    for number in range(2, 61):
+        for said in (number, " ".join(SPELLINGS[language].cardinal(number))):
+            assert meaning(load(f"hotel-{language}").decode(sentence.format(said), now=NOW)) == expected.format(number)
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("hotel-en", "May {}-{}"), ("hotel-en", "{}-{} May"), ("hotel-fr", "du {}-{} mai")]
+)
+def test_a_range_in_one_token(name, form):
+    for first, last in combinations(range(1, 32), 2):
+        found = load(name).decode(form.format(first, last), now=NOW)
+        assert meaning(found) == f"date-arrival=2027-05-{first:02} date-departure=2027-05-{last:02}"
 
 
 def test_a_bare_date_answers_the_question():
