@@ -30,9 +30,10 @@ _Fields: TypeAlias = frozenset[str]
 
 def relate_dates(values: Values, language: str, concepts: list[Concept], tokens: Sequence[str]) -> list[Concept]:
     """`concepts` with those days and hours moved. A range runs forwards, into another month or year if it must."""
-    dates, times = ([at for at, each in enumerate(concepts) if type(each.parsed) is kind] for kind in (date, time))
-    if len(dates) < 2 and len(times) < 2:
+    kinds = [type(concept.parsed) for concept in concepts]
+    if kinds.count(date) < 2 and kinds.count(time) < 2:
         return concepts
+    dates, times = ([at for at, own in enumerate(kinds) if own is kind] for kind in (date, time))
 
     def said(part: Sequence[str]) -> list[str]:
         return [piece for piece in normalise(part, language)[0] if not is_hesitation(piece)]
