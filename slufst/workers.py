@@ -20,7 +20,6 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from typing import Any, NamedTuple
 
 TASKS_KEPT = 4
-CHUNKS_QUEUED = 2  # for each worker, so that none runs dry while the caller works
 
 
 class Task(NamedTuple):
@@ -42,28 +41,20 @@ class Reply(NamedTuple):
 
 
 class OwnWorkers:
-    """Forked processes where that is safe, since much of decoding holds the GIL. Elsewhere, threads.
-
-    The caller is one of the `jobs`: it takes a chunk whenever the others have enough, and its results need no pickling.
-    """
+    """Forked processes where that is safe, since much of decoding holds the GIL. Elsewhere, threads."""
 
     def __init__(self, task: Task, jobs: int) -> None:
-        self._task, self._others = task, jobs - 1
+        self._task, self._jobs = task, jobs
         self._pool: Executor | None = None
-        self._handed_out: list[Future[Reply]] = []
 
     def submit(self, items: list[Any], with_shared: bool = False) -> "Future[Reply]":
-        self._handed_out = [reply for reply in self._handed_out if not reply.done()]
-        if len(self._handed_out) >= CHUNKS_QUEUED * self._others:
-            return _work_now(self._task, items)
         if self._pool is None and may_fork():
             fork = multiprocessing.get_context("fork")
-            self._pool = ProcessPoolExecutor(self._others, fork, _start_child, (self._task,))
-        self._pool = self._pool or ThreadPoolExecutor(self._others)
-        in_child = isinstance(self._pool, ProcessPoolExecutor)
-        reply = self._pool.submit(_work_in_child, items) if in_child else self._pool.submit(_work, self._task, items)
-        self._handed_out.append(reply)
-        return reply
+            self._pool = ProcessPoolExecutor(self._jobs, fork, _start_child, (self._task,))
+        self._pool = self._pool or ThreadPoolExecutor(self._jobs)
+        if isinstance(self._pool, ProcessPoolExecutor):
+            return self._pool.submit(_work_in_child, items)
+        return self._pool.submit(_work, self._task, items)
 
     def close(self) -> None:
         if self._pool is not None:
@@ -133,16 +124,6 @@ def _work(task: Task, items: list[Any]) -> Reply:
     began = time.perf_counter()
     results = [task(item) for item in items]
     return Reply(f"{_process_name(os.getpid())}/{threading.get_ident()}", results, time.perf_counter() - began)
-
-
-def _work_now(task: Task, items: list[Any]) -> "Future[Reply]":
-    """An error waits its turn, as a worker's would."""
-    reply: Future[Reply] = Future()
-    try:
-        reply.set_result(_work(task, items))
-    except Exception as error:
-        reply.set_exception(error)
-    return reply
 
 
 def _work_by_keys(function: Callable[..., Any], keys: tuple[str, ...], items: list[Any], parcel: bytes | None) -> Reply:
