@@ -5,12 +5,13 @@ import struct
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import partial
 from typing import Any, TypeAlias
 
 from slufst.arrays import Records
+from slufst.corpus.utterance import Concept
 from slufst.search.phrases import number_phrases
 from slufst.search.words import Words
+from slufst.values.negation import extend_negations
 from slufst.values.ranges import relate_dates
 from slufst.values.values import Value, Values
 
@@ -47,8 +48,7 @@ class Resolver:
     """Resolves phrases, and remembers the latest by the keys that `number_phrases` gives them."""
 
     def __init__(self, names: Sequence[str], values: Values, language: str) -> None:
-        self._names, self._values = names, values
-        self.relate = partial(relate_dates, values, language)  # adjusts the concepts of one reading to each other
+        self._names, self._values, self._language = names, values, language
         self._known: dict[int, _Resolved | _Relative] = {}
 
     def values_in(self, graph: Records, words: Words, now: datetime | None) -> tuple[bytes, list[Meaning]]:
@@ -65,6 +65,13 @@ class Resolver:
             records.append(found[0])
             meanings += found[1]
         return b"".join(records), meanings
+
+    def relate(self, concepts: list[Concept], tokens: Sequence[str]) -> list[Concept]:
+        """The concepts of one reading, adjusted to each other. Both rules need a grammar."""
+        if not self._values.grammars:
+            return concepts
+        extend_negations(self._values, self._language, concepts, tokens)
+        return relate_dates(self._values, self._language, concepts, tokens)
 
     def _learn(self, key: int, name: str, pieces: list[str], tokens: list[str]) -> _Resolved | _Relative:
         if len(self._known) >= MAX_PHRASES_KEPT:

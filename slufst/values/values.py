@@ -14,7 +14,7 @@ from slufst.corpus.spelling import SPELLINGS
 from slufst.values.canonical import FORMS, parse
 from slufst.values.render import Candidate, depends_on_now, fields_written, render
 from slufst.values.rewrite import Rewrite
-from slufst.values.symbols import Symbols, opening
+from slufst.values.symbols import Symbols, opening, tag
 from slufst.values.table import Table
 from slufst.values.transducer import Paths, Transducer
 
@@ -116,6 +116,9 @@ class Values:
             return (Value(heard, None, "+", 1.0),)
         paths = _pooled(grammar.walker.nearest(pieces, _number_words() if kinds else ()) for grammar in grammars)
         return _rendered(functools.partial(_from_grammar, kinds), paths, heard)
+
+    def can_negate(self, concept: str) -> bool:
+        return any(tag("mode=-") in grammar.outputs for grammar in self.grammars.get(concept, ()))
 
     def date_fields(self, concept: str, pieces: Sequence[str]) -> frozenset[str]:
         """What a phrase says of its date: "day", "month", "weekday"... Nothing if no grammar reads it."""
