@@ -10,9 +10,8 @@ from slufst.values.learning import Example
 
 
 class Prepared(NamedTuple):
-    """A corpus line, its normalised form with only the concepts that have words, and their values."""
+    """A corpus line in normalised form, with only the concepts that have words, and their values."""
 
-    original: Utterance
     normalised: Utterance
     values: tuple[Example, ...]
 
@@ -32,4 +31,4 @@ def prepare(utterance: Utterance, language: str) -> Prepared:
             concepts.append(concept._replace(start=start, end=end))
             values.append((concept.name, words[start:end], utterance.words[first:stop], concept.value, concept.mode))
             position = end
-    return Prepared(utterance, replace(utterance, words=words, concepts=tuple(concepts)), tuple(values))
+    return Prepared(replace(utterance, words=words, concepts=tuple(concepts)), tuple(values))
