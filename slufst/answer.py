@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from slufst.calibration import calibrated
 from slufst.corpus.utterance import Concept
 from slufst.lattice.lattice import Lattice
 from slufst.pipeline import Pipeline, Request, Search
@@ -16,11 +15,9 @@ from slufst.taggers.sets import Evidence, SetClassifier, label_of
 def answer(model: Pipeline, search: Search, lattice: Lattice, request: Request, nbest: int, values: int) -> Result:
     meanings = model.meanings(search, lattice, request.now)
     if model.sets:
-        entries = _best_sets(
-            model.sets, set_evidence(model.sets, model, search, meanings, request), meanings, nbest, values
-        )
-        curve = np.array(model.calibration(search.kind).utterance, np.float64)
-        confidence = calibrated(curve, entries[0].readings[0].probability, 0.0)
+        evidence = set_evidence(model.sets, model, search, meanings, request)
+        entries = _best_sets(model.sets, evidence, meanings, nbest, values)
+        confidence = meanings.calibrate_answer(entries[0].readings[0].probability)
     else:
         by_risk = model.rescorer is not None and search.kind == "integrated"
         entries, confidence = meanings.structured(nbest, values, by_risk)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from slufst.concepts.trie import build_trie
-from slufst.corpus.normalise import HESITATIONS, is_hesitation, normalise, pieces
+from slufst.corpus.normalise import HESITATIONS, pieces, spoken_pieces
 from slufst.corpus.spelling import SPELLINGS
 from slufst.errors import GrammarError, UsageError
 from slufst.files import StrPath, read_text
@@ -66,7 +66,7 @@ def phrase_pieces(phrase: str, language: str) -> tuple[str, ...]:
             and not (number and ("-" in phrase or language not in SPELLINGS))
         ):
             return (*words, *SPELLINGS[language].integer(number)) if number else tuple(words)
-    return tuple(word for word in normalise(phrase.split(), language)[0] if not is_hesitation(word))
+    return tuple(spoken_pieces(phrase.split(), language))
 
 
 def make_entries(items: Items, language: str) -> tuple[Entry, ...]:

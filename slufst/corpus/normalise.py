@@ -59,6 +59,11 @@ def normalise(tokens: Iterable[str], language: str) -> tuple[list[str], list[int
     return words, owners
 
 
+def spoken_pieces(tokens: Iterable[str], language: str) -> list[str]:
+    """The pieces of `tokens` that the search reads: all but the hesitations."""
+    return [piece for piece in normalise(tokens, language)[0] if not is_hesitation(piece)]
+
+
 def opens_with_numeral(token: str) -> bool:
     """Whether the first piece of `token` is spelled from figures."""
     return _OPENING.match(token) is not None

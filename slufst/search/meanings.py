@@ -63,6 +63,9 @@ class Meanings:
     def calibrate(self, posterior: float) -> float:
         return calibrated(self._curves[0], posterior, self.doubt)
 
+    def calibrate_answer(self, probability: float) -> float:
+        return calibrated(self._curves[1], probability, 0.0)
+
     def _readings(self, rows: list[Any], tokens: list[int], spans: list[Any]) -> list[Reading]:
         word, times = self.lattice.words.__getitem__, self.lattice.times
         readings, first_token, first_span = [], 0, 0

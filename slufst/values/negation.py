@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from slufst.corpus.normalise import is_hesitation, normalise
+from slufst.corpus.normalise import spoken_pieces
 from slufst.corpus.utterance import Concept
 from slufst.values.values import Values
 
@@ -15,6 +15,6 @@ def extend_negations(values: Values, language: str, concepts: list[Concept], tok
     for place in range(1, len(concepts)):
         before, concept = concepts[place - 1], concepts[place]
         if before.mode == "-" and language in _OR and values.can_negate(concept.name):
-            gap = normalise(tokens[before.end : concept.start], language)[0]
-            if _OR[language].fullmatch(" ".join(piece for piece in gap if not is_hesitation(piece))):
+            gap = spoken_pieces(tokens[before.end : concept.start], language)
+            if _OR[language].fullmatch(" ".join(gap)):
                 concepts[place] = concept._replace(mode="-")

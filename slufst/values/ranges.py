@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, time, timedelta
+from functools import partial
 from itertools import pairwise
 from typing import TypeAlias
 
-from slufst.corpus.normalise import NUMERAL_BREAK, is_hesitation, normalise
+from slufst.corpus.normalise import NUMERAL_BREAK, spoken_pieces
 from slufst.corpus.utterance import Concept
 from slufst.values.values import Values
 
@@ -34,10 +35,7 @@ def relate_dates(values: Values, language: str, concepts: list[Concept], tokens:
     if kinds.count(date) < 2 and kinds.count(time) < 2:
         return concepts
     dates, times = ([at for at, own in enumerate(kinds) if own is kind] for kind in (date, time))
-
-    def said(part: Sequence[str]) -> list[str]:
-        return [piece for piece in normalise(part, language)[0] if not is_hesitation(piece)]
-
+    said = partial(spoken_pieces, language=language)
     concepts = list(concepts)
     for left, right in (*pairwise(dates), *pairwise(times)):
         first, last = concepts[left], concepts[right]

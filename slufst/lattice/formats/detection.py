@@ -85,14 +85,12 @@ def _reader_name(source: Source, expect_arcs: bool) -> str:
             raise InputError(cause)
     if _CONTROL.search(head, 0, 1024):
         raise InputError("this binary file is in no format that slufst reads, or is damaged")
-    return _text_reader(head, source.path, expect_arcs)
+    return "json_lines:read_json" if head and is_json(head) else _text_reader_name(head, source.path, expect_arcs)
 
 
-def _text_reader(head: str, path: str, expect_arcs: bool) -> str:
+def _text_reader_name(head: str, path: str, expect_arcs: bool) -> str:
     from slufst.lattice.formats.arc_text import is_arc_text
 
-    if head and is_json(head):
-        return "json_lines:read_json"
     for opening, cause in _NOT_READ:
         if opening.match(head):
             raise InputError(cause)
