@@ -125,10 +125,10 @@ def _with_epsilon_backoff(model):
     states, arcs = (table.tolist() for table in model.automaton)
     fst = pywrapfst.VectorFst()
     fst.add_states(len(states))
-    for state, (first, stop, fallback, fallback_cost, final) in enumerate(states):
+    for state, (first, stop, fallback, backoff_cost, final) in enumerate(states):
         if fallback >= 0:
-            fst.add_arc(state, pywrapfst.Arc(0, 0, fallback_cost, fallback))
-        if fallback < 0 or final < fallback_cost + states[fallback][-1] - 1e-5:
+            fst.add_arc(state, pywrapfst.Arc(0, 0, backoff_cost, fallback))
+        if fallback < 0 or final < backoff_cost + states[fallback][-1] - 1e-5:
             fst.set_final(state, final)
         for label, target, cost in arcs[first:stop]:
             fst.add_arc(state, pywrapfst.Arc(label, label, cost, target))

@@ -28,15 +28,15 @@ from sklearn.svm import LinearSVC
 
 import slufst
 from slufst import Concept, Utterance
-from slufst.arrays import Floats, Ints
+from slufst._plumbing.arrays import Floats, Ints
 from slufst.audio import read_audio
 from slufst.cli.terminal import print_table
 from slufst.frames import FrameModel, train_frames
 from slufst.frames.evidence import speech_evidence
 from slufst.progress import track
 from slufst.units import UnitModel
+from slufst.units.cepstra import analyse
 from slufst.units.discovery import enrol
-from slufst.units.features import analyse
 from slufst.units.recording import RATE
 
 SLOTS = ("from", "to", "via")

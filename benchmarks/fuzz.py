@@ -17,12 +17,12 @@ HAVE_KERNELS = ["building", "operations", "openfst_bytes", "formats.tokens", "fo
 HAVE_KERNELS += ["formats.slf_meaning", "formats.arc_text"]  # Numba cannot compile instrumented code
 
 with atheris.instrument_imports(include=["slufst"], exclude=[f"slufst.lattice.{name}" for name in HAVE_KERNELS]):
-    from slufst.corpus.reading import parse_corpus
-    from slufst.corpus.source import Source
+    from slufst._plumbing.source import Source
+    from slufst.corpus.corpus_files import parse_corpus
     from slufst.errors import InputError
     from slufst.lattice.formats.common import Settings
     from slufst.lattice.reading import scan_source
-    from slufst.lattice.symbols import Symbols
+    from slufst.lattice.symbol_tables import Symbols
 
 SETTINGS = Settings(given_symbols=Symbols({id: f"w{id}" for id in range(1, 100)}))
 

@@ -13,7 +13,7 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 import slufst
-from slufst.corpus.normalise import normalise, word_categories
+from slufst.languages.normalise import normalise, word_categories
 
 NOW = datetime(2022, 3, 15, 9)
 FOLDS = {"dev": range(5), "test": range(5, 10)}

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pynini
 
-from slufst.concepts.grammar import compile_grammar
-from slufst.concepts.phrases import fst_from_acceptor
-from slufst.corpus.normalise import NUMERAL_BREAK
+from slufst.grammar.compiled import compile_grammar
+from slufst.grammar.phrase_classes import fst_from_acceptor
+from slufst.languages.normalise import NUMERAL_BREAK
 from slufst.values.symbols import Symbols
 
 

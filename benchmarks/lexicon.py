@@ -12,7 +12,7 @@ from pathlib import Path
 
 import slufst
 from slufst.bundled.building import sources
-from slufst.concepts.grammar import compile_grammar
+from slufst.grammar.compiled import compile_grammar
 
 LATTICES = Path(__file__).parents[1] / "examples" / "hotel" / "lattices"
 REFERRING = "#JSGF V1.0; grammar trip; public <destination> = (to | for) <city> [please];"

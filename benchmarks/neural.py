@@ -15,15 +15,15 @@ from pathlib import Path
 import numpy as np
 
 import slufst
-from slufst import storage
-from slufst.concepts.grammar import compile_grammar
+from slufst.corpus.corpus_files import read_corpus
 from slufst.corpus.formats.tagged import concepts_from_tags
-from slufst.corpus.normalise import is_hesitation, normalise
-from slufst.corpus.reading import read_corpus
 from slufst.evaluation.significance import paired_p_value
+from slufst.grammar.compiled import compile_grammar
+from slufst.languages.normalise import is_hesitation, normalise
 from slufst.model import Model
+from slufst.storage import archive
 from slufst.taggers.neural import RECIPES, NeuralTagger, train_neural
-from slufst.taggers.tagging import Sentences
+from slufst.taggers.sentences import Sentences
 from slufst.training.fitting import Fitting
 from slufst.training.inventory import matches_in
 from slufst.training.lists import Case
@@ -59,8 +59,8 @@ def cached(kind, path, train):
         started = time.process_time()
         trained = train()
         timing.write_text(f"{time.process_time() - started:.0f}")
-        storage.save(trained, path)
-    return storage.load(kind, path), timing.read_text()
+        archive.save(trained, path)
+    return archive.load(kind, path), timing.read_text()
 
 
 def fitting_for(corpus, language):

@@ -12,9 +12,9 @@ from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
-from slufst.corpus.normalise import normalise
-from slufst.corpus.reading import read_corpus
-from slufst.corpus.spelling import SPELLINGS
+from slufst.corpus.corpus_files import read_corpus
+from slufst.languages.normalise import normalise
+from slufst.languages.spelling import SPELLINGS
 from slufst.values.builtins import builtin_transducer
 from slufst.values.learning import learn_values
 from slufst.values.values import Values

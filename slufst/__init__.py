@@ -4,22 +4,22 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from slufst.corpus.reading import read_corpus
-    from slufst.corpus.utterance import Concept, Utterance
+    from slufst.corpus.corpus_files import read_corpus
+    from slufst.corpus.utterance import Utterance
     from slufst.errors import SlufstError
     from slufst.evaluation.comparison import compare
     from slufst.evaluation.scoring import score
     from slufst.lattice.lattice import Lattice
     from slufst.lattice.reading import read_lattice, read_lattices
     from slufst.model import Model, load
-    from slufst.ngram.reading import read_lm
-    from slufst.result import Interpretation, Reading, Result
+    from slufst.ngram.lm_files import read_lm
+    from slufst.result import Concept, Interpretation, Reading, Result
     from slufst.taggers.neural import Recipe
     from slufst.training import train
 
 # Names are imported on first use, so that `slufst --help` does not wait for Numba.
 _HOMES = {
-    "Concept": "corpus.utterance",
+    "Concept": "result",
     "Interpretation": "result",
     "Lattice": "lattice.lattice",
     "Model": "model",
@@ -30,10 +30,10 @@ _HOMES = {
     "Utterance": "corpus.utterance",
     "compare": "evaluation.comparison",
     "load": "model",
-    "read_corpus": "corpus.reading",
+    "read_corpus": "corpus.corpus_files",
     "read_lattice": "lattice.reading",
     "read_lattices": "lattice.reading",
-    "read_lm": "ngram.reading",
+    "read_lm": "ngram.lm_files",
     "score": "evaluation.scoring",
     "train": "training",
 }

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from slufst.arrays import Floats
+from slufst._plumbing.arrays import Floats
+from slufst._plumbing.files import StrPath
 from slufst.errors import InputError, require
-from slufst.files import StrPath
 
 AUDIO_SUFFIXES = (".wav", ".flac")
 MAX_SECONDS = 600

@@ -1,50 +1,49 @@
 """A trained model, as users call it."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from itertools import repeat
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from slufst import storage
-from slufst.answer import answer
-from slufst.concepts.lexicon import Items, Lexicon, make_entries
-from slufst.concepts.phrases import tempered
-from slufst.corpus.reading import parse_context
-from slufst.corpus.utterance import Utterance
+from slufst._plumbing.files import StrPath
+from slufst.corpus.corpus_files import parse_context
+from slufst.decoding.answer import answer
+from slufst.decoding.decoder import Decoder, Request
+from slufst.decoding.parts import MODES, Mode, Parts
+from slufst.decoding.passes import BEAM
 from slufst.errors import ModelError, UsageError, require
-from slufst.files import StrPath
+from slufst.grammar.lexicon import Items, Lexicon, make_entries
+from slufst.grammar.phrase_classes import tempered
 from slufst.lattice.lattice import Lattice
-from slufst.ngram.reading import LanguageModel
-from slufst.ngram.stand_ins import with_list_words
-from slufst.pipeline import MODES, Mode, Pipeline, Request
+from slufst.ngram.lm_files import LanguageModel
+from slufst.ngram.word_lm import with_list_words
 from slufst.result import Reading, Result
 from slufst.search.graph import tagged_word_symbols
-from slufst.search.plans import BEAM
+from slufst.storage import archive
 
 if TYPE_CHECKING:
-    from slufst.stages import Stages
+    from slufst.decoding.stages import Stages
 
-Input: TypeAlias = str | Sequence[str] | Lattice | Utterance
+from slufst.decoding.inputs import Input, as_lattice
 
 BUNDLED = Path(__file__).parent / "bundled"
 MAX_LIST = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model(Pipeline):
-    """Understands text and lattices. Immutable, and safe to share between threads.
+class Model(Parts):
+    """Understands text and lattices. Immutable, and safe to share between threads."""
 
-    `categories` gives the concepts that a lexicon's name stands for, where it is not a concept itself.
-    """
-
-    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    @cached_property
+    def decoder(self) -> Decoder:
+        # A copy of the fields, so that the decoder does not refer back and an unused model is freed at once.
+        return Decoder(Parts(**self.__getstate__()))
 
     def decode(
         self,
@@ -76,13 +75,15 @@ class Model(Pipeline):
         nbest, values = _size("nbest", nbest), _size("values", values)
         lattice = as_lattice(utterance)
         request = self._request(lattice, mode, context, expect, now, lm, fusion, beam)
-        return answer(self, self.rescored(self.search(lattice, request)), lattice, request, nbest, values)
+        return answer(
+            self.decoder, self.decoder.rescored(self.decoder.search(lattice, request)), lattice, request, nbest, values
+        )
 
     def decode_many(
         self, utterances: Iterable[Input], *, jobs: int = 1, executor: Executor | None = None, **options: Any
     ) -> list[Result]:
         """`decode` each of `utterances` with the same options, on `jobs` cores or on `executor`. Order is kept."""
-        from slufst.batch import decode_all
+        from slufst.decoding.many import decode_all
 
         return decode_all(self, utterances, jobs, executor, options)
 
@@ -90,10 +91,11 @@ class Model(Pipeline):
         """The best distinct pairs of a word string and its segmentation, however many of them mean the same."""
         lattice = as_lattice(utterance)
         request = self._request(lattice, **options)
-        meanings = self.meanings(self.rescored(self.search(lattice, request)), lattice, request.now)
-        return tuple(meanings.distinct(_size("size", size), tagged_word_symbols(meanings.valued.graph)))
+        search = self.decoder.rescored(self.decoder.search(lattice, request))
+        builder = self.decoder.nbest_builder(search, lattice, request.now)
+        return tuple(builder.distinct(_size("size", size), tagged_word_symbols(builder.valued.graph)))
 
-    def with_entries(self, concept: str, entries: Items) -> "Model":
+    def with_entries(self, concept: str, entries: Items) -> Model:
         """A new model in which `concept` also has `entries`: phrases, (phrase, value) or (phrase, value, weight)."""
         hint = ". A lexicon used only inside another concept is none: use it in a pattern, or add to that concept"
         targets = [self._concept_number(name, hint) for name in self.categories.get(concept, (concept,))]
@@ -125,23 +127,20 @@ class Model(Pipeline):
 
         if self.neural is None:
             raise UsageError("this model has no attention: train one with --tagger attention")
-        return plot_attention(self.neural, self.sentences(*self.spelled(Lattice.from_words(text.split()))))
+        return plot_attention(
+            self.neural, self.decoder.sentences(*self.decoder.spelled(Lattice.from_words(text.split())))
+        )
 
     def save(self, path: StrPath) -> None:
         """Write the model as one file, atomically."""
-        storage.save(self, path)
+        archive.save(self, path)
 
     @cached_property
-    def stages(self) -> "Stages":
+    def stages(self) -> Stages:
         """Each stage as a `pynini.Fst`."""
-        from slufst.stages import Stages
+        from slufst.decoding.stages import Stages
 
-        return Stages(self)
-
-    def check(self) -> None:
-        super().check()
-        if not all(names and set(names) <= set(self.concepts.names) for names in self.categories.values()):
-            raise ValueError("a category stands for no concept")
+        return Stages(self.decoder)
 
     def __repr__(self) -> str:
         tagger = "neural" if self.neural else "crf" if self.crf else "hmm"
@@ -162,6 +161,7 @@ class Model(Pipeline):
             raise UsageError(f"lm is a language model from slufst.read_lm(path), not a {type(lm).__name__}")
         if now is not None and not isinstance(now, datetime):
             raise UsageError(f"now is a datetime, not {now!r}")
+        expect, now = expect or lattice.expect, now or lattice.now
         expected = tuple(map(self._concept_number, [expect] if isinstance(expect, str) else expect)) if expect else ()
         share = 0.0 if lm is None else 0.5 if fusion is None else float(fusion)
         said = lattice.context if context is None else parse_context(context)
@@ -181,7 +181,7 @@ def load(model: StrPath) -> Model:
     path = bundled.get(model, model) if isinstance(model, str) else model
     if not Path(path).exists():
         raise ModelError(f"no such model file; the bundled models are {', '.join(bundled)}", model)
-    loaded = storage.load(Model, path)
+    loaded = archive.load(Model, path)
     if loaded.neural:
         require("torch", "neural")
     return loaded
@@ -191,18 +191,3 @@ def _size(name: str, size: int) -> int:
     if not (isinstance(size, (int, np.integer)) and 1 <= size <= MAX_LIST):
         raise UsageError(f"{name} is a whole number from 1 to {MAX_LIST:,}, not {size!r}")
     return int(size)
-
-
-def as_lattice(utterance: Input) -> Lattice:
-    if isinstance(utterance, Lattice):
-        return utterance
-    if isinstance(utterance, str):
-        return Lattice.from_text(utterance)
-    if isinstance(utterance, Utterance):
-        return Lattice.from_words(utterance.words, utterance.id, utterance.context)
-    if isinstance(utterance, (list, tuple)) and all(map(isinstance, utterance, repeat(str))):
-        return Lattice.from_words(utterance)
-    if type(utterance).__module__.strip("_") in ("pynini", "pywrapfst"):
-        return Lattice.from_fst(utterance)
-    kind = type(utterance).__name__
-    raise UsageError(f"cannot decode a {kind}: give a text, a list of words, or a lattice from slufst.read_lattice")

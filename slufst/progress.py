@@ -16,7 +16,7 @@ LOG_INTERVAL_SECONDS = 10.0
 REDRAW_SECONDS = 0.1
 
 
-def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
     """Yield `items`. Once that has taken a second, show a bar on a terminal, or an occasional line in a log."""
     if total is None and isinstance(items, Sized):
         total = len(items)
@@ -34,7 +34,7 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
         next_report = time.monotonic() + LOG_INTERVAL_SECONDS
 
 
-def _with_bar(items: Iterator[Item], description: str, done: int, total: int | None) -> Iterator[Item]:
+def _with_bar[Item](items: Iterator[Item], description: str, done: int, total: int | None) -> Iterator[Item]:
     from rich.markup import escape
 
     bars = _bars()
@@ -54,7 +54,7 @@ def _with_bar(items: Iterator[Item], description: str, done: int, total: int | N
 
 
 @functools.cache
-def _bars() -> "Progress":
+def _bars() -> Progress:
     """One display for nested work. It has no thread of its own, which would rule out forking workers."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress

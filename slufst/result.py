@@ -3,7 +3,64 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from slufst.corpus.utterance import Concept
+
+class Concept(NamedTuple):
+    """One unit of meaning.
+
+    `start` and `end` index the utterance's words, `end` excluded; they are None when no words are known to say it.
+    `mode` is "-" for a negated concept. `parsed` is the typed value (int, date...) where a built-in rule gave it.
+    `children` is empty unless it is a group. `source` says where the value came from: "grammar", "lexicon",
+    "built-in", "corpus", "near" for a near match, or "words" if it is only the words themselves.
+    """
+
+    name: str
+    value: str = ""
+    start: int | None = None
+    end: int | None = None
+    mode: str = "+"
+    confidence: float | None = None
+    parsed: Any = None
+    start_time: float | None = None
+    end_time: float | None = None
+    children: tuple[Concept, ...] = ()
+    source: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """The concept as it stands in a corpus line."""
+        fields = {
+            "concept": self.name,
+            "value": self.value,
+            "start": self.start,
+            "end": self.end,
+            "mode": None if self.mode == "+" else self.mode,
+            "confidence": self.confidence,
+            "start_time": self.start_time,
+            "end_time": self.end_time,
+            "source": self.source,
+            "children": [child.to_json() for child in self.children] or None,
+        }
+        return {key: value for key, value in fields.items() if value is not None}
+
+
+class PatternEdit(NamedTuple):
+    """One difference between the words and a pattern.
+
+    `kind` is "added", "dropped" or "changed". `start` and `end` are the span of what was said, empty for "dropped".
+    `expected` is the pattern's own word or `<concept>`, empty for "added".
+    """
+
+    kind: str
+    start: int
+    end: int
+    expected: str = ""
+
+
+class Parse(NamedTuple):
+    """The pattern that a reading follows. `place` is its file and line, and `edits` is empty if it fits exactly."""
+
+    intent: str
+    place: str
+    edits: tuple[PatternEdit, ...] = ()
 
 
 class Reading(NamedTuple):
@@ -12,6 +69,7 @@ class Reading(NamedTuple):
     `probability` sums every path that gives these concepts and values. `words`, the spans and `cost` (negative natural
     log, unnormalised) are those of the best such path; `scores` are the parts of that cost before weighting.
     After a CRF or a rescorer, that path also carries, in its `bias`, the other lattice paths with its words.
+    `unexplained` has the spans of words that no concept, pattern or learned context accounts for.
     """
 
     words: tuple[str, ...]
@@ -19,6 +77,8 @@ class Reading(NamedTuple):
     probability: float
     cost: float = 0.0
     scores: Mapping[str, float] = {}
+    parse: Parse | None = None
+    unexplained: tuple[tuple[int, int], ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         concepts = [concept.to_json() for concept in self.concepts]
@@ -58,6 +118,16 @@ class Result(NamedTuple):
     @property
     def concepts(self) -> tuple[Concept, ...]:
         return self.nbest[0].readings[0].concepts
+
+    @property
+    def matched(self) -> bool:
+        """Whether the words are, exactly, a sentence of a pattern."""
+        parse = self.nbest[0].readings[0].parse
+        return parse is not None and not parse.edits
+
+    @property
+    def unexplained(self) -> tuple[tuple[int, int], ...]:
+        return self.nbest[0].readings[0].unexplained
 
     def to_json(self) -> dict[str, Any]:
         """A corpus line for the answer, with the confidences and the n-best added."""

@@ -7,7 +7,7 @@ import pytest
 
 import slufst
 from slufst.bundled.building import NAMES, build
-from slufst.corpus.spelling import SPELLINGS
+from slufst.languages.spelling import SPELLINGS
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 NOW = datetime(2027, 4, 2, 9)

@@ -6,22 +6,22 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-from slufst.batch import spread
+from slufst._plumbing.batch import spread
+from slufst._plumbing.source import MEGABYTE
+from slufst._plumbing.workers import Task
 from slufst.cli.failures import failure_line
 from slufst.cli.layout import describe
 from slufst.cli.reader import Reader, is_recording
 from slufst.cli.terminal import print_error, warn
-from slufst.corpus.source import MEGABYTE
 from slufst.errors import InputError
 from slufst.lattice.formats.text import typed_lattices
 from slufst.lattice.lattice import Lattice
 from slufst.model import Model
 from slufst.progress import track
-from slufst.workers import Task
 
-Item: TypeAlias = str | Lattice | InputError
+type Item = str | Lattice | InputError
 """A file that a worker reads for itself, or one utterance already read."""
 
 WHOLE_FILE_BYTES = MEGABYTE

@@ -77,7 +77,7 @@ def decode(
     from slufst.lattice.formats.common import Settings
     from slufst.lattice.reading import input_files
     from slufst.model import load
-    from slufst.ngram.reading import read_lm
+    from slufst.ngram.lm_files import read_lm
 
     loaded = load(model)
     decoding["lm"] = None if lm is None else read_lm(lm)

@@ -37,7 +37,7 @@ def exit_if_any_failed() -> None:
     context.exit(int(context.meta.get("failed", False)))
 
 
-def decode_each(
+def decode_each[Item: _Named, Answer](
     items: Iterable[Item | InputError], decode: Callable[[Item], Answer], as_json: bool
 ) -> Iterator[Answer]:
     """The answer to each item. One that fails is reported and passed over."""

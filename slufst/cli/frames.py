@@ -51,7 +51,7 @@ def train(
     **settings: Any,
 ) -> None:
     """Learn frames from a CORPUS whose lines have "concepts", and "audio" or words."""
-    from slufst.corpus.reading import read_corpus
+    from slufst.corpus.corpus_files import read_corpus
     from slufst.frames import read_formulas, train_frames
     from slufst.lattice.reading import read_lattices
     from slufst.units import load_units
@@ -105,8 +105,8 @@ def decode(
 
 
 def _results(
-    model: "FrameModel", inputs: tuple[str, ...], texts: tuple[str, ...], as_json: bool, reading: dict[str, Any]
-) -> Iterable["FrameResult"]:
+    model: FrameModel, inputs: tuple[str, ...], texts: tuple[str, ...], as_json: bool, reading: dict[str, Any]
+) -> Iterable[FrameResult]:
     from slufst.audio import AUDIO_SUFFIXES
     from slufst.lattice.formats.text import typed_lattices
     from slufst.lattice.reading import scan_lattices

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from slufst.cli.terminal import printable
-from slufst.corpus.utterance import Concept
-from slufst.result import Result
+from slufst.result import Concept, Result
 
 INDENT = "  "
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from slufst._plumbing.source import MEGABYTE, Source, file_id
 from slufst.audio import AUDIO_SUFFIXES
 from slufst.cli.terminal import warn
-from slufst.corpus.source import MEGABYTE, Source, file_id
 from slufst.errors import InputError, SlufstError
 from slufst.lattice.formats.common import Lattices, Settings
 from slufst.lattice.reading import scan_file, scan_source
@@ -60,7 +60,7 @@ class Reader:
             examples = ", ".join(words[:WORDS_NAMED]) + ("..." if len(words) > WORDS_NAMED else "")
             warn(f"the dictionary lacks {len(words)} of the model's words, which cannot be heard: {examples}")
 
-    def _recogniser(self) -> "Recogniser | SlufstError":
+    def _recogniser(self) -> Recogniser | SlufstError:
         """This thread's recogniser, or why there can be none."""
         from slufst.recogniser import Recogniser
 
@@ -85,5 +85,5 @@ def _stdin_pieces(before_waiting: Callable[[], None]) -> Iterator[bytes]:
 def _stdin_is_ready() -> bool:
     try:
         return bool(select.select([sys.stdin], [], [], 0)[0])
-    except (OSError, ValueError):  # Windows cannot tell
+    except OSError, ValueError:  # Windows cannot tell
         return False

@@ -46,23 +46,23 @@ def score(reference: str, hypotheses: str, by_concept: bool, alignments: bool, a
         print_table(*table(scored))
 
 
-def _has_error(edits: "Sequence[Edit[Any]]") -> bool:
+def _has_error(edits: Sequence[Edit[Any]]) -> bool:
     return any(edit.kind != "correct" for edit in edits)
 
 
-def _breakdown_json(scored: "Score") -> dict[str, Any]:
+def _breakdown_json(scored: Score) -> dict[str, Any]:
     return {
         "by_concept": {name: counts.to_json() for name, counts in scored.by_concept.items()},
         "confusions": [confusion._asdict() for confusion in scored.confusions],
     }
 
 
-def _alignments_json(pair: "Pair") -> dict[str, Any]:
+def _alignments_json(pair: Pair) -> dict[str, Any]:
     concepts = [(kind, wanted and wanted.to_json(), given and given.to_json()) for kind, wanted, given in pair.concepts]
     return {"id": pair.id, "words": pair.words, "concepts": concepts}
 
 
-def _columns(edits: "Sequence[Edit[Any]]", spell: Callable[[Any], str]) -> list[str]:
+def _columns(edits: Sequence[Edit[Any]], spell: Callable[[Any], str]) -> list[str]:
     """The reference above the hypothesis, and S, D or I under each error."""
     from rich.cells import cell_len, set_cell_size
 

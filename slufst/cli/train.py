@@ -53,7 +53,7 @@ def train(
         raise click.UsageError("name a CORPUS, a --grammar or a --lexicon")
     options.check_output(Path(output), [*corpus, *dev, *lattices, *grammars, *lexicons])
     from slufst import training
-    from slufst.corpus.reading import read_corpus
+    from slufst.corpus.corpus_files import read_corpus
     from slufst.lattice.reading import read_lattices
 
     began = time.monotonic()
@@ -75,13 +75,13 @@ def train(
     click.echo(f"Wrote {printable(output)} ({size}) in {took} from {used}: {_summary(model)}", err=True)
 
 
-def _noting_ids(lattices: "Iterable[Lattice]", ids: set[str]) -> "Iterator[Lattice]":
+def _noting_ids(lattices: Iterable[Lattice], ids: set[str]) -> Iterator[Lattice]:
     for lattice in lattices:
         ids.add(lattice.id)
         yield lattice
 
 
-def _summary(model: "Model") -> str:
+def _summary(model: Model) -> str:
     tagger = "neural" if model.neural else "CRF" if model.crf else "HMM"
     intents = [name for name in model.intents.names if name] if model.intents else []
     learnt = _counts({"concept": len(model.concepts.names), "intent": len(intents)})

@@ -62,7 +62,7 @@ def decode(inputs: tuple[str, ...], model: str, lattices: str | None, beam: floa
 
     loaded = load_units(model)
 
-    def transcribe(utterance: "Utterance") -> "Lattice":
+    def transcribe(utterance: Utterance) -> Lattice:
         lattice = loaded.lattice(recordings_of([utterance])[0], beam if lattices else 0)
         words = lattice.best_path().words
         concepts = [concept._replace(start=None, end=None).to_json() for concept in utterance.concepts]

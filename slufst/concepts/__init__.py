@@ -1,1 +1,1 @@
-"""The phrases that say each concept: from grammars, lexicons or a corpus."""
+"""The union of all concepts, and their induction from a corpus."""

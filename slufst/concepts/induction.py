@@ -2,13 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
 
 from slufst.corpus.utterance import Utterance
-from slufst.ngram.acceptor import Acceptor
+from slufst.fst.acceptor import Acceptor
 from slufst.ngram.kneser_ney import estimate
 
-Phrase: TypeAlias = tuple[str, ...]
+type Phrase = tuple[str, ...]
 
 PHRASE_ORDER = 3
 SHARED_FRACTION = 0.5

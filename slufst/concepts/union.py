@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Bytes, Ints, Records
-from slufst.jit import kernel
-from slufst.ngram.acceptor import Acceptor
-from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN, Automaton, may_open, step
-from slufst.storage import check_indices
-from slufst.taggers.tagging import BEGINS, CONTINUES, ENDS
+from slufst._plumbing.arrays import Bytes, Ints, Records
+from slufst._plumbing.jit import kernel
+from slufst.fst.acceptor import Acceptor
+from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN, Automaton, may_open, step
+from slufst.storage.checks import check_indices
 
 CLASS = np.dtype([("start", "i4"), ("concept", "i4"), ("column", "i4")])
 LONGEST_MATCH = 24
+BEGINS, CONTINUES, ENDS = 1, 2, 4  # bits of a match: where a word stands in a known phrase
 
 
 class Matcher(NamedTuple):
@@ -60,7 +60,7 @@ class ConceptUnion:
     def labels(self, words: Collection[str]) -> Ints:
         return np.fromiter(map(self.label, words), np.int32, len(words))
 
-    def with_classes(self, classes: Sequence[tuple[Acceptor, int, int]]) -> "ConceptUnion":
+    def with_classes(self, classes: Sequence[tuple[Acceptor, int, int]]) -> ConceptUnion:
         """A copy with more classes, each given as (phrases, concept, column)."""
         labels = dict(self._labels)
         parts = [

@@ -3,17 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import zip_longest
-from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from slufst.arrays import Bytes, Ints
+from slufst._plumbing.arrays import Bytes, Ints
+from slufst._plumbing.jit import kernel
 from slufst.errors import UsageError
-from slufst.jit import kernel
 
 Item = TypeVar("Item")
-Kind: TypeAlias = Literal["correct", "substitution", "deletion", "insertion"]
-Key: TypeAlias = Callable[[Item], Hashable]
+type Kind = Literal["correct", "substitution", "deletion", "insertion"]
+type Key[Item] = Callable[[Item], Hashable]
 
 SUBSTITUTION_COST, GAP_COST = 4, 3  # those of NIST's sclite
 MAX_ITEMS = 20_000  # a side; the table of moves then takes 400 MB
@@ -21,7 +21,7 @@ MAX_ITEMS = 20_000  # a side; the table of moves then takes 400 MB
 _PAIR, _DELETE, _INSERT = range(3)
 
 
-class Edit(NamedTuple, Generic[Item]):
+class Edit[Item](NamedTuple):
     """One column of an alignment. A deletion has no `hypothesis`, an insertion no `reference`."""
 
     kind: Kind
@@ -38,7 +38,7 @@ class Counts(NamedTuple):
     insertions: int = 0
 
     @classmethod
-    def of(cls, edits: Iterable[Edit[Any]]) -> "Counts":
+    def of(cls, edits: Iterable[Edit[Any]]) -> Counts:
         kinds = Counter(edit.kind for edit in edits)
         return cls(kinds["correct"], kinds["substitution"], kinds["deletion"], kinds["insertion"])
 
@@ -59,7 +59,7 @@ class Counts(NamedTuple):
         return {"reference": self.reference, **self._asdict(), "errors": self.errors}
 
 
-def align(reference: Sequence[Item], hypothesis: Sequence[Item], key: Key[Item]) -> list[Edit[Item]]:
+def align[Item](reference: Sequence[Item], hypothesis: Sequence[Item], key: Key[Item]) -> list[Edit[Item]]:
     """The alignment that sclite makes. Items match when their keys are equal.
 
     It is not always the one with fewest errors: a substitution costs 4 and a gap 3. On a tie, reading from the end,
@@ -107,7 +107,7 @@ def _choose_moves(wanted: Ints, given: Ints, costs: Ints, moves: Bytes) -> None:
             costs[column], moves[row, column] = best, move
 
 
-def align_unordered(
+def align_unordered[Item](
     reference: Sequence[Item], hypothesis: Sequence[Item], key: Key[Item], kin: Key[Item]
 ) -> list[Edit[Item]]:
     """The alignment with fewest errors when order means nothing. Substitutions pair items of one `kin` first."""
@@ -120,7 +120,7 @@ def align_unordered(
     return edits
 
 
-def _pair_off(
+def _pair_off[Item](
     left: Sequence[Item], right: Sequence[Item], key: Key[Item]
 ) -> tuple[list[tuple[Item, Item]], list[Item], list[Item]]:
     """The pairs with equal keys, and what remains of each side."""

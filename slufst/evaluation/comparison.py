@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Ints
-from slufst.batch import spread
-from slufst.corpus.normalise import is_hesitation, normalise
-from slufst.corpus.reading import Corpus, read_corpus
+from slufst._plumbing.arrays import Ints
+from slufst._plumbing.batch import spread
+from slufst._plumbing.files import StrPath
+from slufst._plumbing.workers import Task
+from slufst.corpus.corpus_files import Corpus, read_corpus
 from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError, UsageError
 from slufst.evaluation.alignment import Counts
@@ -20,14 +21,13 @@ from slufst.evaluation.oracle import OraclePoint, oracle_curve
 from slufst.evaluation.scoring import Score, score
 from slufst.evaluation.significance import Gain, Interval, bootstrap_interval, paired_gain
 from slufst.evaluation.trial import INTEGRATED, SEQUENTIAL, Outcome, Trial
-from slufst.files import StrPath
+from slufst.languages.normalise import is_hesitation, normalise
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.reading import scan_lattices
 from slufst.model import Model, load
 from slufst.ngram.kneser_ney import estimate
-from slufst.ngram.reading import LanguageModel, read_lm
+from slufst.ngram.lm_files import LanguageModel, read_lm
 from slufst.progress import track
-from slufst.workers import Task
 
 FUSION_FACTORS = (0.0, 0.5, 0.8, 1.0)
 LIST_SIZE = 32

@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 from pathlib import Path
 
+from slufst._plumbing.source import file_id
+from slufst.corpus.corpus_files import Corpus, read_corpus
 from slufst.corpus.formats.tagged import sequence_folder
-from slufst.corpus.reading import Corpus, read_corpus
-from slufst.corpus.source import file_id
-from slufst.corpus.utterance import Concept, Utterance
+from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError
 from slufst.evaluation.alignment import Edit, Key, align, align_unordered
-from slufst.result import Result
+from slufst.result import Concept, Result
 
 _label = attrgetter("name")
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Ints
+from slufst._plumbing.arrays import Ints
+from slufst._plumbing.jit import kernel
 from slufst.evaluation.alignment import Counts
 from slufst.evaluation.matching import Pair, align_concepts, fold, meaning
-from slufst.jit import kernel
 from slufst.lattice.lattice import Lattice
 from slufst.result import Reading, Result
 

@@ -10,12 +10,12 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
+from slufst._plumbing.files import StrPath, atomic_write
 from slufst.errors import InputError
 from slufst.evaluation import figures, tables
 from slufst.evaluation.alignment import Counts, Edit, Item
 from slufst.evaluation.comparison import Change, Comparison
 from slufst.evaluation.scoring import describe, describe_all
-from slufst.files import StrPath, atomic_write
 
 CHANGES_SHOWN = 200
 

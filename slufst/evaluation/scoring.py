@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slufst.corpus.reading import Corpus
-from slufst.corpus.utterance import Concept
+from slufst.corpus.corpus_files import Corpus
 from slufst.evaluation.alignment import Counts, Edit
 from slufst.evaluation.matching import Pair, pair_up
+from slufst.result import Concept
 
 CALIBRATION_BINS = 10
 
 
-def score(reference: Corpus, hypotheses: Corpus) -> "Score":
+def score(reference: Corpus, hypotheses: Corpus) -> Score:
     """Score `hypotheses` against `reference`. Each is the path of a corpus, or utterances, results or corpus lines.
 
     They are matched by id, or in order when one side has no ids. A missing hypothesis counts as deletions, and one

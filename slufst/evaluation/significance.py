@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Ints
+from slufst._plumbing.arrays import Ints
 
 BOOTSTRAP_SAMPLES = 5_000
 PERMUTATIONS = 100_000

@@ -76,7 +76,7 @@ def unmatched(score: Score, answer: str = "hypothesis") -> list[str]:
     ]
 
 
-def modes(comparison: "Comparison") -> Table:
+def modes(comparison: Comparison) -> Table:
     rows = [
         (
             f"{row.fusion:g}{'*' * row.oracle}",
@@ -95,7 +95,7 @@ def modes(comparison: "Comparison") -> Table:
     return Table(title, ("Fusion", "Mode", "WER", "CER", "CER gain", "p"), rows, 2, tuple(notes))
 
 
-def oracle_lists(comparison: "Comparison") -> Table:
+def oracle_lists(comparison: Comparison) -> Table:
     lists, first = comparison.lists, comparison.rows[0]
     rows = []
     for plain in lists["plain"]:

@@ -10,7 +10,7 @@ from slufst.evaluation.matching import Pair, is_transcribed
 from slufst.evaluation.oracle import ListErrors, flatten, lattice_word_errors, list_errors
 from slufst.lattice.lattice import Lattice
 from slufst.model import Model
-from slufst.ngram.reading import LanguageModel
+from slufst.ngram.lm_files import LanguageModel
 from slufst.result import Reading, Result
 
 SEQUENTIAL: Final = "sequential"

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints
-from slufst.corpus.normalise import pieces
+from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.jit import kernel
 from slufst.errors import InputError
-from slufst.jit import kernel
+from slufst.languages.normalise import pieces
 from slufst.lattice.lattice import Lattice
-from slufst.units.model import UnitModel
+from slufst.units.unit_model import UnitModel
 
 POSITIONS = 5
 FRAMES_PER_STEP = 2

@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
+from slufst._plumbing.files import StrPath, read_text
 from slufst.errors import GrammarError
-from slufst.files import StrPath, read_text
 
 MAX_TOKENS = 200
 MAX_WEIGHT = 1000.0
@@ -38,10 +38,10 @@ class Atom(NamedTuple):
 
 class Compound(NamedTuple):
     connective: str
-    parts: tuple["Node", ...]
+    parts: tuple[Node, ...]
 
 
-Node: TypeAlias = Atom | Compound
+type Node = Atom | Compound
 
 
 class Formula(NamedTuple):

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints
-from slufst.jit import kernel
+from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.jit import kernel
 
 SILENT = -1
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats
+from slufst._plumbing.arrays import Floats
 from slufst.frames.formulas import Atom, Compound, Formula, Node, Term, atoms
 from slufst.frames.inference import Factor
 from slufst.frames.schema import INTENT, NULL, Schema

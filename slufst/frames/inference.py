@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats
+from slufst._plumbing.arrays import Floats
 from slufst.errors import UsageError
 from slufst.frames.schema import Frame
 
 MAX_EXACT_TABLE = 1 << 20
 
-Scope: TypeAlias = tuple[int, ...]
+type Scope = tuple[int, ...]
 
 
 class Factor(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints
+from slufst._plumbing.arrays import Floats, Ints
 from slufst.frames.forward_backward import SILENT, Posteriors, forward_backward
 
 # Stay in a state, go on to the next, or skip one.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from slufst.frames.phrases import Hearing
+from slufst.frames.order import Hearing
 
 # Shares of a typical command's match. Text is let off more lightly, as it may well hold a few new words.
 _SPEECH_BAR = 0.78

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError
@@ -11,7 +10,7 @@ from slufst.errors import InputError
 INTENT = 0
 NULL = 0
 
-Frame: TypeAlias = tuple[int, ...]
+type Frame = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Schema:
     slots: dict[str, tuple[str, ...]]
 
     @classmethod
-    def of(cls, utterances: Sequence[Utterance]) -> "Schema":
+    def of(cls, utterances: Sequence[Utterance]) -> Schema:
         """The intents, slots and values that occur in a corpus, sorted."""
         values: dict[str, set[str]] = {}
         for utterance in utterances:

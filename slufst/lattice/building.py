@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from slufst.arrays import Floats, Ints
-from slufst.corpus.utterance import Concept
+from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.errors import InputError
-from slufst.jit import kernel, lean_kernel
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.words import spoken
+from slufst.lattice.spoken import spoken
+from slufst.result import Concept
 
 MAX_ARCS = 5_000_000
 MAX_COST = 1e30
@@ -34,10 +34,10 @@ class Arcs(NamedTuple):
     language: Floats
     times: Floats | None
 
-    def take(self, chosen: Ints) -> "Arcs":
+    def take(self, chosen: Ints) -> Arcs:
         return Arcs._make(None if column is None else column.take(chosen, axis=0) for column in self)
 
-    def join(self, other: "Arcs") -> "Arcs":
+    def join(self, other: Arcs) -> Arcs:
         return Arcs._make(None if ours is None else np.concatenate([ours, more]) for ours, more in zip(self, other))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components, dijkstra
 
-from slufst.arrays import Floats, Ints
+from slufst._plumbing.arrays import Floats, Ints
 from slufst.errors import InputError
 from slufst.lattice.building import MAX_COST, Arcs
 

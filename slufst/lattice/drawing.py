@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from slufst.corpus.utterance import Concept
+from slufst._plumbing.files import StrPath, atomic_write
 from slufst.errors import SlufstError, UsageError
-from slufst.files import StrPath, atomic_write
 from slufst.lattice.lattice import BestPath, Lattice
 from slufst.lattice.operations import distances
+from slufst.result import Concept
 
 MAX_STEPS = 300_000
 DOT_SUFFIXES = (".dot", ".gv")
@@ -37,7 +37,7 @@ class _Node:
     word: str
     share: float = 0.0
     position: int | None = None
-    children: dict[str, "_Node"] = field(default_factory=dict)
+    children: dict[str, _Node] = field(default_factory=dict)
 
 
 def best_strings(lattice: Lattice, count: int, beam: float = math.inf) -> list[BestPath]:

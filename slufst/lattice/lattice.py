@@ -3,17 +3,19 @@
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints
-from slufst.corpus.utterance import Concept
-from slufst.files import StrPath
-from slufst.lattice.words import spoken_words
+from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.files import StrPath
+from slufst.lattice.spoken import spoken_words
+from slufst.result import Concept
 
 _ARC_FIELDS = ("source", "target", "label", "acoustic", "language")
 _SHORT_PATH = 100
+OWN_LM = "LM"  # the kind of a lattice that has its recogniser's LM scores
 
 
 class BestPath(NamedTuple):
@@ -40,6 +42,8 @@ class Lattice:
         has_lm: whether the costs already account for language. If not, a model supplies its word LM.
         times: start and end of each arc's word in seconds, shape (arcs, 2), NaN where unknown.
         cost_scale: what a path's cost is multiplied by to give it in its file's own units, such as HTK's `lmscale`.
+        origin: names a source whose scores need weights of their own, such as "CTC"; else it is empty.
+        expect, now: the input's own values for those options of `Model.decode`.
     """
 
     words: tuple[str, ...]
@@ -53,6 +57,9 @@ class Lattice:
     id: str = ""
     context: tuple[Concept, ...] = ()
     cost_scale: float = 1.0
+    origin: str = ""
+    expect: tuple[str, ...] = ()
+    now: datetime | None = None
 
     def __post_init__(self) -> None:
         self.__dict__.update({name: _read_only(getattr(self, name)) for name in _ARC_FIELDS})
@@ -62,7 +69,7 @@ class Lattice:
         self.__post_init__()
 
     @classmethod
-    def from_words(cls, words: Sequence[str], id: str = "", context: tuple[Concept, ...] = ()) -> "Lattice":
+    def from_words(cls, words: Sequence[str], id: str = "", context: tuple[Concept, ...] = ()) -> Lattice:
         """The lattice whose only path is `words`."""
         labels = {"": 0}
         label = tuple([labels.setdefault(word, len(labels)) for word in words]) or (0,)
@@ -72,12 +79,12 @@ class Lattice:
         return lattice
 
     @classmethod
-    def from_text(cls, text: str, id: str = "", context: tuple[Concept, ...] = ()) -> "Lattice":
+    def from_text(cls, text: str, id: str = "", context: tuple[Concept, ...] = ()) -> Lattice:
         """The lattice whose only path is `text`, split at whitespace, less silence and boundary marks."""
         return cls.from_words(spoken_words(text.split()), id, context)
 
     @classmethod
-    def from_fst(cls, fst: Any, symbols: StrPath | Mapping[int, str] | None = None, id: str = "") -> "Lattice":
+    def from_fst(cls, fst: Any, symbols: StrPath | Mapping[int, str] | None = None, id: str = "") -> Lattice:
         """The lattice of a `pynini.Fst`'s output side. `symbols` names its labels if it has no table attached."""
         from slufst.lattice.formats.openfst import lattice_from_pynini
 
@@ -85,8 +92,8 @@ class Lattice:
 
     def to_fst(self) -> Any:
         """A tropical `pynini.Fst` acceptor weighted by `cost`, with the words as its symbols."""
+        from slufst.fst.openfst_bytes import to_pynini
         from slufst.lattice.formats.openfst import flatten
-        from slufst.lattice.openfst_bytes import to_pynini
 
         return to_pynini(flatten(self))
 
@@ -108,7 +115,7 @@ class Lattice:
 
         return posteriors(self)
 
-    def prune(self, beam: float) -> "Lattice":
+    def prune(self, beam: float) -> Lattice:
         """The lattice of the arcs that lie on a path at most `beam` dearer than the best."""
         from slufst.lattice.operations import prune
 
@@ -116,6 +123,11 @@ class Lattice:
 
     def __repr__(self) -> str:
         return f"<Lattice {self.id!r}: {self.num_states} states, {self.num_arcs} arcs>"
+
+    @property
+    def kind(self) -> str:
+        """Which of a model's weights and calibrations suit its scores."""
+        return self.origin or OWN_LM * self.has_lm
 
     @property
     def cost(self) -> Floats:

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints
+from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.jit import kernel
 from slufst.errors import UsageError
-from slufst.jit import kernel
 from slufst.lattice.building import build_lattice
 from slufst.lattice.lattice import Lattice
 

@@ -7,18 +7,17 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
+from slufst._plumbing.files import StrPath
+from slufst._plumbing.source import Source, file_id, open_source
 from slufst.corpus.formats.tagged import WORDS_FILE
-from slufst.corpus.source import Source, file_id, open_source
 from slufst.errors import InputError, UsageError
-from slufst.files import StrPath
 from slufst.lattice.formats.common import FstText, Lattices, Settings
 from slufst.lattice.formats.detection import detect
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.symbols import SymbolSource
+from slufst.lattice.symbol_tables import SymbolSource
 
-Inputs: TypeAlias = StrPath | Iterable[StrPath]
+type Inputs = StrPath | Iterable[StrPath]
 
 _NOT_AN_INPUT = re.compile(
     r"\..*|~\$.*|.*~|(.*\.)?words\.txt|.*\.([io]?syms|md|log)|(readme|license)(\.txt)?|num_jobs|thumbs\.db|desktop\.ini",

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
+from slufst._plumbing.files import StrPath, atomic_write
 from slufst.errors import InputError, UsageError
-from slufst.files import StrPath, atomic_write
+from slufst.fst.openfst_bytes import serialise_far, serialise_fst
 from slufst.lattice.formats.openfst import flatten
 from slufst.lattice.formats.slf_writing import format_slf
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.openfst_bytes import serialise_far, serialise_fst
 
 FORMATS = ("fst", "far", "slf")
 

@@ -10,11 +10,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from slufst.corpus.source import MEGABYTE, NOT_UTF8, Source, open_source
+from slufst._plumbing.files import StrPath, atomic_write
+from slufst._plumbing.source import MEGABYTE, NOT_UTF8, Source, open_source
 from slufst.errors import InputError, UsageError
-from slufst.files import StrPath, atomic_write
-from slufst.ngram.acceptor import Acceptor
-from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN
+from slufst.fst.acceptor import Acceptor
+from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN
 from slufst.ngram.backoff import BEGIN, END, Ngram, Section, Vocabulary, sections_acceptor
 from slufst.progress import track
 
@@ -173,8 +173,8 @@ def _entries(model: Acceptor) -> Iterator[tuple[Ngram, float, float]]:
     yield (BEGIN,), math.inf, states[model.start][3] if model.start else 0.0
     queue = sorted(histories)
     for state in queue:
-        first, stop, fallback, fallback_cost, final = states[state]
-        if fallback < 0 or not math.isclose(final, fallback_cost + states[fallback][4], abs_tol=1e-5):
+        first, stop, fallback, backoff_cost, final = states[state]
+        if fallback < 0 or not math.isclose(final, backoff_cost + states[fallback][4], abs_tol=1e-5):
             yield (*histories[state], END), final, 0.0
         for label, target, cost in arcs[first:stop]:
             ngram = (*histories[state], model.words[label])

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints
-from slufst.ngram.acceptor import Acceptor
-from slufst.ngram.automaton import RESERVED_WORDS, Automaton
+from slufst._plumbing.arrays import Floats, Ints
+from slufst.fst.acceptor import Acceptor
+from slufst.fst.automaton import RESERVED_WORDS, Automaton
 
 BEGIN, END = "<s>", "</s>"
 BEGIN_LABEL, END_LABEL = -2, -1
 
-Ngram: TypeAlias = tuple[str, ...]
+type Ngram = tuple[str, ...]
 
 
 class Section(NamedTuple):

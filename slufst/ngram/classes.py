@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from slufst.arrays import Ints, Records
-from slufst.ngram.acceptor import Acceptor
-from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN
-from slufst.storage import check_finite
+from slufst._plumbing.arrays import Ints, Records
+from slufst.fst.acceptor import Acceptor
+from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN
+from slufst.storage.checks import check_finite
 
 NOVELTY_COST = 9.0  # one unseen word's share of the unknown mass: without it, it would beat every rare known word
 EMISSION = np.dtype([("label", "i4"), ("cost", "f4")])
@@ -46,12 +46,12 @@ class ClassNgram:
     def check(self) -> None:
         """The search relies on a model's own n-grams to take every word, and to be able to end after it."""
         states, arcs = self.tokens.automaton
-        for costs in (states["final"], states["fallback_cost"], arcs["cost"], self.emissions["cost"]):
+        for costs in (states["final"], states["backoff_cost"], arcs["cost"], self.emissions["cost"]):
             check_finite(costs, "an n-gram's cost")
         if not np.array_equal(arcs["label"][: states["stop"][0]], np.arange(1, len(self.tokens.words))):
             raise ValueError("a word has no unigram")
 
-    def with_members(self, members: Mapping[str, tuple[str, float]]) -> "ClassNgram":
+    def with_members(self, members: Mapping[str, tuple[str, float]]) -> ClassNgram:
         """A copy in which those of `members` that were unknown score through their token."""
         known = self._rows
         return replace(self, members=self.members | {word: members[word] for word in members if word not in known})

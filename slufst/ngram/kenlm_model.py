@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from slufst.arrays import Ints
+from slufst._plumbing.arrays import Ints
+from slufst._plumbing.files import StrPath
 from slufst.errors import InputError, require
-from slufst.files import StrPath
-from slufst.ngram.acceptor import Acceptor
-from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN, Automaton
+from slufst.fst.acceptor import Acceptor
+from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN, Automaton
 from slufst.ngram.backoff import END
 from slufst.ngram.spellings import likeliest_spellings
 
@@ -37,7 +37,7 @@ class KenlmModel:
         self._path, self._words = Path(path).resolve(), _stored_words(path)
         self._spellings: dict[str, dict[str, str]] = {}
 
-    def __reduce__(self) -> tuple[type["KenlmModel"], tuple[Path]]:
+    def __reduce__(self) -> tuple[type[KenlmModel], tuple[Path]]:
         """Another process maps the file again."""
         return KenlmModel, (self._path,)
 

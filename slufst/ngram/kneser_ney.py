@@ -4,8 +4,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from slufst.ngram.acceptor import Acceptor
-from slufst.ngram.automaton import RESERVED_WORDS, UNKNOWN
+from slufst.fst.acceptor import Acceptor
+from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN
 from slufst.ngram.backoff import BEGIN, END, Ngram, backoff_acceptor
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)

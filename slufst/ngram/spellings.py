@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from slufst.corpus.normalise import pieces
+from slufst.languages.normalise import pieces
 
 
 def likeliest_spellings(words: Iterable[str], language: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The search: lazy composition of a graph with a Machine, under a beam.
+"""The search: lazy composition of a graph with a ClassLm, under a beam.
 
 The costs that the graph arrives with are its look-ahead. A state that already lies some way behind the best path gets
 only the rest of the beam. Every surviving arc is kept, and each (path, segmentation) pair arises once, so that sums
@@ -9,25 +9,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints, Records
-from slufst.jit import kernel, lean_kernel
-from slufst.search.graph import ARC, weighted
-from slufst.search.machine import (
-    HASH_MULTIPLIER,
+from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst._plumbing.hashing import HASH_MULTIPLIER
+from slufst._plumbing.jit import kernel, lean_kernel
+from slufst.search.class_lm import (
     MEMO,
     MOVE,
     OPENING,
     Beams,
-    Machine,
+    ClassLm,
+    ComposeOptions,
     Pass,
-    Plan,
     find_openings,
     list_moves,
     read_background,
 )
+from slufst.search.graph import ARC, weighted
 from slufst.search.posteriors import best_costs
 from slufst.search.weights import CONCEPTS, SCORES, TAGGER
-from slufst.search.words import LABEL
+from slufst.search.word_table import LABEL
 
 # However wide the beam, a search holds about this many arcs beyond a multiple of its lattice's; it narrows to fit.
 MAX_WORKING_ARCS, MAX_KEPT_ARCS = 1_000_000, 50_000
@@ -37,7 +37,7 @@ _ROUNDING = 1e-6
 _STATE = np.dtype([("history", "i4"), ("entry", "i4"), ("state", "i4"), ("phrase", "i8"), ("cost", "f8")], align=True)
 _LINK = np.dtype(
     [("source", "i4"), ("target", "i4"), ("arc", "i4"), ("entry", "i4"), ("opens", "?"), ("closes", "?"),
-     ("machine_cost", "f4"), ("tag_cost", "f4"), ("phrase", "i8"), ("cost", "f8")],
+     ("lm_cost", "f4"), ("tag_cost", "f4"), ("phrase", "i8"), ("cost", "f8")],
     align=True,
 )  # fmt: skip
 _NODE = np.dtype([("first", "i4"), ("stop", "i4"), ("best", "f8")])
@@ -55,27 +55,32 @@ class _Work(NamedTuple):
 
 
 @kernel
-def compose(graph: Records, words: Ints, tag_costs: Floats, machine: Machine, plan: Plan, lattice_size: int) -> Records:
-    """All paths of `graph` through `machine` that lie within the beams. At least one always survives.
+def compose(
+    graph: Records, words: Ints, tag_costs: Floats, class_lm: ClassLm, options: ComposeOptions, lattice_size: int
+) -> Records:
+    """All paths of `graph` through `class_lm` that lie within the beams. At least one always survives.
 
     `words` is the table that the arcs index. `tag_costs` has a row for each arc that has a word, or no rows.
     """
-    this, beams = Pass(words[:, plan.column], words[:, LABEL], tag_costs, plan.weights, plan.scale), plan.beams
-    before, after = best_costs(graph)
-    capacity, entries = 4096 + 16 * len(graph), len(machine.entries)
+    this_pass, beams = (
+        Pass(words[:, options.column], words[:, LABEL], tag_costs, options.weights, options.scale),
+        options.beams,
+    )
+    forward, backward = best_costs(graph)
+    capacity, entries = 4096 + 16 * len(graph), len(class_lm.entries)
     while True:
         slots = 256
         while slots < min(capacity // 16, 1 << 18):
             slots *= 2
         work = _Work(
-            np.empty(capacity, _STATE), np.empty(capacity, _LINK), np.zeros(len(before), _NODE),
+            np.empty(capacity, _STATE), np.empty(capacity, _LINK), np.zeros(len(forward), _NODE),
             np.zeros(slots, np.int32), np.zeros(min(2 * slots, 4096), MEMO), np.empty(2 * entries + 2, MOVE),
-            np.empty((len(this.rows), entries), OPENING), np.zeros(len(this.rows), np.int32),
+            np.empty((len(this_pass.rows), entries), OPENING), np.zeros(len(this_pass.rows), np.int32),
         )  # fmt: skip
-        state_count, link_count = _expand(graph, before, after, machine, this, beams, work)
+        state_count, link_count = _expand(graph, forward, backward, class_lm, this_pass, beams, work)
         if link_count >= 0:
             links, budget = work.links[:link_count], MAX_KEPT_ARCS + 10 * lattice_size
-            return _trim(graph, work.states[:state_count], links, machine.entries, plan.shares, beams.kept, budget)
+            return _trim(graph, work.states[:state_count], links, class_lm.entries, options.shares, beams.kept, budget)
         if capacity < MAX_WORKING_ARCS + 30 * lattice_size or beams.search < _ROUNDING:
             capacity *= 4
         else:
@@ -89,11 +94,11 @@ def _narrowed(beam: float) -> float:
 
 @lean_kernel
 def _expand(
-    graph: Records, before: Floats, after: Floats, machine: Machine, this: Pass, beams: Beams, work: _Work
+    graph: Records, forward: Floats, backward: Floats, class_lm: ClassLm, this_pass: Pass, beams: Beams, work: _Work
 ) -> tuple[int, int]:
     """Fill `work` node by node. Returns the numbers of states and links, or -1 for both if they do not fit."""
     states, nodes = work.states, work.nodes
-    _set_state(states[0], machine.start, -1, -1, 0, 0.0)
+    _set_state(states[0], class_lm.start, -1, -1, 0, 0.0)
     nodes[0].stop = 1
     state_count, link_count, row, previous = 1, 0, -1, 0
     for index in range(len(graph)):
@@ -101,12 +106,12 @@ def _expand(
         origin, node, row = nodes[arc.source], nodes[arc.target], row + (arc.word > 0)
         if arc.target != previous:
             previous, node.first, node.stop, node.best = arc.target, state_count, state_count, np.inf
-        room = beams.search + _ROUNDING - (before[arc.source] + arc.cost + after[arc.target] - after[0])
+        room = beams.search + _ROUNDING - (forward[arc.source] + arc.cost + backward[arc.target] - backward[0])
         if not room > 0:
             continue
-        arc_cost, limit = weighted(arc, this.weights), origin.best + min(room, beams.node)
-        if arc.word and (len(this.table) or not work.opening_counts[arc.word]):
-            found = find_openings(machine, this, arc.word, row, beams.opening, work.memo, work.openings[arc.word])
+        arc_cost, limit = weighted(arc, this_pass.weights), origin.best + min(room, beams.node)
+        if arc.word and (len(this_pass.table) or not work.opening_counts[arc.word]):
+            found = find_openings(class_lm, this_pass, arc.word, row, beams.opening, work.memo, work.openings[arc.word])
             work.opening_counts[arc.word] = found + 1
         openings = work.openings[arc.word, : max(0, work.opening_counts[arc.word] - 1)]
         for source in range(origin.first, origin.stop):
@@ -116,18 +121,20 @@ def _expand(
             if _is_full(work, node, link_count):
                 return -1, -1
             left, allowance = room - (state.cost - origin.best), node.best + beams.node - state.cost - arc_cost
-            count = list_moves(machine, this, state, arc.word, row, openings, left, allowance, work.memo, work.moves)
+            count = list_moves(
+                class_lm, this_pass, state, arc.word, row, openings, left, allowance, work.memo, work.moves
+            )
             for rank in range(count):
                 move = work.moves[rank]
-                cost = arc_cost + this.scale * move.cost + this.weights[TAGGER] * move.tag_cost
-                cost += this.weights[CONCEPTS] * (state.entry < 0 <= move.entry)
+                cost = arc_cost + this_pass.scale * move.cost + this_pass.weights[TAGGER] * move.tag_cost
+                cost += this_pass.weights[CONCEPTS] * (state.entry < 0 <= move.entry)
                 if state.cost + cost <= node.best + beams.node:
                     link = work.links[link_count]
                     link.source, link.arc, link.cost = source, index, cost
-                    _link(link, state, move, _extend_phrase(machine, state, move, arc))
+                    _link(link, state, move, _extend_phrase(class_lm, state, move, arc))
                     link.target = _merge(work, node, move, link.phrase, state.cost + cost)
                     state_count, link_count = node.stop, link_count + 1
-    return _finish(machine, this, work, state_count, link_count)
+    return _finish(class_lm, this_pass, work, state_count, link_count)
 
 
 @lean_kernel
@@ -139,15 +146,15 @@ def _is_full(work: _Work, node: Any, link_count: int) -> bool:
 @lean_kernel
 def _link(link: Any, state: Any, move: Any, phrase: int) -> None:
     link.entry, link.opens, link.closes = move.entry, state.entry < 0 <= move.entry, move.state < 0 <= move.entry
-    link.machine_cost, link.tag_cost, link.phrase = move.cost, move.tag_cost, phrase
+    link.lm_cost, link.tag_cost, link.phrase = move.cost, move.tag_cost, phrase
 
 
 @lean_kernel
-def _extend_phrase(machine: Machine, state: Any, move: Any, arc: Any) -> int:
+def _extend_phrase(class_lm: ClassLm, state: Any, move: Any, arc: Any) -> int:
     """States inside a concept are kept apart by the words read, so that each closing arc has one value."""
     if move.entry < 0 or arc.word == arc.token == 0:
         return int(state.phrase)
-    phrase = state.phrase if state.entry >= 0 else machine.entries[move.entry].concept + 1
+    phrase = state.phrase if state.entry >= 0 else class_lm.entries[move.entry].concept + 1
     phrase = phrase * HASH_MULTIPLIER + (arc.word + (arc.token << 32))
     return int((phrase ^ phrase >> 29) * HASH_MULTIPLIER)
 
@@ -178,7 +185,7 @@ def _set_state(state: Any, history: int, entry: int, phrase_state: int, phrase: 
 
 
 @lean_kernel
-def _finish(machine: Machine, this: Pass, work: _Work, state_count: int, link_count: int) -> tuple[int, int]:
+def _finish(class_lm: ClassLm, this_pass: Pass, work: _Work, state_count: int, link_count: int) -> tuple[int, int]:
     """Join the last node's states to one final state, paying for the end of the sentence."""
     end = work.states[state_count]
     end.cost = np.inf
@@ -186,13 +193,13 @@ def _finish(machine: Machine, this: Pass, work: _Work, state_count: int, link_co
         state, link = work.states[source], work.links[link_count]
         if state.entry < 0:
             link.source, link.target, link.arc, link.entry = source, state_count, -1, -1
-            link.machine_cost, link.tag_cost, link.opens, link.closes = (
-                machine.states[state.history].final,
+            link.lm_cost, link.tag_cost, link.opens, link.closes = (
+                class_lm.states[state.history].final,
                 0,
                 False,
                 False,
             )
-            link.cost = this.scale * link.machine_cost
+            link.cost = this_pass.scale * link.lm_cost
             end.cost, link_count = min(end.cost, state.cost + link.cost), link_count + 1
     return state_count + 1, link_count
 
@@ -202,14 +209,14 @@ def _trim(
     graph: Records, states: Records, links: Records, entries: Records, shares: Any, beam: float, budget: int
 ) -> Records:
     """The graph of the links that lie on a path within `beam` of the best; of fewer, if those are over `budget`."""
-    after, behind = np.empty(len(states)), np.empty(len(links))
+    backward, behind = np.empty(len(states)), np.empty(len(links))
     for state in range(len(states)):
-        after[state] = np.inf
-    after[-1] = 0.0
+        backward[state] = np.inf
+    backward[-1] = 0.0
     for index in range(len(links) - 1, -1, -1):
         link = links[index]
-        after[link.source] = min(after[link.source], after[link.target] + link.cost)
-        behind[index] = states[link.source].cost + link.cost + after[link.target] - states[-1].cost
+        backward[link.source] = min(backward[link.source], backward[link.target] + link.cost)
+        behind[index] = states[link.source].cost + link.cost + backward[link.target] - states[-1].cost
     while True:
         arrivals, count = np.zeros(len(states), np.int32), 0
         for index in range(len(links)):
@@ -242,20 +249,20 @@ def _write_arc(result: Records, position: int, graph: Records, link: Any, entrie
     arc.concept = entries[link.entry].concept if link.entry >= 0 else -1
     arc.opens, arc.closes, arc.phrase, arc.cost = link.opens, link.closes, link.phrase, link.cost
     for score in range(SCORES):
-        arc.scores[score] += shares[score] * link.machine_cost
+        arc.scores[score] += shares[score] * link.lm_cost
     arc.scores[TAGGER] += link.tag_cost
     arc.scores[CONCEPTS] += link.opens
 
 
 @kernel
-def estimate_costs(graph: Records, words: Ints, machine: Machine, plan: Plan) -> None:
+def estimate_costs(graph: Records, words: Ints, class_lm: ClassLm, options: ComposeOptions) -> None:
     """Set a first look-ahead: price each word after the best history of its source, the only one kept."""
-    histories, before = np.zeros(graph[-1].target + 1, np.int32), np.zeros(graph[-1].target + 1)
-    histories[0], previous, memo = machine.start, 0, np.zeros(2048, MEMO)
+    histories, forward = np.zeros(graph[-1].target + 1, np.int32), np.zeros(graph[-1].target + 1)
+    histories[0], previous, memo = class_lm.start, 0, np.zeros(2048, MEMO)
     for arc in graph:
         history, cost = histories[arc.source], 0.0
         if arc.word:
-            history, cost = read_background(machine, memo, history, words[arc.word, plan.column])
-        arc.cost = weighted(arc, plan.weights) + plan.scale * cost
-        if arc.target != previous or before[arc.source] + arc.cost < before[arc.target]:
-            previous, histories[arc.target], before[arc.target] = arc.target, history, before[arc.source] + arc.cost
+            history, cost = read_background(class_lm, memo, history, words[arc.word, options.column])
+        arc.cost = weighted(arc, options.weights) + options.scale * cost
+        if arc.target != previous or forward[arc.source] + arc.cost < forward[arc.target]:
+            previous, histories[arc.target], forward[arc.target] = arc.target, history, forward[arc.source] + arc.cost

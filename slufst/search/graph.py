@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints, Records
-from slufst.jit import kernel, lean_kernel
+from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.search.weights import BIAS, SCORES, WORDS
 
 ARC = np.dtype(

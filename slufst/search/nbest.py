@@ -1,18 +1,18 @@
 """The structured n-best: the best strings of concept labels, and for each its best readings."""
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
-from slufst.arrays import Floats, Ints, Records
-from slufst.calibration import calibrated, doubt_of
-from slufst.jit import kernel, lean_kernel, thin_kernel
+from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst._plumbing.jit import kernel, lean_kernel, thin_kernel
+from slufst.search.calibration import calibrated, doubt_of
 from slufst.search.graph import Paths
-from slufst.search.phrases import Valued, with_values
 from slufst.search.risk import minimum_risk
 from slufst.search.strings import any_labels, most_probable
+from slufst.search.valued_graph import Valued, with_values
 from slufst.search.weights import SCORES
 
 RISK_READINGS = 40
@@ -24,7 +24,7 @@ _NO_SCORES = (0.0,) * SCORES
 #   Readings: the probability, where its tokens and its concepts stop, the cost, and the scores.
 #   Tokens.
 #   Concepts: the symbol, the span in its reading's tokens, the confidence, and its first and last lattice arcs.
-Listing: TypeAlias = tuple[list[Any], list[int], list[tuple[int, int, int, float, int, int]]]
+type Listing = tuple[list[Any], list[int], list[tuple[int, int, int, float, int, int]]]
 
 
 @kernel
@@ -37,19 +37,19 @@ def structured(
     Also returns each label string's probability and where its readings stop; and the first reading's confidence.
     """
     valued, listing, groups = with_values(graph, value_records), _empty_listing(), [(0.0, 0)][:0]
-    graph, symbols, before, _ = valued
+    graph, symbols, forward, _ = valued
     labels, leading = np.empty(len(graph), np.int32), any_labels()
     for index in range(len(graph)):
         labels[index] = (graph[index].concept + 1) * graph[index].closes
     if by_risk:
-        leading = _list_safest(listing, valued, labels, depth, curves[0])
-        own = most_probable(graph, before, labels, 1, leading)
+        leading = _list_minimum_risk(listing, valued, labels, depth, curves[0])
+        own = most_probable(graph, forward, labels, 1, leading)
         groups.append((_probability(valued, own, 0) if len(own.costs) else listing[0][0][0], len(listing[0])))
-    strings = most_probable(graph, before, labels, count if count > len(groups) else 0, any_labels())
+    strings = most_probable(graph, forward, labels, count if count > len(groups) else 0, any_labels())
     for index in range(len(strings.costs)):
         string = _along(strings, index, labels)
         if len(groups) < count and not _equal(string, leading):
-            readings = most_probable(graph, before, symbols, depth if _has_rivals(valued, string) else 0, string)
+            readings = most_probable(graph, forward, symbols, depth if _has_rivals(valued, string) else 0, string)
             for rank in range(len(readings.costs)):
                 _list(listing, valued, readings, rank, curves[0])
             if len(readings.costs) == 0:
@@ -72,14 +72,14 @@ def _empty_listing() -> Listing:
 
 
 @thin_kernel
-def _list_safest(listing: Listing, valued: Valued, labels: Ints, depth: int, curve: Floats) -> Ints:
+def _list_minimum_risk(listing: Listing, valued: Valued, labels: Ints, depth: int, curve: Floats) -> Ints:
     """List the reading with the fewest expected errors, and others with its labels. Returns those labels."""
-    graph, symbols, before, _ = valued
-    readings = most_probable(graph, before, symbols, RISK_READINGS, any_labels())
-    safest = minimum_risk(readings, symbols)
-    string, meaning = _along(readings, safest, labels), _along(readings, safest, symbols)
-    _list(listing, valued, readings, safest, curve)
-    rivals = most_probable(graph, before, symbols, depth if depth > 1 else 0, string)
+    graph, symbols, forward, _ = valued
+    readings = most_probable(graph, forward, symbols, RISK_READINGS, any_labels())
+    least_risky = minimum_risk(readings, symbols)
+    string, meaning = _along(readings, least_risky, labels), _along(readings, least_risky, symbols)
+    _list(listing, valued, readings, least_risky, curve)
+    rivals = most_probable(graph, forward, symbols, depth if depth > 1 else 0, string)
     for rank in range(len(rivals.costs)):
         if len(listing[0]) < depth and not _equal(_along(rivals, rank, symbols), meaning):
             _list(listing, valued, rivals, rank, curve)
@@ -115,7 +115,7 @@ def _list(listing: Listing, valued: Valued, paths: Paths, path: int, curve: Floa
 
 @lean_kernel
 def _probability(valued: Valued, paths: Paths, path: int) -> float:
-    return min(1.0, math.exp(valued.before[-1] - paths.costs[path]))
+    return min(1.0, math.exp(valued.forward[-1] - paths.costs[path]))
 
 
 @kernel

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints, Records
-from slufst.jit import kernel, lean_kernel
+from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.search.graph import Paths
 
 
@@ -19,40 +19,40 @@ def log_add(first: float, second: float) -> float:
 @kernel
 def best_costs(graph: Records) -> tuple[Floats, Floats]:
     """For each state, the cost of the best path from the start, and of the best path to the end."""
-    before, after = np.empty(graph[-1].target + 1), np.empty(graph[-1].target + 1)
-    for state in range(len(before)):
-        before[state] = after[state] = np.inf
-    before[0] = after[-1] = 0.0
+    forward, backward = np.empty(graph[-1].target + 1), np.empty(graph[-1].target + 1)
+    for state in range(len(forward)):
+        forward[state] = backward[state] = np.inf
+    forward[0] = backward[-1] = 0.0
     for arc in graph:
-        before[arc.target] = min(before[arc.target], before[arc.source] + arc.cost)
+        forward[arc.target] = min(forward[arc.target], forward[arc.source] + arc.cost)
     for index in range(len(graph) - 1, -1, -1):
         arc = graph[index]
-        after[arc.source] = min(after[arc.source], after[arc.target] + arc.cost)
-    return before, after
+        backward[arc.source] = min(backward[arc.source], backward[arc.target] + arc.cost)
+    return forward, backward
 
 
 @kernel
 def forward_costs(graph: Records) -> Floats:
     """For each state, the negative log of the summed weight of all paths from the start."""
-    before = np.empty(graph[-1].target + 1)
-    for state in range(len(before)):
-        before[state] = np.inf
-    before[0] = 0.0
+    forward = np.empty(graph[-1].target + 1)
+    for state in range(len(forward)):
+        forward[state] = np.inf
+    forward[0] = 0.0
     for arc in graph:
-        before[arc.target] = log_add(before[arc.target], before[arc.source] + arc.cost)
-    return before
+        forward[arc.target] = log_add(forward[arc.target], forward[arc.source] + arc.cost)
+    return forward
 
 
 @kernel
-def arc_posteriors(graph: Records, before: Floats) -> Floats:
+def arc_posteriors(graph: Records, forward: Floats) -> Floats:
     """The probability that the path passes through each arc, given the forward costs."""
-    through_state, through_arc = np.zeros(len(before)), np.zeros(len(graph))
+    through_state, through_arc = np.zeros(len(forward)), np.zeros(len(graph))
     through_state[-1] = 1.0
     for index in range(len(graph) - 1, -1, -1):
         arc = graph[index]
-        if before[arc.source] < np.inf:
+        if forward[arc.source] < np.inf:
             through_arc[index] = through_state[arc.target] * math.exp(
-                before[arc.target] - before[arc.source] - arc.cost
+                forward[arc.target] - forward[arc.source] - arc.cost
             )
             through_state[arc.source] += through_arc[index]
     return through_arc
@@ -61,16 +61,16 @@ def arc_posteriors(graph: Records, before: Floats) -> Floats:
 @kernel
 def best_path(graph: Records) -> Paths:
     """The cheapest single path. Of equals, the one whose arcs come last wins."""
-    before, _ = best_costs(graph)
-    arcs, state, first = np.empty(len(before), np.int32), len(before) - 1, len(before)
+    forward, _ = best_costs(graph)
+    arcs, state, first = np.empty(len(forward), np.int32), len(forward) - 1, len(forward)
     for index in range(len(graph) - 1, -1, -1):
         arc = graph[index]
-        if arc.target == state and before[arc.source] + arc.cost == before[state]:
+        if arc.target == state and forward[arc.source] + arc.cost == forward[state]:
             first, state = first - 1, arc.source
             arcs[first] = index
     offsets = np.zeros(2, np.int32)
     offsets[1] = len(arcs) - first
-    return Paths(arcs[first:], offsets, before[len(before) - 1 :])
+    return Paths(arcs[first:], offsets, forward[len(forward) - 1 :])
 
 
 @kernel

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints, Records
-from slufst.jit import kernel, lean_kernel
+from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst._plumbing.hashing import mix, text_key
+from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.search.graph import Paths
 from slufst.search.weights import SCORES
-from slufst.taggers.features import WORD, Features, mix, text_key
+from slufst.search.word_table import WORD, Features
 
 BUCKETS = 1 << 18
 _REACH = 8  # how many concepts back a concept looks for its company

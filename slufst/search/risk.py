@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from slufst.arrays import Ints
-from slufst.jit import kernel, lean_kernel
+from slufst._plumbing.arrays import Ints
+from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.search.graph import Paths
 
 CONTENDERS = 12

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints, Records
-from slufst.jit import kernel, lean_kernel, thin_kernel
+from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst._plumbing.jit import kernel, lean_kernel, thin_kernel
 from slufst.search.graph import Paths
 from slufst.search.posteriors import arrivals_of, best_costs, forward_costs
 
@@ -37,15 +37,15 @@ def any_labels() -> Ints:
 
 
 @thin_kernel
-def most_probable(graph: Records, before: Floats, symbols: Ints, count: int, labels: Ints) -> Paths:
+def most_probable(graph: Records, forward: Floats, symbols: Ints, count: int, labels: Ints) -> Paths:
     """The best path of each of the `count` most probable strings, best first; ties go to the string found first.
 
     Args:
-        before: the graph's forward costs.
+        forward: the graph's forward costs.
         symbols: one for each arc; 0 is epsilon.
         labels: the concepts that the arcs with a symbol must have, in order, counted from 1; or `any_labels()`.
     """
-    return _best_first(graph, before, before[:0], symbols, labels, count, SPARE_WIDTH + 2 * count)
+    return _best_first(graph, forward, forward[:0], symbols, labels, count, SPARE_WIDTH + 2 * count)
 
 
 @thin_kernel
@@ -56,19 +56,19 @@ def cheapest(graph: Records, symbols: Ints, count: int) -> Paths:
 
 @kernel
 def _best_first(
-    graph: Records, before: Floats, guide: Floats, symbols: Ints, labels: Ints, count: int, width: int
+    graph: Records, forward: Floats, guide: Floats, symbols: Ints, labels: Ints, count: int, width: int
 ) -> Paths:
     if count == 0:
-        return Paths(labels[:0], labels[:0], before[:0])
+        return Paths(labels[:0], labels[:0], forward[:0])
     arrivals, symbol_count = arrivals_of(graph), 1
     for symbol in symbols:
         symbol_count = max(symbol_count, symbol + 1)
-    here, groups = np.zeros(len(before), _REACH), np.zeros(symbol_count, _REACH)
-    seen, explored = np.empty(symbol_count, np.int32), np.zeros(len(before) + 1, np.int32)
-    reaches, trails = np.zeros(2 * len(graph) + 2, _REACH), np.zeros(2 * len(before) + 2, _STEP)
-    reaches[1].state, reaches[1].mass = len(before) - 1, 1.0
+    here, groups = np.zeros(len(forward), _REACH), np.zeros(symbol_count, _REACH)
+    seen, explored = np.empty(symbol_count, np.int32), np.zeros(len(forward) + 1, np.int32)
+    reaches, trails = np.zeros(2 * len(graph) + 2, _REACH), np.zeros(2 * len(forward) + 2, _STEP)
+    reaches[1].state, reaches[1].mass = len(forward) - 1, 1.0
     reach_count, trail_count, floor = 2, 1, NEGLIGIBLE
-    queue = [(0.0, 1, 0, before[-1], 1.0)]  # priority, first reach or trail, length, cost, the reaches' total mass
+    queue = [(0.0, 1, 0, forward[-1], 1.0)]  # priority, first reach or trail, length, cost, the reaches' total mass
     found = [(0.0, 0)][:0]
     while queue and len(found) < count:
         _, head, length, cost, total = heapq.heappop(queue)
@@ -85,7 +85,7 @@ def _best_first(
             free = labels[0] < 0 if len(labels) else False
             label = -1 if free else labels[len(labels) - 1 - length] if length < len(labels) else -2
             reach_count, trail_count, kinds = _extend(
-                graph, before, arrivals, symbols, label, head, total, floor,
+                graph, forward, arrivals, symbols, label, head, total, floor,
                 here, groups, seen, reaches, reach_count, trails, trail_count,
             )  # fmt: skip
             for symbol in seen[:kinds]:
@@ -103,7 +103,7 @@ def _best_first(
 
 @lean_kernel
 def _extend(
-    graph: Records, before: Floats, arrivals: Ints, symbols: Ints, label: int, head: int, total: float, floor: float,
+    graph: Records, forward: Floats, arrivals: Ints, symbols: Ints, label: int, head: int, total: float, floor: float,
     here: Records, groups: Records, seen: Ints, reaches: Records, reach_count: int,
     trails: Records, trail_count: int,
 ) -> tuple[int, int, int]:  # fmt: skip
@@ -120,7 +120,7 @@ def _extend(
             arc, symbol = graph[index], symbols[index]
             if symbol and label != -1 and arc.concept + 1 != label:
                 continue
-            mass = at.mass * math.exp(before[state] - before[arc.source] - arc.cost)
+            mass = at.mass * math.exp(forward[state] - forward[arc.source] - arc.cost)
             if not mass > floor:
                 continue
             trails[trail_count].arc, trails[trail_count].next = index, at.trail

@@ -1,15 +1,15 @@
-"""Fitting a Chain: AdaGrad on the log-likelihood, with dropout, averaged over the later epochs."""
+"""Fitting a LinearChain: AdaGrad on the log-likelihood, with dropout, averaged over the later epochs."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Bools, Floats, Ints
-from slufst.jit import kernel, lean_kernel
+from slufst._plumbing.arrays import Bools, Floats, Ints
+from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.progress import track
-from slufst.taggers.chain import Chain
-from slufst.taggers.features import Features
-from slufst.taggers.smoothing import exponentiate, forward, smooth
+from slufst.search.word_table import Features
+from slufst.taggers.forward_backward import exponentiate, forward, smooth
+from slufst.taggers.linear_chain import LinearChain
 
 COMMON_FEATURE = 40  # a feature seen this often has a weight for every column, not only for those it was seen with
 SMALLEST_WEIGHT = 0.04
@@ -53,7 +53,7 @@ def fit_chain(
     schedule: Schedule,
     seed: int,
     name: str,
-) -> Chain:
+) -> LinearChain:
     """Fit to the `labels` of the rows of `features`. `allowed` masks the transitions."""
     keys, numbers, counts = np.unique(features.keys, return_inverse=True, return_counts=True)
     offsets, columns = _supported_columns(numbers, features.offsets, parts[labels], counts, int(parts.max()) + 1)
@@ -83,7 +83,9 @@ def _supported_columns(numbers: Ints, rows: Ints, parts: Ints, counts: Ints, wid
     return np.searchsorted(pairs, np.arange(len(counts) + 1) * width).astype(np.int32), (pairs % width).astype(np.int16)
 
 
-def _compact(keys: Ints, offsets: Ints, columns: Ints, weights: Floats, parts: Ints, transitions: Floats) -> Chain:
+def _compact(
+    keys: Ints, offsets: Ints, columns: Ints, weights: Floats, parts: Ints, transitions: Floats
+) -> LinearChain:
     """Drop tiny weights, except from rows so full that they are faster whole."""
     features, width = np.repeat(np.arange(len(keys)), np.diff(offsets)), int(parts.max()) + 1
     large = np.abs(weights) >= SMALLEST_WEIGHT
@@ -91,7 +93,7 @@ def _compact(keys: Ints, offsets: Ints, columns: Ints, weights: Floats, parts: I
     kept = large | full[features]
     sizes = np.bincount(features[kept], minlength=len(keys))
     offsets = np.append(0, np.cumsum(sizes[sizes > 0])).astype(np.int32)
-    return Chain(
+    return LinearChain(
         keys[sizes > 0], offsets, columns[kept], (weights * large)[kept].astype(np.float16), parts, transitions
     )
 

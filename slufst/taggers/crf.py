@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints
-from slufst.jit import kernel
-from slufst.taggers.chain import Chain, ChainArrays, label_probabilities
+from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.jit import kernel
 from slufst.taggers.chain_training import Schedule, fit_chain
 from slufst.taggers.features import Text, word_features
-from slufst.taggers.smoothing import UNLIKELY
+from slufst.taggers.forward_backward import UNLIKELY
+from slufst.taggers.linear_chain import ChainArrays, LinearChain, label_probabilities
 
 SCHEDULE = Schedule(epochs=11, rate=0.11, dropout=0.3, rare_dropout=0.3)
 LIKELY_INTENT = 0.05
@@ -20,7 +20,9 @@ SETTLED_COUNT = 50  # a word seen this often and never in a concept is O without
 HIGHEST_COST = -math.log(UNLIKELY)
 
 
-def train_crf(text: Text, tags: Ints, intents: Ints, names: Sequence[str], kinds: Sequence[int], seed: int) -> Chain:
+def train_crf(
+    text: Text, tags: Ints, intents: Ints, names: Sequence[str], kinds: Sequence[int], seed: int
+) -> LinearChain:
     """Fit to the `tags` of the words. Concepts with the same entry of `kinds` share weights."""
     random, given = np.random.default_rng(seed), np.maximum(intents, 0, dtype=np.int64)
     given = np.where(random.random(len(given)) < WRONG_INTENTS, random.permutation(given), given)

@@ -1,27 +1,20 @@
 """What the linear models see of a sentence, as 64-bit hashes. Changing any of this changes what saved weights mean."""
 
-import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Bytes, Ints
-from slufst.corpus.utterance import Concept
-from slufst.jit import kernel, lean_kernel
-from slufst.taggers.tagging import BEGINS
+from slufst._plumbing.arrays import Bytes, Ints
+from slufst._plumbing.hashing import mix, text_key
+from slufst._plumbing.jit import kernel, lean_kernel
+from slufst.concepts.union import BEGINS
+from slufst.result import Concept
+from slufst.search.word_table import HASHES, WORD, Features
 
-WORD, _STEM, _PREFIX, _SUFFIX, _ENDING, HASHES = range(6)
+_STEM, _PREFIX, _SUFFIX, _ENDING = range(WORD + 1, HASHES)
 _LEFT_REACH, _RIGHT_REACH = 8, 5
-_MULTIPLIER = 0x5851F42D4C957F2D
 NO_CONTEXT = np.zeros((1, 0), np.int64)
-
-
-class Features(NamedTuple):
-    """Row `i` has the features `keys[offsets[i]:offsets[i + 1]]`."""
-
-    keys: Ints
-    offsets: Ints
 
 
 class Text(NamedTuple):
@@ -46,11 +39,6 @@ def hash_words(vocabulary: Sequence[str]) -> Ints:
     return np.array([hash_word(word) for word in vocabulary], np.int64).reshape(-1, HASHES)
 
 
-def text_key(text: str) -> int:
-    """A key that is never zero and is the same in every run."""
-    return zlib.crc32(text.encode(errors="replace")) + 1
-
-
 def context_keys(context: Sequence[Concept]) -> list[int]:
     """Keys for each concept that the system said, with and without its value."""
     facts = dict.fromkeys(fact for concept in context for fact in (concept.name, f"{concept.name} {concept.value}"))
@@ -61,12 +49,6 @@ def context_table(contexts: Sequence[Sequence[Concept]]) -> Ints:
     rows = [context_keys(context) for context in contexts]
     width = max(map(len, rows), default=0)
     return np.array([row + [0] * (width - len(row)) for row in rows], np.int64).reshape(len(rows), width)
-
-
-@lean_kernel
-def mix(first: int, second: int) -> int:
-    mixed = (first * _MULTIPLIER + second + 1) * _MULTIPLIER
-    return mixed ^ (mixed >> 32 & 0xFFFFFFFF)
 
 
 @kernel

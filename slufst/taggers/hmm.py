@@ -10,12 +10,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from slufst.arrays import Records
+from slufst._plumbing.arrays import Records
 from slufst.corpus.utterance import Utterance
-from slufst.ngram.automaton import UNKNOWN
+from slufst.fst.automaton import UNKNOWN
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.kneser_ney import estimate
-from slufst.search.machine import ENTRY
+from slufst.search.class_lm import ENTRY
 
 ORDER = 3
 OWN_TOKEN_COUNT = 5  # a category's word that is this common in the background, such as "may", has habits of its own

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints
-from slufst.jit import thin_kernel
-from slufst.taggers.chain import Chain, ChainArrays, label_probabilities
+from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.jit import thin_kernel
+from slufst.search.word_table import Features
 from slufst.taggers.chain_training import Schedule, fit_chain
-from slufst.taggers.features import Features, Text, sentence_features
+from slufst.taggers.features import Text, sentence_features
+from slufst.taggers.linear_chain import ChainArrays, LinearChain, label_probabilities
 
 NO_INTENT = ""  # what speech that fits no pattern is trained to give
 SCHEDULE = Schedule(epochs=12, rate=0.2, dropout=0.3, rare_dropout=0.3)
@@ -18,7 +19,7 @@ SCHEDULE = Schedule(epochs=12, rate=0.2, dropout=0.3, rare_dropout=0.3)
 @dataclass(frozen=True, eq=False)
 class Intents:
     names: tuple[str, ...]
-    chain: Chain
+    chain: LinearChain
 
     def probabilities(self, text: Text) -> Floats:
         """One row a sentence, one column for each of `names`."""

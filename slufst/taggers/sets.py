@@ -9,18 +9,20 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints
-from slufst.corpus.utterance import Concept
-from slufst.jit import kernel, lean_kernel
+from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.hashing import mix, text_key
+from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.progress import track
-from slufst.storage import check_finite
-from slufst.taggers.features import WORD, Text, mix, text_key
+from slufst.result import Concept
+from slufst.search.word_table import WORD
+from slufst.storage.checks import check_finite
+from slufst.taggers.features import Text
 
-Label: TypeAlias = tuple[str, str, str]  # name, value, mode
+type Label = tuple[str, str, str]  # name, value, mode
 
 BUCKETS = 1 << 20
 COMMON_LABELS = 40  # these are candidates for every input; the others, only if the search or the context has them
@@ -49,7 +51,7 @@ class SetClassifier:
     weights: Floats
 
     @classmethod
-    def untrained(cls, concepts: Sequence[Concept]) -> "SetClassifier":
+    def untrained(cls, concepts: Sequence[Concept]) -> SetClassifier:
         counts = Counter(label_of(concept) for concept in concepts)
         return cls(tuple(label for label, _ in counts.most_common()), np.zeros(BUCKETS, np.float16))
 
@@ -110,7 +112,7 @@ class SetClassifier:
         """One for each of `evidence.labels`."""
         return list(_probabilities(self._weights, evidence.keys, evidence.values, *evidence[3:]).tolist())
 
-    def fitted(self, examples: Sequence[tuple[Evidence, set[Label]]], seed: int) -> "SetClassifier":
+    def fitted(self, examples: Sequence[tuple[Evidence, set[Label]]], seed: int) -> SetClassifier:
         """AdaGrad with dropout, averaged over the epochs."""
         weights, squares, average = np.zeros(BUCKETS, np.float32), np.zeros(BUCKETS, np.float32), np.zeros(BUCKETS)
         truths = [np.array([label in truth for label in each.labels], np.float64) for each, truth in examples]

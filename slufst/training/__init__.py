@@ -4,17 +4,17 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
-from slufst.concepts.grammar import Grammar, Grammars, compile_grammar
-from slufst.corpus.alignment import align
-from slufst.corpus.reading import Corpus, read_corpus
+from slufst._plumbing.files import StrPath
+from slufst.corpus.corpus_files import Corpus, read_corpus
+from slufst.corpus.label_spans import align
 from slufst.corpus.utterance import Utterance
+from slufst.decoding.inputs import as_lattice
 from slufst.errors import InputError, UsageError, require
-from slufst.files import StrPath
+from slufst.grammar.compiled import Grammar, Grammars, compile_grammar
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.reading import read_lattices
-from slufst.model import Model, as_lattice
+from slufst.model import Model
 from slufst.progress import track
 from slufst.taggers.neural import RECIPES, Recipe
 from slufst.taggers.sets import SetClassifier
@@ -23,7 +23,7 @@ from slufst.training.lists import Case
 from slufst.training.preparation import prepare
 from slufst.training.tuning import FEW_CASES, Group, train_sets, tune_neural_share, tune_on_lattices, tune_on_text
 
-Lattices: TypeAlias = StrPath | Iterable[StrPath | Lattice]
+type Lattices = StrPath | Iterable[StrPath | Lattice]
 
 TAGGERS = ("auto", "hmm", "crf", *RECIPES)
 FOLDS = 5
@@ -87,7 +87,7 @@ class _Training:
                 for groups, cases in zip((text, lattices), self._cases(lines)):
                     groups.append(Group(own, cases))
         text, lattices = ([group for group in groups if group.cases] for groups in (text, lattices))
-        for groups in _by_scores(lattices):
+        for groups in _by_kind(lattices):
             model = tune_on_lattices(model, groups)
         if self.with_sets:
             sets = SetClassifier.untrained([concept for line in self.lines for concept in line.concepts])
@@ -116,18 +116,18 @@ class _Training:
             yield model, [self.lines[index] for index in used[fold::FOLDS]]
 
 
-def _by_scores(groups: Sequence[Group]) -> list[list[Group]]:
-    """The cases whose lattices have LM scores and those whose lattices lack them, the commoner last."""
+def _by_kind(groups: Sequence[Group]) -> list[list[Group]]:
+    """The cases of each kind of lattice, the commonest last."""
     kinds = [
-        [Group(model, own) for model, cases in groups if (own := [c for c in cases if c.lattice.has_lm == has_lm])]
-        for has_lm in (False, True)
+        [Group(model, own) for model, cases in groups if (own := [c for c in cases if c.lattice.kind == kind])]
+        for kind in sorted({case.lattice.kind for _, cases in groups for case in cases})
     ]
     return sorted(filter(None, kinds), key=lambda kind: sum(len(group.cases) for group in kind))
 
 
 def _by_id(lattices: Lattices, lines: Sequence[Utterance]) -> dict[str, Lattice]:
     """The lattices that belong to one of `lines`."""
-    wanted, found, strangers = {line.id for line in lines}, {}, []
+    wanted, found, unmatched = {line.id for line in lines}, {}, []
     sources = [lattices] if isinstance(lattices, str | os.PathLike) else lattices
     every = (
         each for source in sources for each in ([source] if isinstance(source, Lattice) else read_lattices(source))
@@ -138,10 +138,10 @@ def _by_id(lattices: Lattices, lines: Sequence[Utterance]) -> dict[str, Lattice]
         if lattice.id in wanted:
             found[lattice.id] = replace(lattice, times=None)
         else:
-            strangers.append(lattice.id)
-    if strangers and not found:
+            unmatched.append(lattice.id)
+    if unmatched and not found:
         example = f"the corpus has {lines[0].id!r}" if lines else "there is no corpus"
-        raise InputError(f"no lattice has the id of an utterance: the first is {strangers[0]!r}, and {example}")
+        raise InputError(f"no lattice has the id of an utterance: the first is {unmatched[0]!r}, and {example}")
     if found and len(wanted) < len(lines):
         repeated = next(id for id, count in Counter(line.id for line in lines).items() if count > 1)
         raise InputError(f"two utterances have the id {repeated!r}, so lattices cannot be matched to them")

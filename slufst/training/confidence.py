@@ -2,23 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 from scipy import optimize, special
 
-from slufst.answer import answer
-from slufst.arrays import Floats
-from slufst.calibration import Calibration, Curve, log_odds
+from slufst._plumbing.arrays import Floats
+from slufst.decoding.answer import answer
+from slufst.decoding.parts import Mode
 from slufst.evaluation.matching import align_concepts
 from slufst.model import Model
-from slufst.pipeline import Mode
+from slufst.search.calibration import Calibration, Curve, log_odds
 from slufst.training.lists import Case
 
 # Toward the default curve, which a handful of utterances should not move far.
-PULL = Curve(slope=3.0, offset=0.75, per_doubt=3.0)
+L2_WEIGHTS = Curve(slope=3.0, offset=0.75, per_doubt=3.0)
 
-_Outcome: TypeAlias = tuple[float, float, bool]  # a posterior, the doubt around it, and whether it was right
+type _Outcome = tuple[float, float, bool]  # a posterior, the doubt around it, and whether it was right
 
 
 def fit_calibration(groups: Iterable[tuple[Model, Sequence[Case]]], mode: Mode, prior: Calibration) -> Calibration:
@@ -26,12 +25,12 @@ def fit_calibration(groups: Iterable[tuple[Model, Sequence[Case]]], mode: Mode, 
     concepts: list[_Outcome] = []
     utterances: list[_Outcome] = []
     for model, cases in groups:
-        uncalibrated = replace(model, calibrations={})
+        uncalibrated = replace(model, calibrations={}).decoder
         for case in cases:
             request = case.request._replace(mode=mode)
             search = uncalibrated.rescored(uncalibrated.search(case.lattice, request))
             result = answer(uncalibrated, search, case.lattice, request, 1, 1)
-            doubt = uncalibrated.meanings(search, case.lattice, None).doubt
+            doubt = uncalibrated.nbest_builder(search, case.lattice, None).doubt
             edits = align_concepts(case.reference.concepts, result.concepts, case.ordered)
             concepts += [(e.hypothesis.confidence or 0.0, doubt, e.kind == "correct") for e in edits if e.hypothesis]
             utterances.append((result.confidence, 0.0, all(edit.kind == "correct" for edit in edits)))
@@ -43,7 +42,7 @@ def _fit_curve(outcomes: Sequence[_Outcome], prior: Curve) -> Curve:
     signs = np.array([1.0 if right else -1.0 for _, _, right in outcomes])
 
     def loss(curve: Floats) -> float:
-        return float(np.dot(PULL, (curve - prior) ** 2) - special.log_expit(signs * (terms @ curve)).sum())
+        return float(np.dot(L2_WEIGHTS, (curve - prior) ** 2) - special.log_expit(signs * (terms @ curve)).sum())
 
     bounds = [(0.05, None), (None, None), (None, 0.0)]
     return Curve(*optimize.minimize(loss, prior, bounds=bounds).x.round(4).tolist())

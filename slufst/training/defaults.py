@@ -1,16 +1,17 @@
 """The weights and calibrations of a model that nothing has tuned, and from which tuning starts."""
 
-from slufst.calibration import Calibration, Curve
-from slufst.pipeline import weights_key
+from slufst.decoding.parts import tuning_key
+from slufst.lattice.lattice import OWN_LM
+from slufst.search.calibration import Calibration, Curve
 from slufst.search.weights import Weights
 
 
 def _by_key(integrated: Weights, integrated_with_lm: Weights, sequential: Weights) -> dict[str, Weights]:
     return {
-        weights_key("integrated", False): integrated,
-        weights_key("integrated", True): integrated_with_lm,
-        weights_key("sequential", False): sequential,
-        weights_key("sequential", True): Weights(),  # the recogniser's own best path
+        tuning_key("integrated", ""): integrated,
+        tuning_key("integrated", OWN_LM): integrated_with_lm,
+        tuning_key("sequential", ""): sequential,
+        tuning_key("sequential", OWN_LM): Weights(),  # the recogniser's own best path
     }
 
 

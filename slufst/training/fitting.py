@@ -7,20 +7,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from slufst.arrays import Bytes, Floats
-from slufst.concepts.grammar import Grammar
-from slufst.corpus.normalise import UNKNOWN_WORD, word_categories
+from slufst._plumbing.arrays import Bytes, Floats
+from slufst._plumbing.hashing import text_key
 from slufst.corpus.utterance import Utterance
+from slufst.decoding.parts import MODES
+from slufst.grammar.compiled import Grammar
+from slufst.languages.normalise import UNKNOWN_WORD, word_categories
 from slufst.model import Model
-from slufst.ngram.stand_ins import train_word_lm, with_list_words
-from slufst.pipeline import MODES
+from slufst.ngram.word_lm import train_word_lm, with_list_words
 from slufst.search.rescoring import BUCKETS, repeat_bucket
 from slufst.taggers.crf import train_crf
-from slufst.taggers.features import Text, context_table, hash_words, text_key
+from slufst.taggers.features import Text, context_table, hash_words
 from slufst.taggers.hmm import ORDER, train_hmm
 from slufst.taggers.intents import NO_INTENT, train_intents
 from slufst.taggers.neural import Recipe, train_neural
-from slufst.taggers.tagging import Example, Sentences
+from slufst.taggers.sentences import Example, Sentences
 from slufst.training.defaults import CRF_CALIBRATIONS, CRF_WEIGHTS, GRAMMAR_WEIGHTS, HMM_WEIGHTS
 from slufst.training.inventory import Inventory, matches_in
 from slufst.training.preparation import Prepared
@@ -95,7 +96,7 @@ class Fitting:
         intents = {name: number for number, name in enumerate(self.intent_names)}
         return [
             Example(
-                _with_strangers(each.words, rank),
+                _with_unique_oovs(each.words, rank),
                 _tags(each, begins),
                 -1 if each.intent is None else intents.get(each.intent, -1),
                 own,
@@ -156,7 +157,7 @@ def _with_unknown_words(corpus: Sequence[Utterance], seed: int) -> list[Utteranc
     return copies
 
 
-def _with_strangers(words: tuple[str, ...], sentence: int) -> tuple[str, ...]:
+def _with_unique_oovs(words: tuple[str, ...], sentence: int) -> tuple[str, ...]:
     """To a tagger, an unknown word is not `<unk>` but a word that it has seen nowhere else."""
     return tuple(
         f"{text_key(f'{sentence} {place}'):x}" if word == UNKNOWN_WORD else word for place, word in enumerate(words)

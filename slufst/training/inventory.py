@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from slufst.arrays import Bytes
-from slufst.concepts.grammar import Grammar
+from slufst._plumbing.arrays import Bytes
 from slufst.concepts.induction import SHARED_FRACTION, count_phrases, find_kinds, induce_class, phrases_of_kind
-from slufst.concepts.trie import build_trie
 from slufst.concepts.union import ConceptUnion
-from slufst.corpus.normalise import word_categories
 from slufst.corpus.utterance import Utterance
-from slufst.ngram.acceptor import Acceptor
+from slufst.fst.acceptor import Acceptor
+from slufst.fst.trie import build_trie
+from slufst.grammar.compiled import Grammar
+from slufst.languages.normalise import word_categories
 
 MATCH_FOLDS = 10
 

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from slufst.arrays import Floats, Ints
-from slufst.corpus.utterance import Concept, Utterance
+from slufst._plumbing.arrays import Floats, Ints
+from slufst.corpus.utterance import Utterance
+from slufst.decoding.decoder import HYPOTHESES, Request, best_hypotheses, best_word_strings, mode_of
 from slufst.evaluation.alignment import align
 from slufst.evaluation.matching import align_concepts, fold
 from slufst.lattice.lattice import Lattice
 from slufst.model import Model
-from slufst.pipeline import HYPOTHESES, Request, best_hypotheses, best_word_strings, mode_of
+from slufst.result import Concept
 from slufst.search.graph import Paths
 from slufst.search.rescoring import BUCKETS, hypothesis_features, path_scores
 
@@ -46,25 +47,25 @@ class NbestList(NamedTuple):
 
 def concept_list(model: Model, case: Case, with_features: bool) -> NbestList:
     """The hypotheses that the rescorer would be given."""
-    search = model.search(case.lattice, case.request)
-    meanings = model.meanings(search, case.lattice, None)
-    graph, symbols, _, _ = meanings.valued
+    search = model.decoder.search(case.lattice, case.request)
+    builder = model.decoder.nbest_builder(search, case.lattice, None)
+    graph, symbols, _, _ = builder.valued
     paths = best_hypotheses(graph, HYPOTHESES)
     strings = _strings(symbols, paths)
-    errors = {string: case.errors([meanings.concepts[symbol] for symbol in string]) for string in set(strings)}
+    errors = {string: case.errors([builder.concepts[symbol] for symbol in string]) for string in set(strings)}
     scores, features = path_scores(graph, paths), None
     if with_features:
-        keys, offsets = hypothesis_features(graph, paths, search.words.table, model.concept_keys)
+        keys, offsets = hypothesis_features(graph, paths, search.words.table, model.decoder.concept_keys)
         counts = csr_array((np.ones(len(keys), np.float32), keys, offsets), (len(scores), BUCKETS))
         features = counts - counts[np.zeros(len(scores), int)]  # most features are the same in every hypothesis
-    weights = model.weights_for(mode_of(search.kind), case.lattice.has_lm)
+    weights = model.weights_for(mode_of(search.kind), case.lattice.kind)
     return NbestList(scores, paths.costs - scores @ weights, np.array([errors[s] for s in strings], float), features)
 
 
 def word_list(model: Model, case: Case) -> NbestList:
     """The word strings among which sequential decoding chooses, with their word and concept errors added."""
-    graph, words = model.spelled(case.lattice)
-    graph = model.with_language(graph, words, case.lattice.has_lm, Request(mode="sequential"))
+    graph, words = model.decoder.spelled(case.lattice)
+    graph = model.decoder.with_language(graph, words, case.lattice.kind, Request(mode="sequential"))
     paths, errors = best_word_strings(graph, SEQUENTIAL_STRINGS), []
     for origins in _strings((graph["origin"] + 1) * (graph["token"] > 0), paths):
         tokens = [case.lattice.words[case.lattice.label[origin - 1]] for origin in dict.fromkeys(origins)]

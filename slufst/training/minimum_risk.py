@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import optimize, sparse
 
-from slufst.arrays import Floats
+from slufst._plumbing.arrays import Floats
 from slufst.search.weights import Weights
 from slufst.training.lists import NbestList
 

@@ -4,8 +4,9 @@ from bisect import bisect_left
 from dataclasses import replace
 from typing import NamedTuple
 
-from slufst.corpus.normalise import NUMERAL_BREAK, is_hesitation, normalise
-from slufst.corpus.utterance import Concept, Utterance
+from slufst.corpus.utterance import Utterance
+from slufst.languages.normalise import NUMERAL_BREAK, is_hesitation, normalise
+from slufst.result import Concept
 from slufst.values.learning import Example
 
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from slufst.answer import set_evidence
-from slufst.calibration import Calibration
+from slufst.decoding.answer import set_evidence
+from slufst.decoding.decoder import mode_of
+from slufst.decoding.parts import Mode, tuning_key
 from slufst.model import Model
-from slufst.pipeline import Mode, mode_of, weights_key
 from slufst.progress import track
+from slufst.search.calibration import Calibration
 from slufst.search.weights import Weights
 from slufst.taggers.sets import Evidence, Label, SetClassifier, label_of
 from slufst.training.confidence import fit_calibration
@@ -40,9 +41,9 @@ def tune_on_text(model: Model, cases: Sequence[Case]) -> Model:
 
 
 def tune_on_lattices(model: Model, groups: Sequence[Group]) -> Model:
-    """Tune both modes on lattices that all have LM scores or all lack them. The first group fits the confidences."""
-    has_lm = groups[0].cases[0].lattice.has_lm
-    sequential, integrated = weights_key("sequential", has_lm), weights_key("integrated", has_lm)
+    """Tune both modes on lattices of one kind. The first group fits the confidences."""
+    kind = groups[0].cases[0].lattice.kind
+    sequential, integrated = tuning_key("sequential", kind), tuning_key("integrated", kind)
     few = _first(_like(model, groups), FEW_CASES)
     lists = _each(few, word_list, "Tuning the sequential mode")
     model = _with_weights(model, sequential, fit_weights(lists, model.weights[sequential], WORD_WEIGHTS)[0])
@@ -60,7 +61,7 @@ def tune_on_lattices(model: Model, groups: Sequence[Group]) -> Model:
 
     lists = _each(_like(model, groups), lambda own, case: concept_list(own, case, True), "Listing hypotheses")
     first, size = groups[0], len(groups[0].cases)
-    # The rescorer learns by heart, so confidences are fitted on cases that a twin of it has not seen.
+    # The rescorer learns by heart, so confidences are fitted on cases that a held-out copy of it has not seen.
     halves = [slice(0, size)] if len(lists) >= 3 * size else [slice(0, size // 2), slice(size // 2, size)]
     unseen = [
         _like(rescored(lists[: half.start] + lists[half.stop :]), [Group(first.model, first.cases[half])])[0]
@@ -73,22 +74,26 @@ def train_sets(model: Model, sets: SetClassifier, text: Sequence[Group], lattice
     """Add the set classifier, trained on what the search makes of `text` and `lattices`."""
 
     def example(own: Model, case: Case) -> tuple[Evidence, set[Label]]:
-        search = own.search(case.lattice, case.request)
-        evidence = set_evidence(sets, own, search, own.meanings(search, case.lattice, None), case.request)
+        search = own.decoder.search(case.lattice, case.request)
+        evidence = set_evidence(
+            sets, own.decoder, search, own.decoder.nbest_builder(search, case.lattice, None), case.request
+        )
         return evidence, {label_of(concept) for concept in case.reference.concepts}
 
     model = replace(model, sets=sets)
     written, heard = (_each(_like(model, groups), example, "Searching for concepts") for groups in (text, lattices))
-    # Confidences are fitted on some cases that a twin of the classifier has not seen.
+    # Confidences are fitted on some cases that a held-out copy of the classifier has not seen.
     few_written, few_heard = (
         _first(groups[:1], len(groups[0].cases) // 2) if groups else [] for groups in (text, lattices)
     )
     unseen = {case.reference.id for _, cases in (*few_written, *few_heard) for case in cases}
     ids = [case.reference.id for _, cases in (*text, *lattices) for case in cases]
-    twin = replace(model, sets=sets.fitted([pair for pair, id in zip(written + heard, ids) if id not in unseen], seed))
+    held_out = replace(
+        model, sets=sets.fitted([pair for pair, id in zip(written + heard, ids) if id not in unseen], seed)
+    )
     for kind, groups in (("text", few_written), ("sequential", few_heard), ("integrated", few_heard)):
         model = _calibrated(
-            replace(model, calibrations=model.calibrations | {kind: Calibration()}), kind, _like(twin, groups)
+            replace(model, calibrations=model.calibrations | {kind: Calibration()}), kind, _like(held_out, groups)
         )
     return replace(model, sets=sets.fitted(written + heard, seed))
 
@@ -130,5 +135,5 @@ def _first(groups: Sequence[Group], count: int) -> list[Group]:
     return kept
 
 
-def _each(groups: Sequence[Group], work: Callable[[Model, Case], Item], description: str) -> list[Item]:
+def _each[Item](groups: Sequence[Group], work: Callable[[Model, Case], Item], description: str) -> list[Item]:
     return [work(*pair) for pair in track([(model, case) for model, cases in groups for case in cases], description)]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints
-from slufst.jit import kernel
-from slufst.units.features import DIMENSIONS
+from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.jit import kernel
+from slufst.units.cepstra import DIMENSIONS
 
 STATES = 3
 # Neighbouring frames share most of their context, so each counts for a part of an observation.

@@ -7,13 +7,13 @@ from scipy.linalg import eigh
 from scipy.ndimage import maximum_filter1d
 from scipy.sparse import csr_array
 
-from slufst.arrays import Floats, Ints
+from slufst._plumbing.arrays import Floats, Ints
 from slufst.errors import InputError, UsageError
 from slufst.progress import track
+from slufst.units.cepstra import CEPSTRA, CONTEXT, HOP, analyse_in_other_rooms
 from slufst.units.codebook import STATES, Codebook
-from slufst.units.features import CEPSTRA, CONTEXT, HOP, analyse_in_other_rooms
-from slufst.units.model import UnitModel
 from slufst.units.recording import RATE, Recording, read_recording
+from slufst.units.unit_model import UnitModel
 
 UNITS = 32
 MAX_UNITS = 500

@@ -3,17 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
-from slufst.arrays import Floats
+from slufst._plumbing.arrays import Floats
+from slufst._plumbing.files import StrPath
+from slufst._plumbing.source import file_id
 from slufst.audio import AUDIO_SUFFIXES, mix_down, read_channels, resample
-from slufst.corpus.reading import read_corpus
-from slufst.corpus.source import file_id
+from slufst.corpus.corpus_files import read_corpus
 from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError, UsageError
-from slufst.files import StrPath
 from slufst.lattice.reading import input_files
 
 # The telephone band is what every microphone and file has in common.
@@ -23,7 +22,7 @@ MAX_SECONDS = 60
 SILENT_RANGE = 4e-4  # about -74 dB of full scale, either side of zero
 MAX_CLIPPED_SHARE = 0.03
 
-Recording: TypeAlias = StrPath | tuple[Floats, int]
+type Recording = StrPath | tuple[Floats, int]
 
 
 def read_recording(recording: Recording) -> Floats:

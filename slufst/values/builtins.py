@@ -4,15 +4,15 @@ import functools
 from typing import Any
 
 from slufst.errors import UsageError
-from slufst.values.english import English
-from slufst.values.french import French
-from slufst.values.patterns import Network
-from slufst.values.rules import Rules
+from slufst.languages.algebra import Network
+from slufst.languages.en.rules import EnglishRules
+from slufst.languages.fr.rules import FrenchRules
+from slufst.languages.shared_rules import Rules
 from slufst.values.symbols import CLOSE, Symbols, fragment, opening
 from slufst.values.transducer import Transducer
 
 BUILTIN_NAMES = ("cardinal", "quantity", "ordinal", "decimal", "digits", "money", "date", "day", "time", "duration")
-LANGUAGES: dict[str, Rules] = {"en": English(), "fr": French()}
+LANGUAGES: dict[str, Rules] = {"en": EnglishRules(), "fr": FrenchRules()}
 _NARROWER = {"quantity": "cardinal", "day": "date"}  # rules that write the values of another
 
 

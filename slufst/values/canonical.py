@@ -42,7 +42,7 @@ def parse(builtin: str, text: str) -> Any:
     form, convert = FORMS.get(builtin, (None, str))
     try:
         return convert(text) if form and form.fullmatch(text) else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

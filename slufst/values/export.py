@@ -13,7 +13,7 @@ _OUTRANKED = 100.0  # what a source pays for each one that comes before it
 _UNMATCHED = 5.0  # for a word that an induced built-in passes over
 
 
-def value_transducer(values: "Values", concept: str) -> Any:
+def value_transducer(values: Values, concept: str) -> Any:
     """The union of the concept's sources, from pieces to output symbols; the shortest path follows their precedence.
 
     It leaves out what is not finite-state over a known vocabulary: nearest paths, and unknown words as their own value.

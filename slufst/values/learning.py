@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from slufst.values.builtins import LANGUAGES, builtin_transducer
 from slufst.values.canonical import FORMS, parse
@@ -14,7 +14,7 @@ from slufst.values.values import Learned, Values
 MAX_TRIALS = 300  # distinct phrases of a concept on which each built-in is tried
 _MOMENTS = (datetime(2001, 2, 3, 4, 5), datetime(2010, 9, 8, 17, 16))  # any two, far apart
 
-Example: TypeAlias = tuple[str, Sequence[str], Sequence[str], str, str]
+type Example = tuple[str, Sequence[str], Sequence[str], str, str]
 
 
 class _Pair(NamedTuple):
@@ -28,7 +28,7 @@ class _Pair(NamedTuple):
         return self.value == " ".join(self.tokens)
 
 
-_Pairs: TypeAlias = Counter[_Pair]
+type _Pairs = Counter[_Pair]
 
 
 def learn_values(examples: Iterable[Example], language: str, classes: Iterable[Sequence[str]] = ()) -> Values:

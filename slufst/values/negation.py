@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from slufst.corpus.normalise import spoken_pieces
-from slufst.corpus.utterance import Concept
+from slufst.languages.normalise import matching_words
+from slufst.result import Concept
 from slufst.values.values import Values
 
 _OR = {"en": re.compile(r"or( (in|on|at))?( (a|an|any|the))?"), "fr": re.compile(r"ou( (a|en|au|de|d'|une?|l[ea']))?")}
@@ -15,6 +15,6 @@ def extend_negations(values: Values, language: str, concepts: list[Concept], tok
     for place in range(1, len(concepts)):
         before, concept = concepts[place - 1], concepts[place]
         if before.mode == "-" and language in _OR and values.can_negate(concept.name):
-            gap = spoken_pieces(tokens[before.end : concept.start], language)
+            gap = matching_words(tokens[before.end : concept.start], language)
             if _OR[language].fullmatch(" ".join(gap)):
                 concepts[place] = concept._replace(mode="-")

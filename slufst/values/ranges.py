@@ -6,10 +6,9 @@ from contextlib import suppress
 from datetime import date, time, timedelta
 from functools import partial
 from itertools import pairwise
-from typing import TypeAlias
 
-from slufst.corpus.normalise import NUMERAL_BREAK, spoken_pieces
-from slufst.corpus.utterance import Concept
+from slufst.languages.normalise import NUMERAL_BREAK, matching_words
+from slufst.result import Concept
 from slufst.values.values import Values
 
 _DASH = re.compile("[-‐‑–—−]")
@@ -26,7 +25,7 @@ _LONGEST_GAP = 8 * 366  # in days, between two 29ths of February
 _WEEKDAY, _DAY, _DAY_AND_MONTH, _FIXED = range(4)
 _DETAIL = {(): _WEEKDAY, ("which",): _WEEKDAY, ("day",): _DAY, ("day", "month"): _DAY_AND_MONTH}
 
-_Fields: TypeAlias = frozenset[str]
+type _Fields = frozenset[str]
 
 
 def relate_dates(values: Values, language: str, concepts: list[Concept], tokens: Sequence[str]) -> list[Concept]:
@@ -35,7 +34,7 @@ def relate_dates(values: Values, language: str, concepts: list[Concept], tokens:
     if kinds.count(date) < 2 and kinds.count(time) < 2:
         return concepts
     dates, times = ([at for at, own in enumerate(kinds) if own is kind] for kind in (date, time))
-    said = partial(spoken_pieces, language=language)
+    said = partial(matching_words, language=language)
     concepts = list(concepts)
     for left, right in (*pairwise(dates), *pairwise(times)):
         first, last = concepts[left], concepts[right]

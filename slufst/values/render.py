@@ -81,6 +81,6 @@ def _rule(symbols: Iterator[str], now: datetime) -> list[_Tag]:
 def _builtin(name: str, written: str, now: datetime) -> list[_Tag]:
     try:
         readings = finish(name, written, now)
-    except (ValueError, LookupError, ArithmeticError):  # past the calendar's end, or not what the built-in writes
+    except ValueError, LookupError, ArithmeticError:  # past the calendar's end, or not what the built-in writes
         return []
     return [_Tag(text, () if (typed := parse(name, text)) is None else (typed,), cost) for text, cost in readings]

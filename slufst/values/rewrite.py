@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from slufst.corpus.normalise import NUMERAL_BREAK, is_hesitation, normalise
+from slufst.languages.normalise import NUMERAL_BREAK, is_hesitation, normalise
 from slufst.values.canonical import parse
 from slufst.values.render import MAX_READINGS, Candidate, render
 from slufst.values.symbols import tag

@@ -9,7 +9,7 @@ paris           a word as the grammar spells it; the words are the value of a ru
 
 from collections.abc import Iterable, Sequence
 
-from slufst.ngram.automaton import RESERVED_WORDS
+from slufst.fst.automaton import RESERVED_WORDS
 
 OPEN_RULE = "<rule>"
 OPEN_TEXT = "<text>"  # like a built-in whose fragments are the tag as it stands: for transducers that write letters

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from slufst.arrays import Bools, Floats
+from slufst._plumbing.arrays import Bools, Floats
 from slufst.values.render import Candidate
 from slufst.values.symbols import tag, word
 from slufst.values.transducer import Transducer
@@ -25,7 +25,7 @@ class Table:
     @classmethod
     def of(
         cls, phrases: Sequence[str], texts: Sequence[str], weights: Sequence[float], negated: Sequence[bool] = ()
-    ) -> "Table":
+    ) -> Table:
         """Rows of one phrase keep their order."""
         order = sorted(range(len(phrases)), key=phrases.__getitem__)
         rows = np.array(order, np.intp)

@@ -7,13 +7,13 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from slufst.arrays import Floats, Records
-from slufst.lattice.openfst_bytes import FlatFst, from_pynini, to_pynini
-from slufst.storage import check_indices
+from slufst._plumbing.arrays import Floats, Records
+from slufst.fst.openfst_bytes import FlatFst, from_pynini, to_pynini
+from slufst.storage.checks import check_indices
 from slufst.values.symbols import Symbols, inside_builtin
 
 ARC = np.dtype([("source", "i4"), ("label", "i4"), ("output", "i4"), ("target", "i4"), ("cost", "f4")])
@@ -22,10 +22,10 @@ MAX_GUESSES = 500  # a missing word is not guessed among more arcs than this
 _MAX_REMEMBERED = 100_000
 _END = 0  # in place of a label: the end of the phrase
 
-Outputs: TypeAlias = tuple[str, ...]
-Paths: TypeAlias = dict[Outputs, float]
-_Frontier: TypeAlias = dict[tuple[int, Outputs], float]
-_Move: TypeAlias = tuple[int, Outputs, float]
+type Outputs = tuple[str, ...]
+type Paths = dict[Outputs, float]
+type _Frontier = dict[tuple[int, Outputs], float]
+type _Move = tuple[int, Outputs, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Transducer:
     start: int
 
     @classmethod
-    def from_arcs(cls, arcs: Iterable[tuple[int, str, str, float, int]], final: int) -> "Transducer":
+    def from_arcs(cls, arcs: Iterable[tuple[int, str, str, float, int]], final: int) -> Transducer:
         """From (source, word, output, cost, target), with state 0 as the start and one final state."""
         words, outputs = Symbols([""]), Symbols([""])
         rows = [(source, words.add(word), outputs.add(out), target, cost) for source, word, out, cost, target in arcs]
@@ -49,7 +49,7 @@ class Transducer:
         return cls._compact(records, finals, 0, words, outputs)
 
     @classmethod
-    def from_fst(cls, fst: Any, words: Symbols, outputs: Symbols) -> "Transducer":
+    def from_fst(cls, fst: Any, words: Symbols, outputs: Symbols) -> Transducer:
         """From a `pynini.Fst` whose labels index the two tables."""
         flat = from_pynini(fst)
         arcs = np.empty(len(flat.source), ARC)
@@ -59,7 +59,7 @@ class Transducer:
         return cls._compact(arcs, final, max(flat.start, 0), words, outputs)
 
     @classmethod
-    def _compact(cls, arcs: Records, final: Floats, start: int, words: Symbols, outputs: Symbols) -> "Transducer":
+    def _compact(cls, arcs: Records, final: Floats, start: int, words: Symbols, outputs: Symbols) -> Transducer:
         kept = []
         for side, symbols in (("label", words), ("output", outputs)):
             used = np.union1d(arcs[side], [0])
@@ -86,7 +86,7 @@ class Transducer:
             raise ValueError("an output symbol is empty")
 
     @functools.cached_property
-    def walker(self) -> "Walker":
+    def walker(self) -> Walker:
         return Walker(self)
 
 

@@ -6,11 +6,11 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-from slufst.corpus.normalise import pieces as pieces_of
-from slufst.corpus.normalise import word_categories
-from slufst.corpus.spelling import SPELLINGS
+from slufst.languages.normalise import pieces as pieces_of
+from slufst.languages.normalise import word_categories
+from slufst.languages.spelling import SPELLINGS
 from slufst.values.canonical import FORMS, parse
 from slufst.values.render import Candidate, depends_on_now, fields_written, render
 from slufst.values.rewrite import Rewrite
@@ -31,7 +31,7 @@ class Value(NamedTuple):
     probability: float
 
 
-Found: TypeAlias = tuple[Value, ...] | Callable[[datetime], tuple[Value, ...]]
+type Found = tuple[Value, ...] | Callable[[datetime], tuple[Value, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,18 +58,18 @@ class Values:
     builtins: dict[str, Transducer] = field(default_factory=dict)
 
     @classmethod
-    def from_transducer(cls, concept: str, fst: Any, words: Symbols, outputs: Symbols) -> "Values":
+    def from_transducer(cls, concept: str, fst: Any, words: Symbols, outputs: Symbols) -> Values:
         """From a `pynini.Fst` that reads pieces and writes the symbols of `values.symbols`."""
         return cls(grammars={concept: (Transducer.from_fst(fst, words, outputs),)})
 
     @classmethod
-    def from_entries(cls, concept: str, entries: Iterable[tuple[Sequence[str], str, float]]) -> "Values":
+    def from_entries(cls, concept: str, entries: Iterable[tuple[Sequence[str], str, float]]) -> Values:
         """From (pieces, value, weight). The values of one phrase share it in proportion to their weights."""
         rows = [entry for entry in entries if entry[2] > 0]
         table = Table.of([" ".join(row[0]) for row in rows], [row[1] for row in rows], [row[2] for row in rows])
         return cls(lists={concept: (table,)})
 
-    def with_entries(self, concept: str, entries: Iterable[tuple[Sequence[str], str]]) -> "Values":
+    def with_entries(self, concept: str, entries: Iterable[tuple[Sequence[str], str]]) -> Values:
         """These values and those of (pieces, value) `entries`, of which the later win."""
         rows = list(entries)
         phrases = [" ".join(row[0]) for row in rows]
@@ -77,7 +77,7 @@ class Values:
         weights = [1.0 if latest[phrase] == row else _SUPERSEDED for row, phrase in enumerate(phrases)]
         return self.merged(Values(lists={concept: (Table.of(phrases, [row[1] for row in rows], weights),)}))
 
-    def merged(self, other: "Values") -> "Values":
+    def merged(self, other: Values) -> Values:
         """The sources of both. Where two of a kind cover a phrase, grammars pool their values; else `other` wins."""
         return Values(
             self.lists | {name: own + self.lists.get(name, ()) for name, own in other.lists.items()},

@@ -4,8 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 import slufst
-from slufst import storage, training
+from slufst import training
 from slufst.cli import main
+from slufst.storage import archive
 from tests.toys import meaning, trips, write_grammar
 
 pytest.importorskip("pynini")
@@ -69,7 +70,7 @@ def test_ctrl_c_while_writing_leaves_the_old_model(corpus, tmp_path, monkeypatch
         raise KeyboardInterrupt
 
     (tmp_path / "m").write_text("old")
-    monkeypatch.setattr(storage.np.lib.format, "write_array", interrupt)
+    monkeypatch.setattr(archive.np.lib.format, "write_array", interrupt)
     assert train(corpus, "-o", tmp_path / "m", "--tagger", "hmm").exit_code != 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["m", "trips.jsonl"]
     assert (tmp_path / "m").read_text() == "old"

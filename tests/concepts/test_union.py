@@ -3,11 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slufst.concepts.trie import build_trie
-from slufst.concepts.union import ConceptUnion
-from slufst.ngram.acceptor import Acceptor
+from slufst.concepts.union import BEGINS, CONTINUES, ENDS, ConceptUnion
+from slufst.fst.acceptor import Acceptor
+from slufst.fst.trie import build_trie
 from slufst.ngram.kneser_ney import estimate
-from slufst.taggers.tagging import BEGINS, CONTINUES, ENDS
 
 VOCABULARY = ["a", "b", "c", "zzyzx", "<unk>"]
 COLUMNS = 2

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slufst import Concept, Interpretation, Reading, Result, Utterance, read_corpus
+from slufst.corpus.corpus_files import parse_context
 from slufst.corpus.formats.markup import parse_markup
 from slufst.corpus.formats.tagged import concepts_from_tags
-from slufst.corpus.reading import parse_context
 from slufst.errors import InputError
 
 WORDS = ("to", "new", "york", "at", "five")

@@ -4,11 +4,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slufst.corpus.utterance import Concept, Utterance
+from slufst.corpus.utterance import Utterance
 from slufst.evaluation.matching import Pair
 from slufst.evaluation.oracle import OraclePoint, flatten, lattice_word_errors, list_errors, oracle_curve
 from slufst.lattice.lattice import Lattice
-from slufst.result import Interpretation, Reading, Result
+from slufst.result import Concept, Interpretation, Reading, Result
 
 WORDS = ("", "a", "B", "c")
 labels = st.integers(0, len(WORDS) - 1)

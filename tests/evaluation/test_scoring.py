@@ -4,11 +4,11 @@ import random
 import pytest
 
 from slufst.corpus.formats.tagged import concepts_from_tags
-from slufst.corpus.utterance import Concept, Utterance
+from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError
 from slufst.evaluation.alignment import Counts
 from slufst.evaluation.scoring import Confusion, score
-from slufst.result import Interpretation, Reading, Result
+from slufst.result import Concept, Interpretation, Reading, Result
 
 
 def said(id, text, intent=None, **concepts):

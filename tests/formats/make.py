@@ -12,7 +12,7 @@ import soundfile
 
 import slufst
 from slufst.frames import train_frames
-from slufst.storage import FORMAT_VERSION
+from slufst.storage.archive import FORMAT_VERSION
 from slufst.taggers.neural import RECIPES
 from tests import toys
 from tests.units.voices import card_game, say

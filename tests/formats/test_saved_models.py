@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import slufst
+from slufst._plumbing.hashing import mix, text_key
 from slufst.frames import load_frames
-from slufst.storage import FORMAT_VERSION
-from slufst.taggers.features import hash_words, mix, text_key
+from slufst.storage.archive import FORMAT_VERSION
+from slufst.taggers.features import hash_words
 from tests import toys
 from tests.units.voices import card_game, meaning, say
 

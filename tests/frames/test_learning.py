@@ -4,8 +4,8 @@ import pytest
 from slufst.frames.evidence import POSITIONS
 from slufst.frames.formulas import parse_formulas
 from slufst.frames.grounding import default_links, ground
-from slufst.frames.learning import Examples, Objective
 from slufst.frames.schema import Schema
+from slufst.frames.weight_learning import Examples, Objective
 
 
 @pytest.mark.parametrize("setup", ["threshold", "null", "hierarchical"])

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 from hypothesis import strategies as st
 
-from slufst.corpus.source import Source
+from slufst._plumbing.source import Source
 from slufst.errors import InputError
 from slufst.lattice.building import build_lattice
 from slufst.lattice.formats.alternatives import lattice_from_slots

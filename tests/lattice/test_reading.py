@@ -5,8 +5,8 @@ import lzma
 import pytest
 
 from slufst import read_corpus, read_lattice, read_lattices
-from slufst.corpus import source
-from slufst.corpus.source import Source
+from slufst._plumbing import source
+from slufst._plumbing.source import Source
 from slufst.errors import InputError, UsageError
 from slufst.lattice.formats.common import Settings
 from slufst.lattice.reading import scan_lattices, scan_source

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slufst.corpus.source import Source
+from slufst._plumbing.source import Source
 from slufst.errors import InputError, UsageError
 from slufst.ngram.arpa import parse_arpa, read_arpa, write_arpa
 from slufst.ngram.kneser_ney import estimate
-from slufst.ngram.reading import read_lm
+from slufst.ngram.lm_files import read_lm
 
 ARPA = """\\data\\
 ngram 1=5

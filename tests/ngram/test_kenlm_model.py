@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slufst.errors import InputError, MissingDependencyError
-from slufst.ngram.reading import read_lm
+from slufst.ngram.lm_files import read_lm
 
 pytest.importorskip("kenlm")
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from slufst.fst.automaton import step
 from slufst.ngram.arpa import write_arpa
-from slufst.ngram.automaton import step
 from slufst.ngram.kneser_ney import estimate
 
 

@@ -5,10 +5,10 @@ import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from slufst.corpus.normalise import is_hesitation, normalise, pieces
-from slufst.ngram.automaton import UNKNOWN
+from slufst.decoding.spell_out import HESITATION_COST
+from slufst.fst.automaton import UNKNOWN
+from slufst.languages.normalise import is_hesitation, normalise, pieces
 from slufst.ngram.classes import NOVELTY_COST
-from slufst.search.spell_out import HESITATION_COST
 
 
 class Analysis(NamedTuple):
@@ -42,11 +42,11 @@ def follow(automaton, state, label):
     """The next state and its cost, backing off only where no arc matches; None if none ever does."""
     cost = 0.0
     while state >= 0:
-        first, stop, fallback, fallback_cost, _ = automaton.states[state].tolist()
+        first, stop, fallback, backoff_cost, _ = automaton.states[state].tolist()
         for own, target, arc_cost in automaton.arcs[first:stop].tolist():
             if own == label:
                 return target, cost + arc_cost
-        state, cost = fallback, cost + fallback_cost
+        state, cost = fallback, cost + backoff_cost
     return None
 
 

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import slufst
-from slufst.calibration import calibrated
+from slufst.decoding.decoder import EXPECT_BONUS
 from slufst.ngram.arpa import write_arpa
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.kneser_ney import estimate
-from slufst.pipeline import EXPECT_BONUS
+from slufst.search.calibration import calibrated
 from tests.search import brute_force
 from tests.search.strategies import SOURCES, WORDS, examples, lattices, models, small_lattices
 

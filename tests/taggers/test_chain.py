@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slufst.taggers.chain import Chain, label_probabilities
+from slufst.search.word_table import Features
 from slufst.taggers.chain_training import Schedule, fit_chain
-from slufst.taggers.features import Features
+from slufst.taggers.linear_chain import LinearChain, label_probabilities
 
 LABELS, COLUMNS, KEYS = 4, 5, 6
 TOLERANCE = 0.01  # the exponential is a repeated square, and unlikely labels are dropped
@@ -30,7 +30,7 @@ def random_chain(random):
         np.append(0, present.sum(axis=1).cumsum()).astype(np.int32),
         present.nonzero()[1].astype(np.int16),
     )
-    return Chain((np.arange(KEYS) - 2) << 20, offsets, columns, dense[present], parts, transitions), dense
+    return LinearChain((np.arange(KEYS) - 2) << 20, offsets, columns, dense[present], parts, transitions), dense
 
 
 def enumerated(chain, dense, rows):

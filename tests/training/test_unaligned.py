@@ -8,7 +8,7 @@ import pytest
 
 import slufst
 from slufst import Concept, Utterance
-from slufst.corpus.alignment import align
+from slufst.corpus.label_spans import align
 from tests import toys
 
 FOODS = ["thai", "greek", "cuban", "south indian"]

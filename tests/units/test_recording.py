@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from slufst.errors import InputError, UsageError
-from slufst.units.features import analyse
+from slufst.units.cepstra import analyse
 from slufst.units.recording import read_recording, scan_recordings
 from tests.units.voices import say
 

@@ -6,9 +6,9 @@ import pytest
 
 from slufst.errors import InputError, UsageError
 from slufst.units import load_units, train_units
+from slufst.units.cepstra import analyse
 from slufst.units.codebook import STATES, UNIT_COST, Codebook
 from slufst.units.discovery import segment
-from slufst.units.features import analyse
 from tests.units.voices import FORMANTS, say, vowel
 
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slufst.corpus.normalise import normalise
 from slufst.errors import UsageError
+from slufst.languages.normalise import normalise
 from slufst.values.builtins import BUILTIN_NAMES, builtin, builtin_transducer
 from slufst.values.canonical import Money
 from slufst.values.symbols import Symbols

@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import pytest
 
-from slufst.corpus.normalise import normalise
+from slufst.languages.normalise import normalise
 from slufst.values.learning import learn_values
 
 

@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from slufst.corpus.formats.markup import parse_markup
-from slufst.corpus.normalise import normalise
+from slufst.languages.normalise import normalise
 from slufst.values.builtins import builtin_transducer
 from slufst.values.ranges import relate_dates
 from slufst.values.values import Values

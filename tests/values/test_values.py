@@ -3,9 +3,9 @@ from datetime import date, datetime, time
 
 import pytest
 
-from slufst import storage
-from slufst.corpus.normalise import normalise
 from slufst.errors import UsageError
+from slufst.languages.normalise import normalise
+from slufst.storage import archive
 from slufst.values.builtins import builtin
 from slufst.values.learning import learn_values
 from slufst.values.symbols import CLOSE, OPEN_RULE, OPEN_TEXT, Symbols, fragment, tag, word
@@ -124,8 +124,8 @@ def mixed():
 def test_saving_and_pickling(mixed, tmp_path):
     phrases = ["tomorrow", "rome", "x", "nine twenty am"]
     expected = [resolve(mixed, phrase) for phrase in phrases]
-    storage.save(mixed, tmp_path / "values")
-    for copy in (storage.load(Values, tmp_path / "values"), pickle.loads(pickle.dumps(mixed))):
+    archive.save(mixed, tmp_path / "values")
+    for copy in (archive.load(Values, tmp_path / "values"), pickle.loads(pickle.dumps(mixed))):
         copy.warm_up()
         assert [resolve(copy, phrase) for phrase in phrases] == expected
 

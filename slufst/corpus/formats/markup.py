@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from slufst.corpus.source import Source, at_line, check_text, composed
-from slufst.corpus.utterance import Concept, Utterance
+from slufst._plumbing.source import Source, at_line, check_text, composed
+from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError
+from slufst.result import Concept
 
 _NAME = r"[-+]?[^\W\d][\w\u0300-\u036f.#/-]{0,99}+"
 _MARKS = r"(?:s|unk|UNK|sil|eps|noise|hes)>"

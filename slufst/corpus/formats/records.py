@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from slufst._plumbing.source import Source, at_line, check_text, composed
 from slufst.corpus.formats.markup import parse_markup
-from slufst.corpus.source import Source, at_line, check_text, composed
-from slufst.corpus.utterance import Concept, Utterance
+from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError
+from slufst.result import Concept
 
 OBJECT = (dict, Mapping)  # naming dict first spares the slow test for an abstract class
 
@@ -154,7 +155,7 @@ def _decode(text: str, line: int) -> Iterator[tuple[int, Any]]:
             line += text.count("\n", start, error.pos)
             yield line, InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}")
             return
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             yield line, InputError("the JSON is nested too deeply, or holds an enormous number")
             return
         except InputError as error:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from slufst.corpus.source import Source, at_line, check_text, composed, open_source
-from slufst.corpus.utterance import Concept, Utterance
+from slufst._plumbing.source import Source, at_line, check_text, composed, open_source
+from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError
+from slufst.result import Concept
 
 WORDS_FILE = "seq.in"
 

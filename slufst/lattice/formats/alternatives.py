@@ -3,19 +3,19 @@
 import math
 import operator
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Bools, Floats, Ints
-from slufst.corpus.utterance import Concept
+from slufst._plumbing.arrays import Bools, Floats, Ints
 from slufst.errors import InputError
 from slufst.lattice.building import MAX_COST, check_size
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.words import spoken
+from slufst.lattice.spoken import spoken
+from slufst.result import Concept
 
-Span: TypeAlias = tuple[float, float]
-_Branches: TypeAlias = dict[str, tuple[int, float, "_Branches"]]  # word -> state, cost paid so far, what follows
+type Span = tuple[float, float]
+type _Branches = dict[str, tuple[int, float, "_Branches"]]  # word -> state, cost paid so far, what follows
 
 NO_SPAN = (math.nan, math.nan)
 # What each step down a list costs when the recogniser gives an order but no scores.

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Bools, Bytes, Floats, Ints
-from slufst.corpus.source import Source, check_bytes, check_text
+from slufst._plumbing.arrays import Bools, Bytes, Floats, Ints
+from slufst._plumbing.jit import lean_kernel
+from slufst._plumbing.source import Source, check_bytes, check_text
 from slufst.errors import InputError
-from slufst.jit import lean_kernel
 from slufst.lattice.building import build_lattice, check_size
 from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settings, attempt, scaled
 from slufst.lattice.formats.frame_times import frame_durations, with_frame_times
 from slufst.lattice.formats.tokens import COMMA, SPACE, Vocabulary, ends_line, intern, number_at
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.symbols import symbol_word
+from slufst.lattice.symbol_tables import symbol_word
 
 # Rows of the table that `_scan` fills, a column a line. The last four describe the last field, read as a weight.
 _POSITION, _WIDTH, _SOURCE, _TARGET, _THIRD, _FOURTH, _PARTS, _FIRST_COST, _SECOND_COST, _FRAMES = range(10)

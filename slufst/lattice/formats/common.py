@@ -4,18 +4,18 @@ import functools
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from slufst.arrays import Floats
-from slufst.corpus.source import Source
+from slufst._plumbing.arrays import Floats
+from slufst._plumbing.source import Source
 from slufst.errors import InputError, UsageError
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.symbols import Symbols, SymbolSource, load_symbols, symbols_beside
+from slufst.lattice.symbol_tables import Symbols, SymbolSource, load_symbols, symbols_beside
 
-Lattices: TypeAlias = Iterator[Lattice | InputError]
-FstText: TypeAlias = str | Iterable[str]
+type Lattices = Iterator[Lattice | InputError]
+type FstText = str | Iterable[str]
 
 KALDI_ACOUSTIC_SCALE = 0.1
 
@@ -32,7 +32,7 @@ class Settings:
     @classmethod
     def checked(
         cls, symbols: SymbolSource | None = None, acoustic_scale: float | None = None, fst_text: FstText = ()
-    ) -> "Settings":
+    ) -> Settings:
         """The settings for the options of `scan_lattices`."""
         if acoustic_scale is not None and not 0 <= acoustic_scale < math.inf:
             raise UsageError(f"the acoustic scale must be a number of 0 or more, not {acoustic_scale}")
@@ -49,7 +49,7 @@ class Settings:
         return usual if self.acoustic_scale is None else self.acoustic_scale
 
 
-Reader: TypeAlias = Callable[[Source, Settings], Lattices]
+type Reader = Callable[[Source, Settings], Lattices]
 
 
 def attempt(id: str, line: int | None, build: Callable[..., Lattice], *arguments: Any) -> Lattice | InputError:
@@ -70,7 +70,7 @@ def number(text: Any, what: str = "a score") -> float:
     """A number, which may be infinite but not NaN."""
     try:
         value = float(text)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(f"expected {what}, found {str(text)[:40]!r}") from None
     if math.isnan(value):
         raise InputError(f"expected {what}, found NaN")

@@ -5,12 +5,12 @@ import pkgutil
 import re
 from typing import cast
 
+from slufst._plumbing.source import NOT_UTF8, Source
 from slufst.corpus.formats.records import is_json
 from slufst.corpus.formats.tagged import is_conll
-from slufst.corpus.source import NOT_UTF8, Source
 from slufst.errors import InputError
+from slufst.fst.openfst_bytes import FAR_LIST_MAGIC, FAR_TABLE_MAGIC, FST_MAGIC, KALDI_ENTRY
 from slufst.lattice.formats.common import Reader
-from slufst.lattice.openfst_bytes import FAR_LIST_MAGIC, FAR_TABLE_MAGIC, FST_MAGIC, KALDI_ENTRY
 
 _COMMENTS = r"(?:#[^\r\n]*+\s*+)*+"
 _SLF_NAMES = "VERSION|V|UTTERANCE|U|SUBLAT|N|NODES|L|LINKS|I|J|base|lm(?:name|scale)|wdpenalty|acscale|start|end|vocab"

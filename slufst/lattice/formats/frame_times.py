@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from slufst.arrays import Floats
+from slufst._plumbing.arrays import Floats
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.operations import distances
 

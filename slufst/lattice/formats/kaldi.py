@@ -3,14 +3,14 @@
 import re
 import struct
 
-from slufst.corpus.source import Source
+from slufst._plumbing.source import Source
 from slufst.errors import InputError
+from slufst.fst.openfst_bytes import FST_MAGIC, KALDI_ENTRY, read_fst, take
 from slufst.lattice.building import check_size
 from slufst.lattice.formats.common import Lattices, Settings, located
 from slufst.lattice.formats.confusion import lattice_from_sausage
 from slufst.lattice.formats.openfst import lattice_from_flat
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.openfst_bytes import FST_MAGIC, KALDI_ENTRY, read_fst, take
 
 _LONGEST_OPENING = 1020
 _KEY_END = re.compile(rb" (?:" + re.escape(FST_MAGIC) + rb"|\0B\x04)")

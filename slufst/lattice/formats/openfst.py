@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from slufst.corpus.source import Source
+from slufst._plumbing.source import Source
 from slufst.errors import UsageError
+from slufst.fst.openfst_bytes import FlatFst, from_pynini, read_far, read_fst
 from slufst.lattice.building import build_lattice
 from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settings, attempt, scaled
 from slufst.lattice.formats.frame_times import frame_durations, with_frame_times
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.openfst_bytes import FlatFst, from_pynini, read_far, read_fst
-from slufst.lattice.symbols import Symbols, SymbolSource
+from slufst.lattice.symbol_tables import Symbols, SymbolSource
 
 
 def read_binary(source: Source, settings: Settings) -> Lattices:

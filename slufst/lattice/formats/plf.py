@@ -7,7 +7,7 @@ import re
 
 import numpy as np
 
-from slufst.corpus.source import Source, check_text
+from slufst._plumbing.source import Source, check_text
 from slufst.errors import InputError
 from slufst.lattice.building import build_lattice, check_size
 from slufst.lattice.formats.common import Lattices, Settings, attempt, scaled

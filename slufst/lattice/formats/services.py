@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from slufst.errors import InputError
 from slufst.lattice.formats.alternatives import NO_SPAN, RANK_COST, Hypothesis, Span
 from slufst.lattice.formats.common import number
-from slufst.lattice.words import MARKS
+from slufst.lattice.spoken import MARKS
 
-Reply: TypeAlias = Mapping[str, Any]
-Segments: TypeAlias = Iterator[list[Hypothesis]]
+type Reply = Mapping[str, Any]
+type Segments = Iterator[list[Hypothesis]]
 
 # Services list their own choice first, whatever the confidences say, so each entry costs a little more than the last.
 LEAST_RANK_COST = 0.05
@@ -32,7 +32,7 @@ def service_segments(reply: Reply) -> list[list[Hypothesis]] | None:
         return list(service(reply))
     except KeyError as error:
         raise InputError(f"the recogniser's reply lacks the field {error}") from None
-    except (AttributeError, IndexError, TypeError, ValueError):
+    except AttributeError, IndexError, TypeError, ValueError:
         raise InputError("a field of the recogniser's reply holds the wrong kind of value") from None
 
 

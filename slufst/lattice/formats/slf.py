@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats
-from slufst.corpus.source import MEGABYTE, Source, check_text
+from slufst._plumbing.arrays import Floats
+from slufst._plumbing.source import MEGABYTE, Source, check_text
 from slufst.errors import InputError
 from slufst.lattice.building import check_size
 from slufst.lattice.formats import slf_body as body

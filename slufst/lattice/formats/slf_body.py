@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from slufst.arrays import Bytes, Floats, Ints
-from slufst.jit import lean_kernel
+from slufst._plumbing.arrays import Bytes, Floats, Ints
+from slufst._plumbing.jit import lean_kernel
 from slufst.lattice.formats.tokens import POINT, SPACE, Vocabulary, ends_line, intern, number_at
 
 # Rows of the table that `scan_body` fills. It has a column for each node, then one for each link.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Floats, Ints
+from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.jit import lean_kernel
 from slufst.errors import InputError
-from slufst.jit import lean_kernel
 from slufst.lattice.building import MAX_COST, build_lattice
 from slufst.lattice.formats import slf_body as body
 from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Settings, number

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from slufst.arrays import Floats
+from slufst._plumbing.arrays import Floats
 from slufst.lattice.formats.slf_meaning import LM_NAMES
 from slufst.lattice.lattice import Lattice
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from slufst._plumbing.source import Source, check_text
 from slufst.corpus.formats.markup import unmarked_words
 from slufst.corpus.formats.tagged import read_conll
-from slufst.corpus.source import Source, check_text
 from slufst.lattice.building import check_size
 from slufst.lattice.formats.common import Lattices, Settings, attempt
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.words import spoken_words
+from slufst.lattice.spoken import spoken_words
 
 
 def read_text(source: Source, settings: Settings) -> Lattices:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Bytes, Ints
-from slufst.jit import lean_kernel
+from slufst._plumbing.arrays import Bytes, Ints
+from slufst._plumbing.jit import lean_kernel
 
 NEWLINE, SPACE, POINT, COMMA = b"\n .,"
 
@@ -24,7 +24,7 @@ class Vocabulary(NamedTuple):
     total: Ints
 
     @classmethod
-    def empty(cls, words: int, size: int) -> "Vocabulary":
+    def empty(cls, words: int, size: int) -> Vocabulary:
         """Room for so many words, out of a text of `size` bytes."""
         numbers = np.zeros(words + 3 + (2 << words.bit_length()), np.int32)
         return cls(np.empty(size, np.uint8), numbers[1 : words + 3], numbers[words + 3 :], numbers[:1])

@@ -2,6 +2,6 @@
 
 from slufst.taggers.neural.recipe import RECIPES, Recipe
 from slufst.taggers.neural.tagger import NeuralTagger
-from slufst.taggers.neural.training import train_neural
+from slufst.taggers.neural.trainer import train_neural
 
 __all__ = ["RECIPES", "NeuralTagger", "Recipe", "train_neural"]

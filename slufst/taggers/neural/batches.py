@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst.arrays import Bools, Bytes, Ints
-from slufst.taggers.tagging import Sentences
+from slufst._plumbing.arrays import Bools, Bytes, Ints
+from slufst.taggers.sentences import Sentences
 
 UNKNOWN = 0
 CHARACTER_CODES = 512
@@ -16,10 +16,10 @@ WINDOW_WORDS = 200
 MAX_BATCH_WORDS = 4096
 
 
-class Batch(NamedTuple):
+class PaddedBatch(NamedTuple):
     """Rows of words, padded on the right; `present` marks the real ones.
 
-    `positions` says where in the Text each word came from. `forms` index `spellings`, which has one row for each
+    `positions` says where in the EncodedText each word came from. `forms` index `spellings`, which has one row for each
     distinct word. `tags` are known in training only.
     """
 
@@ -36,7 +36,7 @@ def number_words(vocabulary: Sequence[str]) -> dict[str, int]:
     return {word: number for number, word in enumerate(vocabulary, UNKNOWN + 1)}
 
 
-class Text:
+class EncodedText:
     """Sentences coded for one vocabulary. Any runs of their positions make a batch."""
 
     def __init__(self, sentences: Sentences, word_ids: Mapping[str, int]) -> None:
@@ -46,14 +46,14 @@ class Text:
         self.words = np.array([word_ids.get(word, UNKNOWN) for word in words], np.int64)[self.forms]
         self.spellings = _spell(words)
 
-    def batch(self, rows: Sequence[Ints]) -> Batch:
+    def batch(self, rows: Sequence[Ints]) -> PaddedBatch:
         lengths = np.array([len(row) for row in rows])
         present = np.arange(lengths.max()) < lengths[:, None]
         positions = np.full(present.shape, rows[0][0], np.int64)
         positions[present] = np.concatenate(rows)
         forms, distinct = _number(self.forms[positions])
         matches = self.sentences.matches[positions]
-        return Batch(positions, present, self.words[positions], forms, self.spellings[distinct], matches)
+        return PaddedBatch(positions, present, self.words[positions], forms, self.spellings[distinct], matches)
 
 
 class Window(NamedTuple):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from slufst.taggers.neural.batches import CHARACTER_CODES, UNKNOWN, Batch
+from slufst.concepts.union import BEGINS, CONTINUES, ENDS
+from slufst.taggers.neural.batches import CHARACTER_CODES, UNKNOWN, PaddedBatch
 from slufst.taggers.neural.recipe import Recipe
-from slufst.taggers.tagging import BEGINS, CONTINUES, ENDS
 
 CHARACTER_SIZE = 16
 CHARACTER_WINDOW = 3
@@ -51,7 +51,7 @@ class WordReader(nn.Module):
             size += CLASS_SIZE
         self.size = size * recipe.window
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: PaddedBatch) -> Tensor:
         words, matches = torch.from_numpy(batch.words), torch.from_numpy(batch.matches)
         if self.recipe.classes == "replace":
             words = words.masked_fill(matches.any(-1).bool(), UNKNOWN)

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from slufst.arrays import Floats
+from slufst._plumbing.arrays import Floats
 from slufst.progress import track
-from slufst.taggers.neural.batches import Text
+from slufst.taggers.neural.batches import EncodedText
 from slufst.taggers.neural.lessons import Lessons, segments
-from slufst.taggers.neural.network import Network, Sizes, one_thread
+from slufst.taggers.neural.network import Sizes, TaggerNetwork, one_thread
 from slufst.taggers.neural.recipe import Recipe
-from slufst.taggers.tagging import Example, Sentences
+from slufst.taggers.sentences import Example, Sentences
 
 MAX_GRADIENT_NORM = 5.0
 AVERAGING_INTERVAL = 4
@@ -35,11 +35,11 @@ class Exam:
     """Held-out sentences."""
 
     def __init__(self, examples: Sequence[Example], word_ids: Mapping[str, int]) -> None:
-        self.text = Text(Sentences.of(examples), word_ids)
+        self.text = EncodedText(Sentences.of(examples), word_ids)
         self.tags = np.array([tag for example in examples for tag in example.tags])
         self.segments = self._segments(self.tags)
 
-    def marks(self, network: Network) -> tuple[float, float]:
+    def marks(self, network: TaggerNetwork) -> tuple[float, float]:
         """The segment F-measure of the likeliest tag at each word, and the mean log probability of the right one."""
         costs, _ = network.costs(self.text)
         found = self._segments(costs.argmin(1))
@@ -56,7 +56,7 @@ class Learner:
     def __init__(self, recipe: Recipe, sizes: Sizes, lessons: Lessons, exam: Exam | None) -> None:
         self.recipe, self.lessons, self.exam = recipe, lessons, exam
         self.parts = [Learner(part, sizes, lessons, exam) for part in recipe.parts]
-        self.network = Network(recipe, sizes)
+        self.network = TaggerNetwork(recipe, sizes)
         self.average = copy.deepcopy(self.network).eval()
         self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
         self.optimiser = torch.optim.AdamW(

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from slufst.arrays import Ints
-from slufst.taggers.neural.batches import UNKNOWN, Batch, Text, group_by_length, number_words, windows
+from slufst._plumbing.arrays import Ints
+from slufst.taggers.neural.batches import UNKNOWN, EncodedText, PaddedBatch, group_by_length, number_words, windows
 from slufst.taggers.neural.recipe import Recipe
-from slufst.taggers.tagging import Example, Sentences
+from slufst.taggers.sentences import Example, Sentences
 
 MIN_EPOCH_ROWS = 200
 # Even a frequent word is hidden now and then, as a recogniser would lose it.
@@ -35,7 +35,7 @@ class Lessons:
         sentences = Sentences.of(examples)
         self.recipe, self.random = recipe, np.random.default_rng(seed)
         self.vocabulary = tuple(sentences.vocabulary)
-        self.text = Text(sentences, number_words(self.vocabulary))
+        self.text = EncodedText(sentences, number_words(self.vocabulary))
         self.tags = np.array([tag for example in examples for tag in example.tags], np.int64)
         self.intents = np.repeat([example.intent for example in examples], np.diff(sentences.offsets))
         self.rows = [window.positions for window in windows(sentences.offsets, margin=0)]
@@ -48,7 +48,7 @@ class Lessons:
         rarity = recipe.word_dropout / (recipe.word_dropout + counts)
         self.hiding = np.maximum(rarity, MIN_WORD_DROPOUT) if recipe.word_dropout else rarity
 
-    def epoch(self) -> Iterator[tuple[Batch, Ints]]:
+    def epoch(self) -> Iterator[tuple[PaddedBatch, Ints]]:
         """Batches and their intents: every sentence once, or more often if that would make too few updates."""
         order = self.random.permutation(self.epoch_rows) % len(self.rows)
         rows, tags = zip(*(self._swap_values(row) for row in order.tolist()))

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from slufst.arrays import Floats, Ints
-from slufst.taggers.neural.batches import Batch, Text, group_by_length, windows
-from slufst.taggers.neural.chain import Chain
+from slufst._plumbing.arrays import Floats, Ints
+from slufst.taggers.neural.batches import EncodedText, PaddedBatch, group_by_length, windows
+from slufst.taggers.neural.crf_layer import CrfLayer
 from slufst.taggers.neural.decoders import RecurrentDecoder, SelfAttention
 from slufst.taggers.neural.encoders import GatedEncoder, SimpleEncoder
 from slufst.taggers.neural.layers import SentenceDropout, TagScorer, WordReader
@@ -47,14 +47,14 @@ def one_thread() -> Iterator[None]:
             torch.set_num_threads(threads)
 
 
-class Network(nn.Module):
+class TaggerNetwork(nn.Module):
     def __init__(self, recipe: Recipe, sizes: Sizes) -> None:
         super().__init__()
         self.tag_count = 1 + 2 * len(sizes.concepts)
         self.intent_count = sizes.intents if recipe.intent else 0
         self.reader = WordReader(recipe, sizes.words, sizes.classes)
         self.dropout = SentenceDropout(recipe.dropout)
-        self.parts = nn.ModuleList(Network(part, sizes) for part in recipe.parts).requires_grad_(False)
+        self.parts = nn.ModuleList(TaggerNetwork(part, sizes) for part in recipe.parts).requires_grad_(False)
         self.encoder = (
             GatedEncoder(recipe, self.reader.size)
             if recipe.gated
@@ -66,20 +66,20 @@ class Network(nn.Module):
         if recipe.decoder in ("attention", "summary"):
             self.decoder = RecurrentDecoder(size, self.tag_count, attend=recipe.decoder == "attention")
         self.scorer = TagScorer(self.decoder.size if self.decoder else size, sizes.concepts, recipe.share_names)
-        self.chain = Chain(self.tag_count) if recipe.crf else None
+        self.chain = CrfLayer(self.tag_count) if recipe.crf else None
         if self.intent_count:
             self.intent_scorer = nn.Linear(size, self.intent_count)
             self.intent_tags = nn.Parameter(torch.zeros(self.intent_count, self.tag_count))
 
     @classmethod
-    def restore(cls, recipe: Recipe, sizes: Sizes, weights: Mapping[str, Floats]) -> "Network":
+    def restore(cls, recipe: Recipe, sizes: Sizes, weights: Mapping[str, Floats]) -> TaggerNetwork:
         """A trained network. Raises RuntimeError if the weights are not those of this recipe."""
         with torch.random.fork_rng(devices=[]), one_thread():
             network = cls(recipe, sizes)
             network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
         return network.eval()
 
-    def forward(self, batch: Batch) -> Output:
+    def forward(self, batch: PaddedBatch) -> Output:
         present = torch.from_numpy(batch.present)
         states, attention, intents = self.dropout(self._encode(batch, present)), None, None
         if self.attention:
@@ -94,7 +94,7 @@ class Network(nn.Module):
             scores = scores + (intents.softmax(-1) @ self.intent_tags)[:, None]
         return Output(scores, intents, attention)
 
-    def loss(self, batch: Batch, intents: Ints) -> Tensor:
+    def loss(self, batch: PaddedBatch, intents: Ints) -> Tensor:
         """The negative log probability of the batch's tags and of its `intents`, where not -1."""
         output, present, tags = self.forward(batch), torch.from_numpy(batch.present), torch.from_numpy(batch.tags)
         if self.chain:
@@ -104,7 +104,7 @@ class Network(nn.Module):
             loss = _cross_entropy(output.tags.flatten(0, 1), targets)
         return loss if output.intents is None else loss + _cross_entropy(output.intents, torch.from_numpy(intents))
 
-    def costs(self, text: Text) -> tuple[Floats, Floats]:
+    def costs(self, text: EncodedText) -> tuple[Floats, Floats]:
         """Negative log probabilities of the tags at each word and of the intents of each sentence."""
         offsets = text.sentences.offsets
         tag_costs = np.empty((len(text.words), self.tag_count), np.float32)
@@ -124,18 +124,18 @@ class Network(nn.Module):
                     np.add.at(intent_scores, [window.sentence for window in chosen], intents.numpy())
             return tag_costs, -torch.from_numpy(intent_scores).log_softmax(-1).numpy()
 
-    def attention_weights(self, batch: Batch) -> Floats | None:
+    def attention_weights(self, batch: PaddedBatch) -> Floats | None:
         with one_thread(), torch.inference_mode():
             weights = self.forward(batch).attention
         return None if weights is None else weights.numpy()
 
-    def _encode(self, batch: Batch, present: Tensor) -> Tensor:
+    def _encode(self, batch: PaddedBatch, present: Tensor) -> Tensor:
         vectors = self.dropout(self.reader(batch))
         if isinstance(self.encoder, GatedEncoder):
             return self.encoder.forward(vectors, present)
         if not self.parts:
             return self.encoder.forward(vectors, present, self.scorer)[0]
-        parts = cast(Iterable[Network], self.parts)
+        parts = cast(Iterable[TaggerNetwork], self.parts)
         memories = [part.encoder(self.dropout(part.reader(batch)), present, part.scorer)[1] for part in parts]
         return self.encoder.join(vectors, memories)
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from slufst.errors import require
 from slufst.taggers.neural.tagger import NeuralTagger
-from slufst.taggers.tagging import Sentences
+from slufst.taggers.sentences import Sentences
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -13,7 +13,7 @@ INCHES_PER_WORD = 0.3
 MAX_LABEL_CHARACTERS = 40
 
 
-def plot_attention(tagger: NeuralTagger, sentence: Sentences) -> "Figure":
+def plot_attention(tagger: NeuralTagger, sentence: Sentences) -> Figure:
     """A heat map with a row for each word, labelled with its likeliest tag, and a column for each word read."""
     weights = tagger.attention(sentence)
     words = [sentence.vocabulary[word][:MAX_LABEL_CHARACTERS] for word in sentence.words]

@@ -72,7 +72,7 @@ class Recipe:
         return self.cell in ("lstm", "gru")
 
     @property
-    def parts(self) -> tuple["Recipe", ...]:
+    def parts(self) -> tuple[Recipe, ...]:
         """The separately trained networks that a bidirectional Elman or Jordan network stands on."""
         if self.gated or self.direction != "both":
             return ()

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from slufst.arrays import Floats
+from slufst._plumbing.arrays import Floats
 from slufst.errors import ModelError, UsageError, require
-from slufst.taggers.neural.batches import WINDOW_WORDS, Text, number_words
+from slufst.taggers.neural.batches import WINDOW_WORDS, EncodedText, number_words
 from slufst.taggers.neural.recipe import Recipe
-from slufst.taggers.tagging import Sentences
+from slufst.taggers.sentences import Sentences
 
 if TYPE_CHECKING:
-    from slufst.taggers.neural.network import Network
+    from slufst.taggers.neural.network import TaggerNetwork
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,7 +33,7 @@ class NeuralTagger:
         Tag costs are marginals; those of a recurrent decoder are given its best guesses so far. A recipe without
         `intent` gives intent costs with no columns.
         """
-        return self._network.costs(Text(sentences, self._word_ids))
+        return self._network.costs(EncodedText(sentences, self._word_ids))
 
     def tag_costs(self, sentences: Sentences) -> Floats:
         return self.costs(sentences)[0]
@@ -42,7 +42,7 @@ class NeuralTagger:
         """How much each word (column) of one sentence is read in order to tag each word (row)."""
         if not 0 < len(sentence.words) <= WINDOW_WORDS:
             raise UsageError(f"attention is shown for 1 to {WINDOW_WORDS} words, not {len(sentence.words)}")
-        batch = Text(sentence, self._word_ids).batch([np.arange(len(sentence.words))])
+        batch = EncodedText(sentence, self._word_ids).batch([np.arange(len(sentence.words))])
         weights = self._network.attention_weights(batch)
         if weights is None:
             raise UsageError("this tagger has no attention; train one with --tagger attention")
@@ -66,12 +66,12 @@ class NeuralTagger:
         return number_words(self.vocabulary)
 
     @cached_property
-    def _network(self) -> "Network":
+    def _network(self) -> TaggerNetwork:
         require("torch", "neural")
-        from slufst.taggers.neural.network import Network, Sizes
+        from slufst.taggers.neural.network import Sizes, TaggerNetwork
 
         sizes = Sizes(self.concepts, len(self.vocabulary), self.class_count, self.intent_count)
         try:
-            return Network.restore(self.recipe, sizes, self.weights)
+            return TaggerNetwork.restore(self.recipe, sizes, self.weights)
         except RuntimeError as error:
             raise ModelError("the model is damaged: its neural weights do not fit their recipe") from error

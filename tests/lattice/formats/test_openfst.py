@@ -4,7 +4,7 @@ import struct
 import numpy as np
 import pytest
 
-from slufst.lattice.openfst_bytes import FlatFst, from_pynini, serialise_far, serialise_fst, to_pynini
+from slufst.fst.openfst_bytes import FlatFst, from_pynini, serialise_far, serialise_fst, to_pynini
 from tests.lattice.helpers import best, fault, masses, read, scan
 
 FLAT = FlatFst(

@@ -4,8 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from slufst.concepts.union import BEGINS, CONTINUES, ENDS
 from slufst.taggers.neural import RECIPES, train_neural
-from slufst.taggers.tagging import BEGINS, CONTINUES, ENDS, Example
+from slufst.taggers.sentences import Example
 
 
 class Trips:

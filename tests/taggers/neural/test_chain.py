@@ -3,7 +3,7 @@ import itertools
 import pytest
 import torch
 
-from slufst.taggers.neural.chain import Chain
+from slufst.taggers.neural.crf_layer import CrfLayer
 
 TAGS, LENGTHS = 5, (4, 1, 3)
 
@@ -21,7 +21,7 @@ def path_probabilities(chain, scores):
 @pytest.fixture
 def problem():
     random = torch.Generator().manual_seed(0)
-    chain = Chain(TAGS).requires_grad_(False)
+    chain = CrfLayer(TAGS).requires_grad_(False)
     chain.pairs.normal_(generator=random)
     return chain, 2 * torch.randn(3, 4, TAGS, generator=random), torch.arange(4) < torch.tensor(LENGTHS)[:, None]
 

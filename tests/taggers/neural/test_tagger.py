@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from slufst import storage
 from slufst.errors import ModelError, UsageError
+from slufst.storage import archive
 from slufst.taggers.neural import NeuralTagger
 from slufst.taggers.neural.plot import plot_attention
-from slufst.taggers.tagging import Sentences
+from slufst.taggers.sentences import Sentences
 
 
 def test_costs_are_distributions_over_tags_and_intents(trips, tagger):
@@ -38,17 +38,17 @@ def test_a_very_long_sentence_shows_no_seams_between_its_windows(trips):
 def test_saved_pickled_and_shared_taggers_agree(trips, tagger, tmp_path):
     sentences = Sentences.of(trips.dev)
     expected = tagger.tag_costs(sentences)
-    storage.save(tagger, tmp_path / "tagger")
-    copies = [storage.load(NeuralTagger, tmp_path / "tagger"), pickle.loads(pickle.dumps(tagger))] * 4
+    archive.save(tagger, tmp_path / "tagger")
+    copies = [archive.load(NeuralTagger, tmp_path / "tagger"), pickle.loads(pickle.dumps(tagger))] * 4
     with ThreadPoolExecutor(4) as pool:
         for costs in pool.map(lambda copy: copy.tag_costs(sentences), copies):
             np.testing.assert_allclose(costs, expected, atol=1e-4)
 
 
 def test_damaged_weights_are_reported(trips, tagger, tmp_path):
-    storage.save(replace(tagger, weights={"scorer.bias": np.full(5, np.nan, np.float16)}), tmp_path / "tagger")
+    archive.save(replace(tagger, weights={"scorer.bias": np.full(5, np.nan, np.float16)}), tmp_path / "tagger")
     with pytest.raises(ModelError, match="not finite"):
-        storage.load(NeuralTagger, tmp_path / "tagger")
+        archive.load(NeuralTagger, tmp_path / "tagger")
     with pytest.raises(ModelError, match="do not fit"):
         replace(tagger, vocabulary=("fly",)).tag_costs(Sentences.of(trips.dev))
 

@@ -8,7 +8,7 @@ import torch
 
 from slufst.errors import UsageError
 from slufst.taggers.neural import Recipe, train_neural
-from slufst.taggers.tagging import Sentences
+from slufst.taggers.sentences import Sentences
 
 
 @pytest.mark.parametrize(

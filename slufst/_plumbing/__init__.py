@@ -1,0 +1,1 @@
+"""What any program needs and users never import: compiling kernels, files, workers and hashes."""

@@ -1,0 +1,1 @@
+"""The stages from a lattice to a Result, in order."""

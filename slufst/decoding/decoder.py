@@ -1,0 +1,242 @@
+"""The passes that take a lattice to a graph of concepts.
+
+    lattice ∘ word LM ∘ concepts ∘ HMM                             every model
+    its best word strings ∘ concepts ∘ HMM, with the tagger's table    with a CRF or a neural tagger
+    their best hypotheses, rescored                                with a rescorer
+
+Sequential decoding keeps only the best path after the word LM. It and plain text then take the second line alone.
+"""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import cache, cached_property, lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst._plumbing.hashing import text_key
+from slufst._plumbing.jit.pinning import pinned
+from slufst.decoding.fusion import fused_class_lm
+from slufst.decoding.nbest_builder import NbestBuilder
+from slufst.decoding.parts import Mode, Parts
+from slufst.decoding.passes import BEAM, NBEST_PASS_SHARE, Purpose, concept_pass, language_passes
+from slufst.decoding.resolver import Resolver
+from slufst.decoding.spell_out import spell_out
+from slufst.decoding.tagging import Taggers, TaggerScores, intents_of_best_path, tag, text_of
+from slufst.decoding.word_cache import WordCache, Words
+from slufst.lattice.lattice import OWN_LM, Lattice
+from slufst.ngram.lm_files import LanguageModel
+from slufst.result import Concept
+from slufst.search.class_lm import NO_TABLE, ClassLm, ComposeOptions
+from slufst.search.composition import compose, estimate_costs
+from slufst.search.graph import Paths, tagged_word_symbols, union
+from slufst.search.posteriors import add_rival_paths, best_path
+from slufst.search.rescoring import rescore
+from slufst.search.strings import cheapest
+from slufst.search.weights import CONCEPTS, HMM, TAGGER
+from slufst.taggers.features import NO_CONTEXT, Text, context_table
+from slufst.taggers.hmm import concept_entries
+from slufst.taggers.sentences import Sentences
+
+WORD_STRINGS = 32
+HYPOTHESES = 64
+EXPECT_BONUS = 7.0, 8.0  # without and with a CRF, which is sure of itself even where it has seen nothing alike
+
+_CERTAIN = np.ones(1)
+
+
+class Request(NamedTuple):
+    """How to decode. The fields are those of `Model.decode`."""
+
+    mode: Mode = "integrated"
+    lm: LanguageModel | None = None
+    fusion: float = 0.0
+    beam: float = BEAM
+    context: tuple[Concept, ...] = ()
+    expect: tuple[int, ...] = ()
+    now: datetime | None = None
+
+
+class Search(NamedTuple):
+    """A graph of concepts and the words that it indexes.
+
+    Attributes:
+        kind: the mode, or "text" if the input had only one path.
+        intents: the (probability, number) of each likely intent.
+        strings: the word strings that the taggers saw, side by side, if any did.
+        shares: the probability of each of those.
+    """
+
+    graph: Records
+    words: Words
+    kind: str
+    intents: Sequence[tuple[float, int]] = ()
+    strings: Records | None = None
+    shares: Floats = _CERTAIN
+
+
+class Decoder:
+    """Runs the passes, and keeps the indexes and caches that they need. Safe to share between threads."""
+
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self._curves = cache(partial(_curves, parts))
+
+    def search(self, lattice: Lattice, request: Request) -> Search:
+        """Every pass but the rescorer."""
+        graph, words = self.spelled(lattice, 1 - request.fusion)
+        size, scores = len(graph), lattice.kind
+        if len(lattice.target) == lattice.target.item(-1):  # a single path
+            return self._tag(graph, words, _CERTAIN, request, "text", scores)
+        heard = self.with_language(graph, words, scores, request)
+        if request.mode == "sequential":
+            return self._tag(union(heard, best_path(heard)), words, _CERTAIN, request, "sequential", scores)
+        class_lm, options = self._concept_pass(request, "integrated", scores, "nbest" if self.parts.crf else "lattice")
+        graph = compose(heard, words.table, NO_TABLE, class_lm, options, size)
+        if self.parts.crf:
+            strings, shares = _strings_to_tag(heard, graph)
+            return self._tag(strings, words, shares, request, "integrated", scores)
+        intents = (
+            intents_of_best_path(graph, words.table, _contexts(request), self._taggers) if self.parts.intents else ()
+        )
+        return Search(graph, words, "integrated", intents)
+
+    def rescored(self, search: Search) -> Search:
+        """`search` cut to its best hypotheses, each with the cost of its whole-sentence features added."""
+        if self.parts.rescorer is None or search.kind != "integrated":
+            return search
+        hypotheses = best_hypotheses(search.graph, HYPOTHESES)
+        rescore(search.graph, hypotheses, search.words.table, self.concept_keys, self.parts.rescorer)
+        return search._replace(graph=union(search.graph, hypotheses))
+
+    def nbest_builder(self, search: Search, lattice: Lattice, now: datetime | None) -> NbestBuilder:
+        return NbestBuilder(
+            search.graph, search.words, lattice, self._resolver, self._curves(search.kind, lattice.kind), now
+        )
+
+    def spelled(self, lattice: Lattice, language_share: float = 1.0) -> tuple[Records, Words]:
+        """The graph of `lattice` with its tokens normalised, and the words that its arcs index."""
+        words = self._word_cache.words(lattice.words)
+        return spell_out(lattice, words.table, language_share), words
+
+    def text(self, strings: Records, words: Words, request: Request) -> Text:
+        """Word strings, side by side in a graph, as the linear taggers see them."""
+        return text_of(strings, words.table, _contexts(request), self._taggers)
+
+    def sentences(self, strings: Records, words: Words) -> Sentences:
+        """The same as the neural taggers see them."""
+        text = self.text(strings, words, Request())
+        return Sentences(words.spellings(), text.words, text.offsets, text.matches)
+
+    def with_language(self, graph: Records, words: Words, scores: str, request: Request) -> Records:
+        """The passes of the word LM and the fused LM."""
+        size, integrated = len(graph), request.mode == "integrated"
+        language_models = [(words.table, self._word_lm)]
+        if request.lm is not None and request.fusion:
+            language_models.append(fused_class_lm(request.lm, graph, words, self.parts.language))
+        beam = request.beam * (self._nbest_pass_share if integrated else NBEST_PASS_SHARE)
+        passes = language_passes(
+            self.parts.weights_for(request.mode, scores), integrated, scores == OWN_LM, request.fusion, beam
+        )
+        for rank, (fused, options) in enumerate(passes):
+            table, class_lm = language_models[fused]
+            if rank == 0:
+                estimate_costs(graph, table, class_lm, options)
+            graph = compose(graph, table, NO_TABLE, class_lm, options, size)
+        return graph
+
+    def _tag(self, strings: Records, words: Words, shares: Floats, request: Request, kind: str, scores: str) -> Search:
+        """Find the concepts of whole word strings, which lets the taggers see all of each."""
+        neural_scores = None
+        if self.parts.neural:
+            neural_scores = TaggerScores(
+                *self.parts.neural.costs(self.sentences(strings, words)), self.parts.neural_shares[mode_of(kind)]
+            )
+        class_lm, options = self._concept_pass(request, mode_of(kind), scores, "strings")
+        graph, intents = tag(
+            strings, words.table, _contexts(request), shares, self._taggers, neural_scores, class_lm, options
+        )
+        return Search(graph, words, kind, intents, strings, shares)
+
+    def _concept_pass(
+        self, request: Request, mode: Mode, scores: str, purpose: Purpose
+    ) -> tuple[ClassLm, ComposeOptions]:
+        beam = request.beam * self._nbest_pass_share if purpose == "nbest" else request.beam
+        options = concept_pass(
+            self.parts.weights_for(mode, scores), mode == "integrated", purpose, request.fusion, beam
+        )
+        return self._concept_lm(request.expect), options
+
+    @property
+    def _nbest_pass_share(self) -> float:
+        """A set classifier learns even from faint word strings, so its passes keep the whole beam."""
+        return NBEST_PASS_SHARE if self.parts.crf and not self.parts.sets else 1.0
+
+    @cached_property
+    def concept_keys(self) -> Ints:
+        return np.array([text_key(name) for name in self.parts.concepts.names], np.int64)
+
+    @cached_property
+    def _word_cache(self) -> WordCache:
+        return WordCache(self.parts.language, self.parts.concepts, self.parts.hmm, self.parts.word_lm)
+
+    @cached_property
+    def _resolver(self) -> Resolver:
+        return Resolver(self.parts.concepts.names, self.parts.values, self.parts.language)
+
+    @cached_property
+    def _taggers(self) -> Taggers:
+        intents = self.parts.intents.chain.arrays if self.parts.intents else None
+        return pinned(Taggers(self.parts.concepts.matcher, intents, self.parts.crf.arrays if self.parts.crf else None))
+
+    @cached_property
+    def _word_lm(self) -> ClassLm:
+        return pinned(ClassLm.of(self.parts.word_lm))
+
+    @cached_property
+    def _concept_lm(self) -> Callable[[tuple[int, ...]], ClassLm]:
+        """From the concepts that are expected, if any, to the class LM that favours them."""
+        entries = concept_entries(self.parts.hmm, self.parts.concepts.names, self.parts.concepts.classes)
+        class_lm = ClassLm.of(self.parts.hmm).with_entries(
+            self.parts.concepts.phrases, len(self.parts.concepts.words), entries
+        )
+        return lru_cache(maxsize=64)(partial(_favouring, class_lm, EXPECT_BONUS[self.parts.crf is not None]))
+
+
+def mode_of(kind: str) -> Mode:
+    """Text is tagged as sequential decoding tags its best path."""
+    return "integrated" if kind == "integrated" else "sequential"
+
+
+def _curves(parts: Parts, search_kind: str, scores: str) -> Floats:
+    return np.array(parts.calibration(search_kind, scores), np.float64)
+
+
+def _contexts(request: Request) -> Ints:
+    return context_table([request.context]) if request.context else NO_CONTEXT
+
+
+def _favouring(class_lm: ClassLm, bonus: float, concepts: tuple[int, ...]) -> ClassLm:
+    entries = class_lm.entries.copy()
+    entries["bias"][np.isin(entries["concept"], concepts)] = -bonus
+    return pinned(class_lm._replace(entries=entries))
+
+
+def _strings_to_tag(heard: Records, graph: Records) -> tuple[Records, Floats]:
+    """The best word strings of `graph`, side by side and rid of its concept scores; and their probabilities."""
+    paths = best_word_strings(graph, WORD_STRINGS)
+    shares = np.exp(paths.costs.min() - paths.costs)
+    add_rival_paths(heard, graph, paths)
+    strings = union(graph, paths)
+    strings["scores"][:, (HMM, TAGGER, CONCEPTS)] = 0
+    return strings, shares / shares.sum()
+
+
+def best_word_strings(graph: Records, count: int) -> Paths:
+    return cheapest(graph, np.ascontiguousarray(graph["word"]), count)
+
+
+def best_hypotheses(graph: Records, count: int) -> Paths:
+    """The best distinct pairs of a word string and its segmentation."""
+    return cheapest(graph, tagged_word_symbols(graph), count)

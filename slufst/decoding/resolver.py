@@ -1,0 +1,90 @@
+"""What a model knows that turns the phrases of a search graph into concepts."""
+
+import math
+import struct
+import time
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any
+
+from slufst._plumbing.arrays import Records
+from slufst.decoding.word_cache import Words
+from slufst.result import Concept
+from slufst.search.valued_graph import number_phrases
+from slufst.values.negation import extend_negations
+from slufst.values.ranges import relate_dates
+from slufst.values.values import Value, Values
+
+MAX_PHRASES_KEPT = 50_000
+
+_VALUE = struct.Struct("qdq")
+_LEAST_PROBABILITY = 1e-30
+
+
+type Meaning = tuple[str, str, str, Any]
+"""A concept's name, value, mode and typed value."""
+
+type _Resolved = tuple[bytes, list[Meaning]]  # the values of one phrase, as VALUE records and as meanings
+_NO_PHRASE: _Resolved = _VALUE.pack(0, 0.0, 0), [("", "", "+", None)]
+
+
+class _Relative:
+    """The values of a phrase that depends on the time, kept for the minute in which they were last asked for."""
+
+    def __init__(self, name: str, values_at: Callable[[datetime], Sequence[Value]]) -> None:
+        self._name, self._values_at = name, values_at
+        self._last: tuple[object, _Resolved] = None, _NO_PHRASE
+
+    def at(self, now: datetime | None) -> _Resolved:
+        minute = time.time() // 60 if now is None else (now.toordinal(), now.hour, now.minute)
+        last = self._last
+        if last[0] != minute:
+            values = self._values_at(now or datetime.fromtimestamp(time.time()))
+            last = self._last = minute, _resolved(self._name, values)
+        return last[1]
+
+
+class Resolver:
+    """Resolves phrases, and remembers the latest by the keys that `number_phrases` gives them."""
+
+    def __init__(self, names: Sequence[str], values: Values, language: str) -> None:
+        self._names, self._values, self._language = names, values, language
+        self._known: dict[int, _Resolved | _Relative] = {}
+
+    def values_in(self, graph: Records, words: Words, now: datetime | None) -> tuple[bytes, list[Meaning]]:
+        """Number the phrases of `graph` in place. Returns their values as `with_values` takes them, and as meanings."""
+        phrases, parts = number_phrases(graph, words.table)
+        records, meanings, texts = [_NO_PHRASE[0]], [*_NO_PHRASE[1]], None
+        for key, concept, first, middle, stop in phrases:
+            found = self._known.get(key)
+            if found is None:
+                texts = texts or [*map([*words.spellings(), *words.tokens].__getitem__, parts)]
+                found = self._learn(key, self._names[concept], texts[first:middle], texts[middle:stop])
+            if isinstance(found, _Relative):
+                found = found.at(now)
+            records.append(found[0])
+            meanings += found[1]
+        return b"".join(records), meanings
+
+    def relate(self, concepts: list[Concept], tokens: Sequence[str]) -> list[Concept]:
+        """The concepts of one reading, adjusted to each other. Both rules need a grammar."""
+        if not self._values.grammars:
+            return concepts
+        extend_negations(self._values, self._language, concepts, tokens)
+        return relate_dates(self._values, self._language, concepts, tokens)
+
+    def _learn(self, key: int, name: str, pieces: list[str], tokens: list[str]) -> _Resolved | _Relative:
+        if len(self._known) >= MAX_PHRASES_KEPT:
+            self._known.clear()
+        values = self._values.look_up(name, pieces, tokens)
+        found = self._known[key] = _Relative(name, values) if callable(values) else _resolved(name, values)
+        return found
+
+
+def _resolved(name: str, values: Sequence[Value]) -> _Resolved:
+    records, meanings = b"", []
+    for rank, (text, parsed, mode, probability) in enumerate(values):
+        meaning = hash(ascii((name, text, mode)))  # a plain hash would confuse texts whose bytes in memory agree
+        records += _VALUE.pack(meaning, -math.log(probability or _LEAST_PROBABILITY), rank)
+        meanings.append((name, text, mode, parsed))
+    return records, meanings

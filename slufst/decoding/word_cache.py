@@ -1,0 +1,71 @@
+"""An utterance's words as the kernels read them: one row of numbers for each, worked out once for each token."""
+
+import struct
+from collections.abc import Sequence
+from itertools import chain, filterfalse
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from slufst._plumbing.arrays import Ints
+from slufst.concepts.union import ConceptUnion
+from slufst.languages.normalise import NUMERAL_BREAK, ends_with_numeral, is_hesitation, opens_with_numeral, pieces
+from slufst.ngram.classes import ClassNgram
+from slufst.search.word_table import COLUMNS, ENDS_NUMERAL, HESITATION, OPENS_NUMERAL
+from slufst.taggers.features import hash_word
+
+MAX_TOKENS_KEPT = 1 << 14
+
+_ROW = struct.Struct(f"{COLUMNS}q")
+_INT64 = np.dtype(np.int64)
+
+
+class Words(NamedTuple):
+    """The `table` of some `tokens`. Its first two rows are epsilon and BREAK_WORD; each token's follow, in order.
+
+    `known` holds the same rows in pieces, each with its words.
+    """
+
+    table: Ints
+    tokens: Sequence[str]
+    known: Sequence[_Token]
+
+    def spellings(self) -> list[str]:
+        """The normalised word of each row."""
+        return [*chain.from_iterable(map(_words_of, self.known))]
+
+
+type _Token = tuple[bytes, Sequence[str]]  # its rows, and the word of each
+_rows_of, _words_of = itemgetter(0), itemgetter(1)
+
+
+class WordCache(dict[str, _Token]):
+    """The tokens that one model has lately read."""
+
+    def __init__(self, language: str, concepts: ConceptUnion, hmm: ClassNgram, word_lm: ClassNgram) -> None:
+        self._language, self._concepts, self._hmm, self._word_lm = language, concepts, hmm, word_lm
+        self._opening = self._token(("", NUMERAL_BREAK), 0, 0, 0)
+
+    def words(self, tokens: Sequence[str]) -> Words:
+        known = [self._opening, *map(self.__getitem__, tokens)]
+        rows = bytearray().join(map(_rows_of, known))
+        return Words(np.ndarray((len(rows) // _ROW.size, COLUMNS), _INT64, rows), tokens, known)
+
+    def __missing__(self, token: str) -> _Token:
+        if len(self) >= MAX_TOKENS_KEPT:
+            self.clear()
+        spelling = pieces(token, self._language)
+        words = [*filterfalse(is_hesitation, spelling)]
+        flags = HESITATION * (len(words) < len(spelling))
+        if not token.isalpha():
+            flags |= OPENS_NUMERAL * opens_with_numeral(token) | ENDS_NUMERAL * ends_with_numeral(token)
+        known = self[token] = self._token(words or ("",), hash(ascii(token)), len(words), flags)
+        return known
+
+    def _token(self, words: Sequence[str], key: int, length: int, flags: int) -> _Token:
+        rows = []
+        for word in words:
+            numbers = self._concepts.label(word), self._hmm.row(word), self._word_lm.row(word)
+            rows.append(_ROW.pack(*hash_word(word), *numbers, key, length, flags))
+        return b"".join(rows), words

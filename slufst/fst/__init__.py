@@ -1,0 +1,1 @@
+"""Automata on flat arrays, and their exchange with OpenFst."""

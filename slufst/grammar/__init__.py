@@ -1,0 +1,1 @@
+"""Grammars and lexicons: one syntax tree, the parsers in front of it, and its compilation."""

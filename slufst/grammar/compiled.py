@@ -1,0 +1,155 @@
+"""JSGF files, FSTs and lexicons, compiled together into concepts, their values, and sentences to train on."""
+
+import functools
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from slufst._plumbing.files import StrPath
+from slufst.corpus.utterance import Utterance
+from slufst.errors import GrammarError, UsageError, require
+from slufst.fst.acceptor import Acceptor
+from slufst.grammar.bounded import TooLargeError, determinise
+from slufst.grammar.compiler import Compiler
+from slufst.grammar.foreign import Foreign, foreign_from_pynini, read_foreign
+from slufst.grammar.jsgf import read_jsgf
+from slufst.grammar.lexicon import Lexicon, read_lexicon
+from slufst.grammar.linking import Definition, Links
+from slufst.grammar.phrase_classes import acceptor_from_fst, forgiving, normalised, tempered, uniform
+from slufst.grammar.sampling import Sampler
+from slufst.grammar.syntax import Module, Rule
+from slufst.values.values import Values
+
+type Grammars = Iterable[StrPath | Mapping[str, Any]] | Mapping[str, Any] | StrPath
+
+DEFAULT_LANGUAGE = "en"
+_LOCALE = re.compile(r"([a-zA-Z]{2})(?:[-_][\w.-]+)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Grammar:
+    """What grammars and lexicons give to a model.
+
+    Attributes:
+        phrases: each concept's phrase class, ready for the search.
+        exact: the same with no slips, and with probabilities that sum to one.
+        lexicons: the concepts that are plain lists.
+    """
+
+    language: str
+    phrases: dict[str, Acceptor]
+    exact: dict[str, Acceptor]
+    lexicons: dict[str, Lexicon]
+    values: Values
+    intents: tuple[str, ...]
+    sampler: Sampler
+
+    def sample(self, count: int, seed: int = 0) -> list[Utterance]:
+        """Sentences of pieces, in which a concept's value is just its words. Those that fit no intent have None."""
+        return self.sampler.sample(count, seed)
+
+
+def compile_grammar(
+    grammars: Grammars = (), lexicons: Iterable[StrPath] | StrPath = (), language: str | None = None
+) -> Grammar:
+    """Compile `grammars` (JSGF, OpenFst or FAR files, or a mapping of concept to `pynini.Fst`) and lexicon files.
+
+    `language` defaults to the one in the JSGF headers, else English. Definitions that share a name are one concept.
+    Lexicons alone need no pynini.
+    """
+    modules, foreign = _read_grammars(grammars)
+    language = _declared_language(modules) if language is None else _language_code(language)
+    lists = _read_lexicons(lexicons, language)
+    links = Links(modules, lists, language)
+    public = [rule for module in modules for rule in module.rules.values() if rule.public]
+    patterns = [rule for rule in public if rule.intent]
+    concepts = _concepts(public, [*lists.values(), *foreign], links)
+    if modules and not (concepts or patterns):
+        raise GrammarError("there is no public rule, so no concept; write: public <name> = ...;", modules[0].path)
+
+    compiler = Compiler(links, language)
+    compiler.compile([source for sources in concepts.values() for source in sources if isinstance(source, Rule)])
+    parts = {source: _probabilities([source], compiler) for sources in concepts.values() for source in sources}
+    exact = {name: _probabilities(own, compiler) if own[1:] else parts[own[0]] for name, own in concepts.items()}
+    return Grammar(
+        language,
+        {name: forgiving(tempered(exact[name]), compiler.literals(own)) for name, own in concepts.items()},
+        exact,
+        {name: lists[name] for name, sources in concepts.items() if sources == [lists.get(name)]},
+        functools.reduce(Values.merged, (_values(source, compiler) for source in parts), Values()),
+        tuple(dict.fromkeys(str(pattern.intent) for pattern in patterns)),
+        Sampler(patterns, parts, links, language),
+    )
+
+
+def _read_grammars(grammars: Grammars) -> tuple[list[Module], list[Foreign]]:
+    modules: dict[Path, Module] = {}
+    foreign: list[Foreign] = []
+    for grammar in [grammars] if isinstance(grammars, str | os.PathLike | Mapping) else grammars:
+        if isinstance(grammar, Mapping):
+            foreign += [foreign_from_pynini(name, fst) for name, fst in grammar.items()]
+        elif not isinstance(grammar, str | os.PathLike):
+            raise UsageError("a grammar is the path of a file, or a mapping such as {'concept': fst}")
+        elif (fsts := read_foreign(Path(grammar))) is not None:
+            foreign += fsts
+        else:
+            modules[Path(grammar).resolve()] = read_jsgf(Path(grammar))
+    return list(modules.values()), foreign
+
+
+def _language_code(locale: str) -> str:
+    if not (found := _LOCALE.fullmatch(str(locale))):
+        raise UsageError(f"the language is a code such as 'en' or 'fr', not {locale!r}")
+    return found[1].lower()
+
+
+def _declared_language(modules: Sequence[Module]) -> str:
+    declared = [module for module in modules if module.language]
+    for module in declared:
+        if module.language != declared[0].language:
+            cause = f"it is in {module.language!r} but {declared[0].path.name} is in {declared[0].language!r}"
+            raise GrammarError(f"{cause}; a model has one language", module.path, 1)
+    return str(declared[0].language) if declared else DEFAULT_LANGUAGE
+
+
+def _read_lexicons(paths: Iterable[StrPath] | StrPath, language: str) -> dict[str, Lexicon]:
+    """Files of one name, from different folders, are one lexicon."""
+    lexicons: dict[str, Lexicon] = {}
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        lexicon = read_lexicon(path, language)
+        earlier = lexicons[lexicon.name].entries if lexicon.name in lexicons else ()
+        lexicons[lexicon.name] = Lexicon(lexicon.name, earlier + lexicon.entries)
+    return lexicons
+
+
+def _concepts(public: Sequence[Rule], others: Sequence[Lexicon | Foreign], links: Links) -> dict[str, list[Definition]]:
+    """The concepts are the public rules, all that patterns use, and the lexicons that are no part of another."""
+    in_patterns = links.reachable([rule for rule in public if rule.intent], stop_at_concepts=True)
+    found = [each for each in (*public, *in_patterns) if not isinstance(each, Rule) or each.is_concept]
+    inside = set(links.reachable(each for each in found if isinstance(each, Rule)))
+    concepts: dict[str, list[Definition]] = {}
+    for definition in dict.fromkeys([*found, *(each for each in others if each not in inside)]):
+        concepts.setdefault(definition.name, []).append(definition)
+    return concepts
+
+
+def _probabilities(sources: Sequence[Definition], compiler: Compiler) -> Acceptor:
+    first = sources[0]
+    if len(sources) == 1 and isinstance(first, Lexicon):
+        return first.acceptor()
+    try:
+        union = require("pynini").union(*map(compiler.acceptor, sources))
+        # How an author happens to bracket a rule says nothing about which of its phrases are common.
+        weigh = uniform if compiler.plain.issuperset(sources) else normalised
+        return weigh(acceptor_from_fst(determinise(union), compiler.words.names))
+    except TooLargeError as error:
+        raise error.about(first.name, getattr(first, "path", None), getattr(first, "line", None)) from None
+
+
+def _values(source: Definition, compiler: Compiler) -> Values:
+    if isinstance(source, Lexicon):
+        return Values.from_entries(source.name, source.entries)
+    return Values.from_transducer(source.name, compiler.transducer(source), compiler.words, compiler.outputs)

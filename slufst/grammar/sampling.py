@@ -1,0 +1,203 @@
+"""Sentences drawn from a grammar, on which a tagger, a word LM and an intent classifier can be trained.
+
+Patterns guide the search and do not bind it. That is priced here: some sentences follow a pattern with a slip, some
+hold concepts among stray words, and some hold no concept at all.
+"""
+
+import math
+import random
+from bisect import bisect
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from slufst.corpus.utterance import Utterance
+from slufst.errors import GrammarError
+from slufst.fst.acceptor import Acceptor
+from slufst.grammar.lexicon import phrase_words
+from slufst.grammar.linking import Definition, Links
+from slufst.grammar.syntax import Choice, Expansion, Reference, Repeat, Rule, Series, Token
+from slufst.languages.normalise import NUMERAL_BREAK, UNKNOWN_WORD
+from slufst.result import Concept
+
+OFF_PATTERN_SHARE = 0.15
+OFF_TOPIC_SHARE = 0.25  # of the sentences that follow no pattern
+DROP_RATE, EXTRA_RATE = 0.01, 0.03  # for each item of a pattern
+KNOWN_SHARE = 0.6  # of stray words; the rest are unknown
+MAX_ITEMS = 100
+_UNLIKE = 0.05  # how much less a pattern's sentence says of another's intent, for each concept that only one has
+_ELIDED = {word: word[:-1] + "'" for word in ("de", "le", "la", "je", "me", "te", "se", "ne", "que")}
+_MAX_STEPS, _MAX_ATTEMPTS, _WARM_UP_DRAWS = 5000, 1000, 200
+
+
+class _Mention(NamedTuple):
+    concept: Definition
+    words: list[str]
+
+
+type _Item = str | _Mention  # a background word, or a concept
+
+
+class Sampler:
+    """Draws from `patterns`, and from `phrases`, the normalised acceptor of each definition of a concept.
+
+    It uses only `Random.random`, whose sequence Python guarantees, so a seed gives the same sentences everywhere.
+    Raises GrammarError if a pattern seems to have no sentence.
+    """
+
+    def __init__(
+        self, patterns: Sequence[Rule], phrases: Mapping[Definition, Acceptor], links: Links, language: str
+    ) -> None:
+        self._patterns, self._phrases, self._links, self._language = patterns, phrases, links, language
+        self._loose = list({each.name: each for each in reversed(list(phrases))}.values())  # first definitions
+        self._parts = {pattern: set(links.reachable([pattern], stop_at_concepts=True)) for pattern in patterns}
+        self._branches: dict[tuple[Definition, int], tuple[list[float], list[str], list[int]]] = {}
+        rng = random.Random(0)
+        drawn = {pattern: [self._expand(pattern, rng) for _ in range(_WARM_UP_DRAWS)] for pattern in patterns}
+        self._usual = {pattern: Counter(map(_concept_names, own)) for pattern, own in drawn.items()}
+        words = (item for own in drawn.values() for items in own for item in items)
+        self._background = [item for item in words if isinstance(item, str)] or [UNKNOWN_WORD]
+        self._ordinary = set(self._background) - {UNKNOWN_WORD}
+
+    def sample(self, count: int, seed: int) -> list[Utterance]:
+        rng, utterances = random.Random(seed), []
+        for number in range(count):
+            if self._patterns and rng.random() >= OFF_PATTERN_SHARE:
+                pattern = self._patterns[number % len(self._patterns)]
+                intent, items = pattern.intent, self._with_slips(self._expand(pattern, rng), rng)
+            else:
+                items = self._off_pattern(rng)
+                intent = self._intent_allowing(items, rng)
+            utterances.append(_utterance(f"sample-{number}", items, intent))
+        return utterances
+
+    def _expand(self, pattern: Rule, rng: random.Random) -> list[_Item]:
+        for _ in range(_MAX_ATTEMPTS):
+            if (items := self._attempt(pattern, rng)) is not None:
+                return _with_elisions(items) if self._language == "fr" else items
+        raise GrammarError(f"<{pattern.name}> gives no sentence of up to {MAX_ITEMS} words", pattern.path, pattern.line)
+
+    def _attempt(self, pattern: Rule, rng: random.Random) -> list[_Item] | None:
+        """None if the draw meets `<VOID>` or runs too long."""
+        items: list[_Item] = []
+        stack: list[tuple[Rule, Expansion]] = [(pattern, pattern.expansion)]
+        for _ in range(_MAX_STEPS):
+            if not stack or len(items) > MAX_ITEMS:
+                break
+            rule, expansion = stack.pop()
+            match expansion:
+                case Token(text):
+                    items += phrase_words(text, self._language)
+                case Reference():
+                    used = self._links.target(rule, expansion)
+                    if isinstance(used, Rule) and not used.is_concept:
+                        stack.append((used, used.expansion))
+                    else:
+                        items.append(self._mention(used, rng))
+                case Series(parts):
+                    stack += [(rule, part) for part in reversed(parts)]
+                case Choice(()):
+                    return None
+                case Choice(parts, probabilities):
+                    stack.append((rule, parts[_pick(list(accumulate(probabilities)), rng)]))
+                case Repeat(part):
+                    stack += [(rule, part)] * _geometric(0.5, rng)
+        return None if stack else items
+
+    def _with_slips(self, items: Sequence[_Item], rng: random.Random) -> list[_Item]:
+        spoken: list[_Item] = []
+        for item in items:
+            spoken += self._stray_words(_geometric(EXTRA_RATE, rng) - 1, rng)
+            spoken += [item] * (rng.random() >= DROP_RATE)
+        return spoken + self._stray_words(_geometric(EXTRA_RATE, rng) - 1, rng)
+
+    def _off_pattern(self, rng: random.Random) -> list[_Item]:
+        """A phrase made of the patterns' own words, such as "the", is a concept only where a pattern says so."""
+        if not self._loose or rng.random() < OFF_TOPIC_SHARE:
+            return self._stray_words(_geometric(0.8, rng), rng)
+        items: list[_Item] = []
+        for _ in range(_geometric(0.4, rng)):
+            mention = self._mention(_any_of(self._loose, rng), rng)
+            items += self._stray_words(_geometric(0.6, rng) - 1, rng)
+            items += [] if self._ordinary.issuperset(mention.words) else [mention]
+        return items + self._stray_words(_geometric(0.5, rng) - 1, rng)
+
+    def _stray_words(self, count: int, rng: random.Random) -> list[_Item]:
+        return [_any_of(self._background, rng) if rng.random() < KNOWN_SHARE else UNKNOWN_WORD for _ in range(count)]
+
+    def _intent_allowing(self, items: Sequence[_Item], rng: random.Random) -> str | None:
+        """An intent whose pattern has all the concepts among `items`, most often one that tends to have few others."""
+        concepts = {item.concept for item in items if isinstance(item, _Mention)}
+        fitting = [pattern for pattern, parts in self._parts.items() if concepts and concepts <= parts]
+        names = _concept_names(items)
+        weights = (
+            sum(count * _UNLIKE ** len(names ^ usual) for usual, count in self._usual[pattern].items() if names & usual)
+            for pattern in fitting
+        )
+        return fitting[_pick(list(accumulate(weights)), rng)].intent if fitting else None
+
+    def _mention(self, concept: Definition, rng: random.Random) -> _Mention:
+        """A random walk through the concept's phrases. A list that is still empty gives an unknown word."""
+        acceptor, words = self._phrases[concept], []
+        if len(acceptor.automaton.arcs) == 0:
+            return _Mention(concept, [UNKNOWN_WORD])
+        state = acceptor.start
+        while state >= 0:
+            if (concept, state) not in self._branches:
+                self._branches[concept, state] = _branches(acceptor, state)
+            totals, labels, targets = self._branches[concept, state]
+            branch = _pick(totals, rng)
+            words.append(labels[branch])
+            state = targets[branch] if len(words) <= MAX_ITEMS else -1
+        return _Mention(concept, [word for word in words if word not in ("", NUMERAL_BREAK)])
+
+
+def _concept_names(items: Sequence[_Item]) -> frozenset[str]:
+    return frozenset(item.concept.name for item in items if isinstance(item, _Mention))
+
+
+def _with_elisions(items: Sequence[_Item]) -> list[_Item]:
+    """French drops a vowel before another, so `de <city>` gives "d'Orléans"."""
+    spoken = list(items)
+    for place, (item, following) in enumerate(pairwise(items)):
+        words = [following] if isinstance(following, str) else following.words
+        if isinstance(item, str) and words and words[0].startswith(tuple("aeiou")):
+            spoken[place] = _ELIDED.get(item, item)
+    return spoken
+
+
+def _utterance(id: str, items: Sequence[_Item], intent: str | None) -> Utterance:
+    words: list[str] = []
+    concepts = []
+    for item in items:
+        if isinstance(item, str):
+            words.append(item)
+        elif item.words:
+            concepts.append(Concept(item.concept.name, " ".join(item.words), len(words), len(words) + len(item.words)))
+            words += item.words
+    return Utterance(id, tuple(words), tuple(concepts), intent)
+
+
+def _branches(acceptor: Acceptor, state: int) -> tuple[list[float], list[str], list[int]]:
+    """The running total of probability, the word and the target of each way on from `state`; ending comes first."""
+    here = acceptor.automaton.states[state]
+    arcs = [(0, -1, float(here["final"])), *acceptor.automaton.arcs[here["first"] : here["stop"]].tolist()]
+    totals = list(accumulate(math.exp(-cost) for _, _, cost in arcs))
+    return totals, [acceptor.words[label] for label, _, _ in arcs], [target for _, target, _ in arcs]
+
+
+def _any_of[T](items: Sequence[T], rng: random.Random) -> T:
+    return items[int(rng.random() * len(items))]
+
+
+def _pick(totals: Sequence[float], rng: random.Random) -> int:
+    return min(bisect(totals, rng.random() * totals[-1]), len(totals) - 1)
+
+
+def _geometric(again: float, rng: random.Random) -> int:
+    """One, and one more with probability `again` each time."""
+    count = 1
+    while rng.random() < again:
+        count += 1
+    return count

@@ -1,0 +1,184 @@
+"""From tokens to the pieces by which they match. Training, grammars, lexicons and decoding all go through here.
+
+Case, the accents of Latin letters, the spellings of apostrophes and punctuation fold away; hyphens and French elisions
+split; figures and currency signs are spelled out, so that a grammar only ever sees spoken forms. A language other than
+English or French keeps its figures. A piece that is a word is its own only piece.
+"""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from slufst.languages.spelling import SPELLINGS, Spelling
+
+# The markers are punctuation, which no token can give.
+NUMERAL_BREAK = ","  # between two written numerals: "20 2" is not "twenty two"
+CLOCK_COLON = ":"  # before seconds, and where a time would read as a year: "20:30" is not "twenty thirty"
+DATE_SLASH = "/"  # between the fields of a date in figures
+UNKNOWN_WORD = "<unk>"
+HESITATIONS = frozenset({"uh", "uhh", "uhm", "um", "umm", "er", "erm", "ehm", "hm", "hmm", "mmm", "euh", "heu", "heum"})
+
+_CURRENCIES = "$€£¥"
+_FOLDED = str.maketrans(
+    dict.fromkeys("’‘ʼ`´′‛", "'") | dict.fromkeys("‐‑–−", "-") | {"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "ı": "i"}
+)
+_LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_NOISE = re.compile(r"\[[^\[\]\s]+\]|<[^<>\s]+>|\+\+[^+\s]+\+\+")
+_ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)'")
+_ODD = "#+<=>@[\\]^"  # part of the word that they touch, and nothing on their own
+_LETTER = rf"""[^\s0-9!"%&'()*,\-./:;?_{{|}}~{_CURRENCIES}]"""
+_DOTTED_PAIRS = re.compile(r"[0-9]{2}(?:\.[0-9]{2}){3,}")  # a telephone number, not a decimal
+_PRICE_RANGE = re.compile(r"^([1-9][0-9]?[05])-([1-9][0-9][05])(?![-0-9])")  # in French, "100 150" is one number
+_OPENING = re.compile(r"\W*[0-9]")
+_ENDING = re.compile(rf"[0-9][^\w%{_CURRENCIES}]*$")
+_PRICE = re.compile(rf"(?<![0-9])[{_CURRENCIES}][0-9.,]+\W*$")
+
+
+def pieces(token: str, language: str) -> tuple[str, ...]:
+    """The words by which `token` matches: none for pure punctuation, several for `d'une`, `110€` or `radio-1`."""
+    if token.isalpha() and token.isascii():
+        return (token.lower(),)
+    return _split(token, language)
+
+
+def normalise(tokens: Iterable[str], language: str) -> tuple[list[str], list[int]]:
+    """The pieces of `tokens`, and for each the index of its token. A NUMERAL_BREAK belongs to the second numeral."""
+    words: list[str] = []
+    owners: list[int] = []
+    previous = ""
+    for index, token in enumerate(tokens):
+        own = pieces(token, language)
+        if not token.isalpha() and opens_with_numeral(token) and ends_with_numeral(previous):
+            own = (NUMERAL_BREAK, *own)
+        for word in own:
+            words.append(word)
+            owners.append(index)
+        if own and not is_hesitation(own[0]):
+            previous = token
+    return words, owners
+
+
+def matching_words(tokens: Iterable[str], language: str) -> list[str]:
+    """The pieces of `tokens` that the search reads: all but the hesitations."""
+    return [piece for piece in normalise(tokens, language)[0] if not is_hesitation(piece)]
+
+
+def opens_with_numeral(token: str) -> bool:
+    """Whether the first piece of `token` is spelled from figures."""
+    return _OPENING.match(token) is not None
+
+
+def ends_with_numeral(token: str) -> bool:
+    """Whether the last piece of `token` is a cardinal spelled from figures, as it is not for `$5` or `2nd`."""
+    return _ENDING.search(token) is not None and not _PRICE.search(token)
+
+
+def is_hesitation(piece: str) -> bool:
+    """Whether `piece` is a filled pause or a bracketed noise, which the search skips."""
+    if piece.isalpha():
+        return piece in HESITATIONS
+    return piece != UNKNOWN_WORD and _NOISE.fullmatch(piece) is not None
+
+
+def word_categories(language: str) -> dict[str, str]:
+    """The category, "number", "ordinal", "month" or "weekday", of each piece that has one."""
+    if (spelling := SPELLINGS.get(language)) is None:
+        return {}
+    samples = [*range(101), 200, *(count * 1000**power for count in (1, 2) for power in (1, 2, 3))]
+    numbers = {word for number in samples for word in spelling.cardinal(number)} - {"et"}
+    ordinals = {spelling.ordinal(number, suffix)[-1] for number in samples for suffix in ("", "re")}
+    groups = {"number": numbers, "ordinal": ordinals, "month": spelling.months, "weekday": spelling.weekdays}
+    return {word: category for category, words in groups.items() for word in sorted(words)}
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _split(token: str, language: str) -> tuple[str, ...]:
+    text = _fold(token)
+    if _NOISE.fullmatch(text):
+        return (UNKNOWN_WORD,) if text[1:-1] == "unk" else (text,)
+    spelling = SPELLINGS.get(language)
+    words: list[str] = []
+    previous = ""
+    if language == "fr":
+        text = _PRICE_RANGE.sub(r"\1 a \2", text)
+    text = _DOTTED_PAIRS.sub(lambda pairs: pairs[0].replace(".", " "), text)
+    for match in _scanner(language).finditer(text):
+        if match["initials"]:
+            own = [match[0].replace(".", "")]
+        elif match["word"]:
+            own = _split_word(match[0], language)
+        else:
+            own = _spell(match, spelling) if spelling else [match[0]]
+            if opens_with_numeral(match[0]) and ends_with_numeral(previous):
+                words.append(NUMERAL_BREAK)
+        words += own
+        previous = match[0] if own else previous
+    return tuple(words)
+
+
+def _fold(token: str) -> str:
+    text = token.casefold().translate(_FOLDED)
+    if text.isascii():
+        return text
+    text = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", "".join(map(_plain, text)))
+
+
+def _plain(character: str) -> str:
+    category = unicodedata.category(character)
+    if character.isascii():
+        return character
+    if category == "Nd":
+        return str(unicodedata.digit(character))
+    return " " if category[0] == "P" else "" if category == "Cf" else character
+
+
+@functools.cache
+def _scanner(language: str) -> re.Pattern[str]:
+    spelling = SPELLINGS.get(language, SPELLINGS["en"])
+    clock_marks = ":h" if language == "fr" else ":"
+    return re.compile(
+        rf"""(?P<initials>(?:[a-z]\.)+[a-z](?!{_LETTER}))
+        | (?P<word>{_LETTER}+(?:'{_LETTER}+)*'?)
+        | (?<![0-9][./])(?:(?<![0-9]-)|(?=[0-9]+/))(?P<date>(?:[0-9]{{4}}|[0-9]{{1,2}})
+              (?P<mark>[-./])[0-9]{{1,2}}(?P=mark)(?:[0-9]{{4}}|[0-9]{{1,2}})(?!(?:[./]|(?P=mark))?[0-9])
+            | [0-9]{{1,2}}/(?:[0-9]{{4}}|[0-9]{{1,2}})(?![0-9]))
+        | (?P<hour>[01]?[0-9]|2[0-4])
+            (?:[{clock_marks}](?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9]))?|(?=h)[{clock_marks}](?![a-z]))(?![0-9])
+        | (?P<rank>[1-9][0-9]{{0,8}})(?P<suffix>{spelling.ordinal_suffixes})(?![a-z])
+        | (?P<minus>(?<!\S)-)?(?P<currency>[{_CURRENCIES}])?(?=[0-9]|(?<![\w.])\.[0-9])
+            (?P<whole>[1-9][0-9]{{0,2}}(?:[{spelling.group_mark}][0-9]{{3}})+(?![0-9])|[0-9]*)
+            (?:[{spelling.decimal_marks}](?P<fraction>[0-9]+))?(?P<unit>[{_CURRENCIES}])?
+        | (?P<sign>[%&{_CURRENCIES}])""",
+        re.VERBOSE,
+    )
+
+
+def _split_word(word: str, language: str) -> list[str]:
+    words = []
+    while language == "fr" and (elision := _ELISION.match(word)):
+        words.append(elision[0])
+        word = word[elision.end() :]
+    return [*words, word.rstrip("'")] if word.strip(_ODD + "'") else words
+
+
+def _spell(match: re.Match[str], spelling: Spelling) -> list[str]:
+    if match["sign"]:
+        return spelling.signs[match["sign"]].split()
+    if match["rank"]:
+        return spelling.ordinal(int(match["rank"]), match["suffix"])
+    if match["hour"]:
+        hour, minute, second = (int(match[name] or 0) for name in ("hour", "minute", "second"))
+        return spelling.clock(hour, minute, CLOCK_COLON) + ([CLOCK_COLON, *spelling.cardinal(second)] if second else [])
+    if match["date"]:
+        fields = re.findall("[0-9]+", match[0])
+        return [word for field in fields for word in (DATE_SLASH, *spelling.cardinal(int(field)))][1:]
+    words = [spelling.signs["-"]] if match["minus"] else []
+    words += spelling.integer(re.sub("[^0-9]", "", match["whole"]))
+    if match["fraction"]:
+        words += [spelling.point, *spelling.fraction(match["fraction"])]
+    if sign := match["currency"] or match["unit"]:
+        singular = match["whole"] == "1" and not match["fraction"]
+        words.append(spelling.signs[sign].removesuffix("s" * singular))
+    return words

@@ -1,0 +1,110 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from slufst.languages.normalise import is_hesitation, normalise, pieces, word_categories
+
+
+def spoken(text, language="en"):
+    return " ".join(normalise(text.split(), language)[0])
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("Radio-1.", "radio one"),
+        ("radio 1", "radio one"),
+        ("RADIO ONE", "radio one"),
+        ("I’d", "i'd"),
+        ("“Zürich”,", "zurich"),
+        ("110", "one hundred ten"),
+        ("1,000", "one thousand"),
+        ("3.5", "three point five"),
+        ("-5", "minus five"),
+        ("007", "zero zero seven"),
+        ("22nd", "twenty second"),
+        ("7:05pm", "seven oh five pm"),
+        ("7:00 p.m.", "seven o'clock pm"),
+        ("20:30", "twenty : thirty"),
+        ("$110", "one hundred ten dollars"),
+        ("110 €", "one hundred ten euros"),
+        ("£1", "one pound"),
+        ("15/03/22", "fifteen / three / twenty two"),
+        ("2022-03-15", "two thousand twenty two / three / fifteen"),
+        ("20-22", "twenty , twenty two"),
+        ("3/5-6/5", "three / five , six / five"),
+        ("555-1234", "five hundred fifty five , one thousand two hundred thirty four"),
+        ("B&B", "b and b"),
+        ("[UNK] <unk>", "<unk> <unk>"),
+        ("[noise] a] a\\b 東京 null", "[noise] a] a\\b 東京 null"),
+        ("... — ?! [", ""),
+    ],
+)
+def test_english(written, expected):
+    assert spoken(written) == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("d’une", "d' une"),
+        ("d' une", "d' une"),
+        ("Jusqu'à aujourd'hui", "jusqu' a aujourd'hui"),
+        ("Œuf", "oeuf"),
+        ("71 , 80 , 99", "soixante et onze , quatre vingts , quatre vingt dix neuf"),
+        ("200000", "deux cent mille"),
+        ("1er 1ère 21ᵉ 3ème", "premier premiere vingt et unieme troisieme"),
+        ("19h30", "dix neuf heures trente"),
+        ("1h", "une heure"),
+        ("3,05", "trois virgule zero cinq"),
+        ("100-150€", "cent a cent cinquante euros"),
+        ("2€50", "deux euros cinquante"),
+        ("06.12.34.56", "zero six , douze , trente quatre , cinquante six"),
+    ],
+)
+def test_french(written, expected):
+    assert spoken(written, "fr") == expected
+
+
+def test_another_language_keeps_its_figures():
+    assert spoken("Zimmer 110.", "de") == "zimmer 110"
+    assert word_categories("de") == {}
+
+
+def test_the_break_between_numerals_belongs_to_the_second():
+    assert normalise(["march", "20", "-", "2", "nights"], "en") == (
+        ["march", "twenty", ",", "two", "nights"],
+        [0, 1, 3, 3, 4],
+    )
+    assert spoken("20 [noise] 2") == "twenty [noise] , two"
+    assert spoken("$20 2nd 3") == "twenty dollars second three"
+
+
+@given(st.text("aAéÉlLd'’-.,:/ 019h€$%[]&ßœ", max_size=12), st.sampled_from(["en", "fr"]))
+def test_pieces_ignore_case_and_composition_and_are_stable(token, language):
+    own = pieces(token, language)
+    assert pieces(unicodedata.normalize("NFD", token).upper(), language) == own
+    assert all(pieces(piece, language) == (piece,) for piece in own if piece not in ",/:")
+
+
+@given(st.text(), st.sampled_from(["en", "fr", "de"]))
+def test_no_piece_is_empty_or_holds_a_space(token, language):
+    assert all(piece.split() == [piece] for piece in pieces(token, language))
+
+
+def test_a_numeral_past_the_last_scale_is_read_digit_by_digit():
+    assert pieces("7" * 5000, "en") == ("seven",) * 5000
+
+
+def test_hesitations():
+    assert all(map(is_hesitation, ["uh", "euh", "[noise]", "<laugh>", "++breath++"]))
+    assert not any(map(is_hesitation, ["<unk>", "a]", "oh", "mm", ","]))
+
+
+def test_categories():
+    english, french = word_categories("en"), word_categories("fr")
+    assert [english[word] for word in ("zero", "twelfth", "may", "friday")] == ["number", "ordinal", "month", "weekday"]
+    assert [french[word] for word in ("cents", "premiere", "aout")] == ["number", "ordinal", "month"]
+    assert "et" not in french
