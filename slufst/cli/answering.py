@@ -96,7 +96,7 @@ def answer_all(answerer: Answerer, files: Sequence[str], texts: Sequence[str], j
 
 
 def _items(reader: Reader, files: Sequence[str], jobs: int, drain: Callable[[], None]) -> Iterator[Item]:
-    """Workers read small files for themselves if there are enough to go round. Others are read here, and shared out."""
+    """Yields paths when there are enough small files to keep the workers busy, and otherwise reads lattices here."""
     by_file = jobs > 1 and len(files) >= FILES_A_JOB * jobs
     for path in _tracked(files, "Decoding files", len(files) > 1):
         if path == "-":

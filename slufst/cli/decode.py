@@ -83,7 +83,7 @@ def decode(
     decoding["lm"] = None if lm is None else read_lm(lm)
     reader = Reader(loaded, Settings.checked(**reading), acoustic_model, dictionary)
     files = input_files(inputs, reading["symbols"])
-    # The few names that the usual dictionary lacks in a bundled model are nothing that its user can mend.
+    # Users cannot change a bundled model, so they are not warned of its words that the default dictionary lacks.
     if any(map(is_recording, files)) and (dictionary or Path(model).exists()):
         reader.warn_of_unheard_words()
     if not answer_all(Answerer(loaded, decoding, reader, as_json), files, texts, jobs):

@@ -1,9 +1,9 @@
-"""Going on past an input that fails: it is reported in its place, and the command ends with status 1."""
+"""An input that fails is reported in its place, and the command ends with status 1."""
 
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import click
 
@@ -15,10 +15,6 @@ from slufst.progress import track
 class _Named(Protocol):
     @property
     def id(self) -> str: ...
-
-
-Item = TypeVar("Item", bound=_Named)
-Answer = TypeVar("Answer")
 
 
 def failure_line(id: str | None, error: object) -> str:

@@ -144,7 +144,7 @@ def _readable(inputs: tuple[str, ...], reading: dict[str, Any], as_json: bool) -
     if not inputs:
         raise click.UsageError("give an INPUT: a file, a folder, or - for standard input")
     found = scan_lattices(inputs, **reading)
-    items = itertools.chain(list(itertools.islice(found, 1)), found)  # starting up is not progress to report
+    items = itertools.chain(list(itertools.islice(found, 1)), found)  # so that the bar does not time start-up
     for item in items if "-" in inputs or sys.stdout.isatty() else track(items, "Reading"):
         if isinstance(item, InputError):
             report_failure(item.id, item, as_json)

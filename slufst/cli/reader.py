@@ -47,7 +47,7 @@ class Reader:
                 yield InputError(error.cause, path, id=file_id(path))
 
     def read_stdin(self, before_waiting: Callable[[], None]) -> Lattices:
-        """Standard input, with a call whenever it runs dry: the writer may be waiting for our answers."""
+        """Calls `before_waiting` before each blocking read, since the writer may be waiting for our answers."""
         try:
             source = Source(_stdin_pieces(before_waiting), "stdin", live=True)
         except InputError as error:

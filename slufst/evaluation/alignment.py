@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import zip_longest
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,12 +11,11 @@ from slufst._plumbing.arrays import Bytes, Ints
 from slufst._plumbing.jit import kernel
 from slufst.errors import UsageError
 
-Item = TypeVar("Item")
 type Kind = Literal["correct", "substitution", "deletion", "insertion"]
 type Key[Item] = Callable[[Item], Hashable]
 
 SUBSTITUTION_COST, GAP_COST = 4, 3  # those of NIST's sclite
-MAX_ITEMS = 20_000  # a side; the table of moves then takes 400 MB
+MAX_ITEMS = 20_000  # on each side; the back-pointer table then takes 400 MB
 
 _PAIR, _DELETE, _INSERT = range(3)
 
@@ -108,11 +107,11 @@ def _choose_moves(wanted: Ints, given: Ints, costs: Ints, moves: Bytes) -> None:
 
 
 def align_unordered[Item](
-    reference: Sequence[Item], hypothesis: Sequence[Item], key: Key[Item], kin: Key[Item]
+    reference: Sequence[Item], hypothesis: Sequence[Item], key: Key[Item], label: Key[Item]
 ) -> list[Edit[Item]]:
-    """The alignment with fewest errors when order means nothing. Substitutions pair items of one `kin` first."""
+    """The alignment with fewest errors when order means nothing. Substitutions prefer items with one `label`."""
     correct, reference, hypothesis = _pair_off(reference, hypothesis, key)
-    related, reference, hypothesis = _pair_off(reference, hypothesis, kin)
+    related, reference, hypothesis = _pair_off(reference, hypothesis, label)
     edits = [Edit("correct", *pair) for pair in correct]
     for wanted, given in [*related, *zip_longest(reference, hypothesis)]:
         kind: Kind = "insertion" if wanted is None else "deletion" if given is None else "substitution"

@@ -84,7 +84,7 @@ class Comparison:
     Attributes:
         rows: for each fusion factor, rising, the sequential row and then the integrated one.
         lists: oracle CER by list size at the lowest factor, for the "sequential", "plain" and "structured" n-best.
-        oracle_wer: of the best path that each lattice holds; None if the reference has no transcripts.
+        oracle_wer: of the lattice paths closest to the reference; None if it has no transcripts.
         failures: inputs that could not be read. Their references count as missing.
     """
 
@@ -176,12 +176,12 @@ def _read(inputs: StrPath | Iterable[StrPath | Lattice | InputError]) -> Iterato
 
 def _match(lattices: Sequence[Lattice], reference: Corpus) -> tuple[Score, list[Lattice | None]]:
     """A score whose hypotheses are still empty, and the lattice for each of its pairs."""
-    stand_ins = [Utterance(lattice.id, ()) for lattice in lattices]
-    blank = score(reference, stand_ins)
+    placeholders = [Utterance(lattice.id, ()) for lattice in lattices]
+    blank = score(reference, placeholders)
     if len(blank.missing) == len(blank.pairs):
         examples = f"the first lattice is {blank.extra[0]!r} and the first reference {blank.missing[0]!r}"
         raise InputError(f"no lattice has the id of a reference: {examples}")
-    by_id = {stand_in.id: lattice for stand_in, lattice in zip(read_corpus(stand_ins), lattices)}
+    by_id = {placeholder.id: lattice for placeholder, lattice in zip(read_corpus(placeholders), lattices)}
     return blank, [by_id.get(pair.hypothesis.id) for pair in blank.pairs]
 
 

@@ -21,7 +21,7 @@ _label = attrgetter("name")
 
 @lru_cache(maxsize=1 << 16)
 def fold(text: str) -> str:
-    """`text` less what recognisers and annotators spell at will: case, spacing, the form of accents and apostrophes."""
+    """Normalises case, spacing, and the Unicode form of accents and apostrophes."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().replace("’", "'").split())
 
 
@@ -93,12 +93,12 @@ def is_transcribed(reference: Utterance) -> bool:
 
 def pair_up(reference: Corpus, hypotheses: Corpus) -> tuple[list[Pair], list[str], list[str]]:
     """A pair for each reference, the ids that have no hypothesis, and the ids that have no reference."""
-    wanted, given = Side(reference, "reference"), Side(hypotheses, "hypothesis")
+    wanted, given = _Side(reference, "reference"), _Side(hypotheses, "hypothesis")
     if not wanted.by_id:
         raise InputError("the reference holds no utterance", wanted.path)
     answers = given.by_id
-    strangers = wanted.by_id.keys().isdisjoint(answers) and (wanted.is_numbered or given.is_numbered)
-    if answers and (wanted.is_anonymous or given.is_anonymous or strangers):
+    numbered_apart = wanted.by_id.keys().isdisjoint(answers) and (wanted.is_numbered or given.is_numbered)
+    if answers and (wanted.is_anonymous or given.is_anonymous or numbered_apart):
         if len(answers) != len(wanted.by_id):
             counts = f"references: {len(wanted.by_id)}, hypotheses: {len(answers)}"
             raise InputError(f"without ids, utterances are paired in order, but the counts differ ({counts})")
@@ -112,7 +112,7 @@ def pair_up(reference: Corpus, hypotheses: Corpus) -> tuple[list[Pair], list[str
     return pairs, [id for id in wanted.by_id if id not in answers], [id for id in answers if id not in wanted.by_id]
 
 
-class Side:
+class _Side:
     """The references or the hypotheses, by id.
 
     Attributes:

@@ -1,4 +1,4 @@
-"""The errors that would remain if the best entry of a list, or the best path of a lattice, were always chosen."""
+"""The errors that would remain if the best entry of a list, or the closest path of a lattice, were always chosen."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -72,9 +72,9 @@ def lattice_word_errors(lattice: Lattice, words: Sequence[str]) -> int:
 def _relax(source: Ints, target: Ints, heard: Ints, wanted: Ints, distances: Ints) -> None:
     """Fill `distances[state, n]`, the least distance from a path into `state` to the first n words wanted."""
     for arc in range(len(source)):
-        before, after = distances[source[arc]], distances[target[arc]]
+        at_source, at_target = distances[source[arc]], distances[target[arc]]
         insertion = int(heard[arc] != 0)
-        after[0] = min(after[0], before[0] + insertion)
+        at_target[0] = min(at_target[0], at_source[0] + insertion)
         for n in range(1, len(wanted) + 1):
-            paired = before[n - 1] + (heard[arc] != wanted[n - 1])
-            after[n] = min(min(after[n], before[n] + insertion), min(paired, after[n - 1] + 1))
+            paired = at_source[n - 1] + (heard[arc] != wanted[n - 1])
+            at_target[n] = min(min(at_target[n], at_source[n] + insertion), min(paired, at_target[n - 1] + 1))

@@ -13,7 +13,7 @@ from string import Template
 from slufst._plumbing.files import StrPath, atomic_write
 from slufst.errors import InputError
 from slufst.evaluation import figures, tables
-from slufst.evaluation.alignment import Counts, Edit, Item
+from slufst.evaluation.alignment import Counts, Edit
 from slufst.evaluation.comparison import Change, Comparison
 from slufst.evaluation.scoring import describe, describe_all
 
@@ -76,7 +76,7 @@ def _page(comparison: Comparison, rates: str, lists: str) -> str:
     )
 
 
-def _concepts_by_mode(comparison: Comparison) -> tables.Table:
+def _concepts_by_mode(comparison: Comparison) -> tables.TextTable:
     sequential, integrated = (row.score.by_concept for row in comparison.rows[:2])
     rows = []
     for name in integrated | sequential:
@@ -84,12 +84,12 @@ def _concepts_by_mode(comparison: Comparison) -> tables.Table:
         counts = (before.reference, before.errors, after.errors, after.substitutions, after.deletions, after.insertions)
         rows.append((name, *map(str, counts)))
     headings = ("Concept", "Reference", "Sequential", "Integrated", "Sub", "Del", "Ins")
-    return tables.Table(
+    return tables.TextTable(
         "Errors by concept", headings, rows, notes=("The last three columns split the integrated errors.",)
     )
 
 
-def _table(table: tables.Table) -> str:
+def _table(table: tables.TextTable) -> str:
     def row(tag: str, cells: Iterable[str]) -> str:
         kinds = ["text"] * table.text_columns + ["number"] * len(table.headings)
         return "<tr>" + "".join(f'<{tag} class="{k}">{escape(cell)}</{tag}>' for k, cell in zip(kinds, cells)) + "</tr>"
@@ -116,7 +116,7 @@ def _changes(verb: str, changes: list[Change]) -> str:
     return f"<details><summary>{summary}</summary>\n" + "\n".join(blocks) + "</details>"
 
 
-def _marked(edits: Iterable[Edit[Item]], spell: Callable[[Item], str], separator: str) -> str:
+def _marked[Item](edits: Iterable[Edit[Item]], spell: Callable[[Item], str], separator: str) -> str:
     """A hypothesis with its wrong items marked, and those that it lacks struck out."""
     parts = []
     for kind, wanted, given in edits:

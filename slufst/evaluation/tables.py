@@ -19,7 +19,7 @@ CONFUSIONS_SHOWN = 20
 _COUNT_HEADINGS = ("Reference", "Correct", "Sub", "Del", "Ins")
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """The first `text_columns` columns hold text, and the rest numbers."""
 
     title: str
@@ -29,13 +29,13 @@ class Table(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def error_rates(score: Score) -> Table:
+def error_rates(score: Score) -> TextTable:
     measures = {"CER": score.concepts, "Label CER": score.labels} | ({} if score.wer is None else {"WER": score.words})
     rows = [(name, f"{counts.rate:.2f}", *_counts(counts)) for name, counts in measures.items()]
-    return Table(f"Error rates on {plural(len(score.pairs), 'utterance')}", ("", "%", *_COUNT_HEADINGS), rows)
+    return TextTable(f"Error rates on {plural(len(score.pairs), 'utterance')}", ("", "%", *_COUNT_HEADINGS), rows)
 
 
-def other_measures(score: Score) -> Table:
+def other_measures(score: Score) -> TextTable:
     measures = {
         "F-measure": score.f1,
         "Precision": score.retrieval.precision,
@@ -45,25 +45,25 @@ def other_measures(score: Score) -> Table:
         "Intent accuracy": score.intent_accuracy,
         "Expected calibration error": score.ece,
     }
-    return Table(
+    return TextTable(
         "Other measures", ("", "%"), [(n, f"{value:.2f}") for n, value in measures.items() if value is not None]
     )
 
 
-def concept_errors(score: Score) -> Table:
+def concept_errors(score: Score) -> TextTable:
     rows = [
         (name, f"{counts.rate:.1f}" if counts.reference else ABSENT, *_counts(counts))
         for name, counts in score.by_concept.items()
     ]
-    return Table("Errors by concept", ("Concept", "CER", *_COUNT_HEADINGS), rows)
+    return TextTable("Errors by concept", ("Concept", "CER", *_COUNT_HEADINGS), rows)
 
 
-def confusions(score: Score) -> Table:
+def confusions(score: Score) -> TextTable:
     rows = [
         (confusion.reference or "(inserted)", confusion.hypothesis or "(deleted)", str(confusion.times))
         for confusion in score.confusions[:CONFUSIONS_SHOWN]
     ]
-    return Table("Commonest confusions", ("Reference", "Hypothesis", "Times"), rows, 2)
+    return TextTable("Commonest confusions", ("Reference", "Hypothesis", "Times"), rows, 2)
 
 
 def unmatched(score: Score, answer: str = "hypothesis") -> list[str]:
@@ -76,7 +76,7 @@ def unmatched(score: Score, answer: str = "hypothesis") -> list[str]:
     ]
 
 
-def modes(comparison: Comparison) -> Table:
+def modes(comparison: Comparison) -> TextTable:
     rows = [
         (
             f"{row.fusion:g}{'*' * row.oracle}",
@@ -92,10 +92,10 @@ def modes(comparison: Comparison) -> Table:
     if comparison.oracle_wer is not None:
         notes.append(f"The best path of each lattice would give a WER of {comparison.oracle_wer:.1f}.")
     title = f"Integrated against sequential decoding, {plural(len(comparison.rows[0].score.pairs), 'utterance')}"
-    return Table(title, ("Fusion", "Mode", "WER", "CER", "CER gain", "p"), rows, 2, tuple(notes))
+    return TextTable(title, ("Fusion", "Mode", "WER", "CER", "CER gain", "p"), rows, 2, tuple(notes))
 
 
-def oracle_lists(comparison: Comparison) -> Table:
+def oracle_lists(comparison: Comparison) -> TextTable:
     lists, first = comparison.lists, comparison.rows[0]
     rows = []
     for plain in lists["plain"]:
@@ -106,7 +106,9 @@ def oracle_lists(comparison: Comparison) -> Table:
             rows.append((str(plain.size), *cells, f"{match.size} ({match.readings:.1f})" if match else ABSENT))
     headings = ("Size", *(name.capitalize() for name in lists), "Structured size to match plain")
     notes = ("In brackets, the mean number of readings that the lists hold.", *[ORACLE_NOTE] * first.oracle)
-    return Table(f"Oracle CER of n-best lists, fusion {first.fusion:g}{'*' * first.oracle}", headings, rows, 0, notes)
+    return TextTable(
+        f"Oracle CER of n-best lists, fusion {first.fusion:g}{'*' * first.oracle}", headings, rows, 0, notes
+    )
 
 
 def plural(count: int, noun: str) -> str:

@@ -21,7 +21,7 @@ READINGS_PER_STRING = 8  # in the structured list, before it is cut
 
 
 class Outcome(NamedTuple):
-    """The answer for each factor and mode, the errors of each of LISTS, and those of the lattice's best path."""
+    """The answer for each factor and mode, the errors of each of LISTS, and the word errors of the oracle path."""
 
     answers: list[Utterance]
     lists: dict[str, ListErrors]

@@ -31,21 +31,21 @@ _STYLE = (
 
 
 @dataclass(eq=False)
-class _Node:
+class _WordNode:
     """A word, with the share of the drawn strings that go through it. `position` is its place in the answer."""
 
     word: str
     share: float = 0.0
     position: int | None = None
-    children: dict[str, _Node] = field(default_factory=dict)
+    children: dict[str, _WordNode] = field(default_factory=dict)
 
 
 def best_strings(lattice: Lattice, count: int, beam: float = math.inf) -> list[BestPath]:
     """Up to `count` distinct word strings within `beam` of the best, each with the cost of its own best path.
 
-    The search runs backwards from the end, with exact distances to the start as its guide.
+    The search runs backwards from the end, with exact forward costs as its A* heuristic.
     """
-    ahead, costs = distances(lattice, lattice.cost).tolist(), lattice.cost.tolist()
+    forward, costs = distances(lattice, lattice.cost).tolist(), lattice.cost.tolist()
     source, label = lattice.source.tolist(), lattice.label.tolist()
     first_into = np.searchsorted(lattice.target, np.arange(lattice.num_states + 1)).tolist()
     suffixes: dict[tuple[int, int], int] = {}  # (word, the rest) -> number, from 1
@@ -59,13 +59,15 @@ def best_strings(lattice: Lattice, count: int, beam: float = math.inf) -> list[B
         seen.add((state, suffix))
         found += [(suffix, cost)] if state == 0 else []
         for arc in range(first_into[state], first_into[state + 1]):
-            if (
-                excess := round(cost + costs[arc] + ahead[source[arc]] - ahead[-1], 6)
-            ) <= beam:  # rounded, ties go deep
+            # Rounding makes equal costs tie, and ties are then explored depth first.
+            excess = round(cost + costs[arc] + forward[source[arc]] - forward[-1], 6)
+            if excess <= beam:
                 longer = suffixes.setdefault((label[arc], suffix), len(suffixes) + 1) if label[arc] else suffix
                 heapq.heappush(queue, (excess, source[arc], longer, cost + costs[arc]))
-    links = list(suffixes)
-    return [BestPath(tuple(lattice.words[word] for word in _spell(suffix, links)), cost) for suffix, cost in found]
+    suffix_arcs = list(suffixes)
+    return [
+        BestPath(tuple(lattice.words[word] for word in _spell(suffix, suffix_arcs)), cost) for suffix, cost in found
+    ]
 
 
 def draw(
@@ -82,7 +84,7 @@ def draw(
     strings = best_strings(lattice, paths, beam)
     answer = strings[0].words if answer is None else answer
     weights = np.exp([strings[0].cost - string.cost for string in strings])
-    root = _Node("")
+    root = _WordNode("")
     for string, weight in zip(strings, (weights / weights.sum()).tolist()):
         for node in _walk(root, string.words):
             node.share += weight
@@ -99,36 +101,36 @@ def draw(
     return "digraph lattice {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
-def _spell(suffix: int, links: list[tuple[int, int]]) -> Iterator[int]:
+def _spell(suffix: int, suffix_arcs: list[tuple[int, int]]) -> Iterator[int]:
     while suffix:
-        word, suffix = links[suffix - 1]
+        word, suffix = suffix_arcs[suffix - 1]
         yield word
 
 
-def _walk(node: _Node, words: Sequence[str]) -> Iterator[_Node]:
+def _walk(node: _WordNode, words: Sequence[str]) -> Iterator[_WordNode]:
     """The nodes of a string in a prefix tree, made as needed. The last has the empty word, and marks the end."""
     for word in [*words, ""]:
-        node = node.children.setdefault(word, _Node(word))
+        node = node.children.setdefault(word, _WordNode(word))
         yield node
 
 
-def _merge_endings(root: _Node) -> list[_Node]:
-    """Join the nodes that have the same word and the same future, and list those that remain, parents first."""
+def _merge_endings(root: _WordNode) -> list[_WordNode]:
+    """Join the nodes that have the same word and the same successors, and list those that remain, parents first."""
     tree = [root]
     for node in tree:
         tree += node.children.values()
-    by_future: dict[tuple[str, frozenset[_Node]], _Node] = {}
-    survivor: dict[_Node, _Node] = {}
+    by_successors: dict[tuple[str, frozenset[_WordNode]], _WordNode] = {}
+    survivor: dict[_WordNode, _WordNode] = {}
     for node in reversed(tree):
         node.children = {word: survivor[child] for word, child in node.children.items()}
-        kept = survivor[node] = by_future.setdefault((node.word, frozenset(node.children.values())), node)
+        kept = survivor[node] = by_successors.setdefault((node.word, frozenset(node.children.values())), node)
         if kept is not node:
             kept.share += node.share
             kept.position = kept.position if node.position is None else node.position
-    return list(reversed(by_future.values()))
+    return list(reversed(by_successors.values()))
 
 
-def _looks(node: _Node) -> str:
+def _looks(node: _WordNode) -> str:
     if not node.word:
         return "shape=point, width=0.12, color=black, fillcolor=black"
     share = f'<br/><font point-size="9">{node.share:.2f}</font>' if 0.005 <= node.share < 0.995 else ""
