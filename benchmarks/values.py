@@ -14,7 +14,7 @@ from pathlib import Path
 
 from slufst.corpus.corpus_files import read_corpus
 from slufst.languages.normalise import normalise
-from slufst.languages.spelling import SPELLINGS
+from slufst.languages.spelling import spelling_of
 from slufst.values.builtins import builtin_transducer
 from slufst.values.learning import learn_values
 from slufst.values.values import Values
@@ -31,7 +31,7 @@ CURRENCIES = {"$": "USD", "dollar": "USD", "€": "EUR", "£": "GBP", "¥": "JPY
 
 def expected(kind, written, language):
     """NeMo's written form in our canonical one, by rules that share nothing with the built-ins."""
-    spelling, text = SPELLINGS[language], unicodedata.normalize("NFKC", written).lower()
+    spelling, text = spelling_of(language), unicodedata.normalize("NFKC", written).lower()
     numbers = [int(figures) for figures in re.findall(r"\d+", text)]
     if kind == "time":
         hour, minute = [*numbers, 0][:2]

@@ -1,4 +1,4 @@
-"""What a model knows that turns the phrases of a search graph into concepts."""
+"""Gives the phrases of a search graph their values, and adjusts the concepts of a reading to each other."""
 
 import math
 import struct

@@ -19,8 +19,8 @@ class Arc(NamedTuple):
     target: int
 
 
-class Network:
-    """States, built from the end backwards, so that two with the same future are one. State 0 is the final one."""
+class RuleStates:
+    """States, built from the end backwards, so that those with equal arcs are shared. State 0 is the final one."""
 
     def __init__(self) -> None:
         self.states: list[tuple[Arc, ...]] = [()]
@@ -45,7 +45,7 @@ class Network:
 
 
 class Pattern:
-    def __init__(self, build: Callable[[Network, int], int]) -> None:
+    def __init__(self, build: Callable[[RuleStates, int], int]) -> None:
         self.build = build
 
     def __add__(self, other: Pattern | str) -> Pattern:
@@ -59,7 +59,7 @@ class Pattern:
         return one_of(self, other)
 
 
-class _Node(NamedTuple):
+class _TableState(NamedTuple):
     """A state of a minimal sequential transducer: what it writes if it may end there, and its (text, node) by word."""
 
     ending: str | None
@@ -87,7 +87,7 @@ def maybe(pattern: Pattern | str) -> Pattern:
 def repeated(pattern: Pattern) -> Pattern:
     """`pattern` once or more."""
 
-    def build(net: Network, target: int) -> int:
+    def build(net: RuleStates, target: int) -> int:
         again = net.reserve()
         start = net.start(pattern, again)
         net.states[again] = (Arc("", "", 0.0, start), Arc("", "", 0.0, target))
@@ -111,9 +111,9 @@ def table(texts: Mapping[str, str], *, greedy: bool = False) -> Pattern:
 
     With `greedy`, read one or more, each as long as can be: "twenty two" is then never "twenty" and "two".
     """
-    nodes: list[_Node] = []
+    nodes: list[_TableState] = []
 
-    def build(net: Network, target: int) -> int:
+    def build(net: RuleStates, target: int) -> int:
         if not nodes:
             rows = [(phrase.split(), text) for phrases, text in texts.items() for phrase in phrases.split("|")]
             _minimise(rows, nodes, {})
@@ -133,7 +133,7 @@ def table(texts: Mapping[str, str], *, greedy: bool = False) -> Pattern:
     return Pattern(build)
 
 
-def _minimise(rows: list[tuple[list[str], str]], nodes: list[_Node], numbers: dict[str, int]) -> int:
+def _minimise(rows: list[tuple[list[str], str]], nodes: list[_TableState], numbers: dict[str, int]) -> int:
     """Add the node for `rows` after those it leads to. Text is written as early as it is certain, so tails merge."""
     ending, by_word = None, defaultdict(list)
     for words, text in rows:
@@ -147,7 +147,7 @@ def _minimise(rows: list[tuple[list[str], str]], nodes: list[_Node], numbers: di
         arcs[word] = certain, _minimise([(words, text[len(certain) :]) for words, text in tails], nodes, numbers)
     number = numbers.setdefault(repr((ending, arcs)), len(nodes))
     if number == len(nodes):
-        nodes.append(_Node(ending, arcs))
+        nodes.append(_TableState(ending, arcs))
     return number
 
 

@@ -1,8 +1,8 @@
-"""From tokens to the pieces by which they match. Training, grammars, lexicons and decoding all go through here.
+"""From tokens to the normalised words by which they match, for training, grammars, lexicons and decoding alike.
 
-Case, the accents of Latin letters, the spellings of apostrophes and punctuation fold away; hyphens and French elisions
-split; figures and currency signs are spelled out, so that a grammar only ever sees spoken forms. A language other than
-English or French keeps its figures. A piece that is a word is its own only piece.
+Case, the accents of Latin letters, the spellings of apostrophes and punctuation fold away; hyphens and elisions
+split; figures and currency signs are spelled out, so that a grammar only ever sees spoken forms. A language with no
+`numerals` part keeps its figures. Normalising a normalised word leaves it as it is.
 """
 
 import functools
@@ -10,14 +10,15 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from slufst.languages.spelling import SPELLINGS, Spelling
+from slufst.languages.spelling import Spelling, spelling_of
+from slufst.languages.word_classes import word_classes
 
 # The markers are punctuation, which no token can give.
 NUMERAL_BREAK = ","  # between two written numerals: "20 2" is not "twenty two"
 CLOCK_COLON = ":"  # before seconds, and where a time would read as a year: "20:30" is not "twenty thirty"
 DATE_SLASH = "/"  # between the fields of a date in figures
 UNKNOWN_WORD = "<unk>"
-HESITATIONS = frozenset({"uh", "uhh", "uhm", "um", "umm", "er", "erm", "ehm", "hm", "hmm", "mmm", "euh", "heu", "heum"})
+HESITATIONS = word_classes("en").hesitations | word_classes("fr").hesitations
 
 _CURRENCIES = "$€£¥"
 _FOLDED = str.maketrans(
@@ -25,11 +26,10 @@ _FOLDED = str.maketrans(
 )
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _NOISE = re.compile(r"\[[^\[\]\s]+\]|<[^<>\s]+>|\+\+[^+\s]+\+\+")
-_ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)'")
+_SIMPLE = re.compile(r"((?:[a-z]++(?:'[a-z]++)?| )*+)([0-9]{0,9})")
 _ODD = "#+<=>@[\\]^"  # part of the word that they touch, and nothing on their own
 _LETTER = rf"""[^\s0-9!"%&'()*,\-./:;?_{{|}}~{_CURRENCIES}]"""
 _DOTTED_PAIRS = re.compile(r"[0-9]{2}(?:\.[0-9]{2}){3,}")  # a telephone number, not a decimal
-_PRICE_RANGE = re.compile(r"^([1-9][0-9]?[05])-([1-9][0-9][05])(?![-0-9])")  # in French, "100 150" is one number
 _OPENING = re.compile(r"\W*[0-9]")
 _ENDING = re.compile(rf"[0-9][^\w%{_CURRENCIES}]*$")
 _PRICE = re.compile(rf"(?<![0-9])[{_CURRENCIES}][0-9.,]+\W*$")
@@ -43,7 +43,7 @@ def pieces(token: str, language: str) -> tuple[str, ...]:
 
 
 def normalise(tokens: Iterable[str], language: str) -> tuple[list[str], list[int]]:
-    """The pieces of `tokens`, and for each the index of its token. A NUMERAL_BREAK belongs to the second numeral."""
+    """The normalised words, and for each the index of its token. A NUMERAL_BREAK belongs to the second numeral."""
     words: list[str] = []
     owners: list[int] = []
     previous = ""
@@ -60,17 +60,31 @@ def normalise(tokens: Iterable[str], language: str) -> tuple[list[str], list[int
 
 
 def matching_words(tokens: Iterable[str], language: str) -> list[str]:
-    """The pieces of `tokens` that the search reads: all but the hesitations."""
+    """The normalised words that the search reads: all but the hesitations."""
     return [piece for piece in normalise(tokens, language)[0] if not is_hesitation(piece)]
 
 
+def phrase_words(phrase: str, language: str) -> tuple[str, ...]:
+    """The `matching_words` of a phrase that a grammar or a lexicon lists."""
+    # The full normaliser would double the time of `with_entries`, so ordinary names take a shorter way.
+    text, spelling = phrase.lower().replace("-", " "), spelling_of(language)
+    if simple := _SIMPLE.fullmatch(text if text.isascii() else text.translate(_unaccented())):
+        words, number = simple[1].split(), simple[2]
+        if HESITATIONS.isdisjoint(words) and not ("'" in simple[1] and spelling and spelling.elision):
+            if not number:
+                return tuple(words)
+            if spelling and "-" not in phrase:
+                return (*words, *spelling.integer(number))
+    return tuple(matching_words(phrase.split(), language))
+
+
 def opens_with_numeral(token: str) -> bool:
-    """Whether the first piece of `token` is spelled from figures."""
+    """Whether the first word of `token` is spelled from figures."""
     return _OPENING.match(token) is not None
 
 
 def ends_with_numeral(token: str) -> bool:
-    """Whether the last piece of `token` is a cardinal spelled from figures, as it is not for `$5` or `2nd`."""
+    """Whether the last word of `token` is a cardinal spelled from figures, as it is not for `$5` or `2nd`."""
     return _ENDING.search(token) is not None and not _PRICE.search(token)
 
 
@@ -82,12 +96,12 @@ def is_hesitation(piece: str) -> bool:
 
 
 def word_categories(language: str) -> dict[str, str]:
-    """The category, "number", "ordinal", "month" or "weekday", of each piece that has one."""
-    if (spelling := SPELLINGS.get(language)) is None:
+    """The category, "number", "ordinal", "month" or "weekday", of each word that has one."""
+    if (spelling := spelling_of(language)) is None:
         return {}
     samples = [*range(101), 200, *(count * 1000**power for count in (1, 2) for power in (1, 2, 3))]
-    numbers = {word for number in samples for word in spelling.cardinal(number)} - {"et"}
-    ordinals = {spelling.ordinal(number, suffix)[-1] for number in samples for suffix in ("", "re")}
+    numbers = {word for number in samples for word in spelling.cardinal(number)} - {spelling.signs["&"]}
+    ordinals = {spelling.ordinal(number, suffix)[-1] for number in samples for suffix in ("", "e")}
     groups = {"number": numbers, "ordinal": ordinals, "month": spelling.months, "weekday": spelling.weekdays}
     return {word: category for category, words in groups.items() for word in sorted(words)}
 
@@ -97,17 +111,15 @@ def _split(token: str, language: str) -> tuple[str, ...]:
     text = _fold(token)
     if _NOISE.fullmatch(text):
         return (UNKNOWN_WORD,) if text[1:-1] == "unk" else (text,)
-    spelling = SPELLINGS.get(language)
+    spelling = spelling_of(language)
     words: list[str] = []
     previous = ""
-    if language == "fr":
-        text = _PRICE_RANGE.sub(r"\1 a \2", text)
-    text = _DOTTED_PAIRS.sub(lambda pairs: pairs[0].replace(".", " "), text)
+    text = _DOTTED_PAIRS.sub(lambda pairs: pairs[0].replace(".", " "), spelling.rewritten(text) if spelling else text)
     for match in _scanner(language).finditer(text):
         if match["initials"]:
             own = [match[0].replace(".", "")]
         elif match["word"]:
-            own = _split_word(match[0], language)
+            own = _split_word(match[0], spelling)
         else:
             own = _spell(match, spelling) if spelling else [match[0]]
             if opens_with_numeral(match[0]) and ends_with_numeral(previous):
@@ -125,6 +137,12 @@ def _fold(token: str) -> str:
     return unicodedata.normalize("NFC", "".join(map(_plain, text)))
 
 
+@functools.cache
+def _unaccented() -> dict[int, str]:
+    """The accented Latin letters, each with the plain letters that it folds to."""
+    return {code: bare for code in range(0xC0, 0x180) if (bare := _fold(chr(code))).isascii() and bare.isalpha()}
+
+
 def _plain(character: str) -> str:
     category = unicodedata.category(character)
     if character.isascii():
@@ -136,8 +154,8 @@ def _plain(character: str) -> str:
 
 @functools.cache
 def _scanner(language: str) -> re.Pattern[str]:
-    spelling = SPELLINGS.get(language, SPELLINGS["en"])
-    clock_marks = ":h" if language == "fr" else ":"
+    spelling = spelling_of(language) or Spelling
+    clock_marks = spelling.clock_marks
     return re.compile(
         rf"""(?P<initials>(?:[a-z]\.)+[a-z](?!{_LETTER}))
         | (?P<word>{_LETTER}+(?:'{_LETTER}+)*'?)
@@ -155,9 +173,9 @@ def _scanner(language: str) -> re.Pattern[str]:
     )
 
 
-def _split_word(word: str, language: str) -> list[str]:
+def _split_word(word: str, spelling: Spelling | None) -> list[str]:
     words = []
-    while language == "fr" and (elision := _ELISION.match(word)):
+    while spelling and spelling.elision and (elision := spelling.elision.match(word)):
         words.append(elision[0])
         word = word[elision.end() :]
     return [*words, word.rstrip("'")] if word.strip(_ODD + "'") else words

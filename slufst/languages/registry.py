@@ -3,6 +3,8 @@
 import functools
 import importlib
 import importlib.util
+import pkgutil
+from pathlib import Path
 from typing import Any
 
 
@@ -20,3 +22,10 @@ def language_part(language: str, part: str) -> Any:
     if not found or not importlib.util.find_spec(f"{folder}.{part}"):
         return None
     return getattr(importlib.import_module(f"{folder}.{part}"), part.upper())
+
+
+@functools.cache
+def languages_with(part: str) -> tuple[str, ...]:
+    """The codes of the languages that have `part`."""
+    folders = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.ispkg]
+    return tuple(code for code in folders if language_part(code, part))

@@ -1,11 +1,14 @@
 """Numbers in words, and the names of months and days. Words are in the normaliser's form: no capital, no accent."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import ClassVar
 
+from slufst.languages.registry import language_part
 
-def _words(text: str) -> tuple[str, ...]:
+
+def words_of(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
@@ -18,9 +21,10 @@ class Spelling(ABC):
     weekdays: tuple[str, ...]  # from Monday
     signs: ClassVar[Mapping[str, str]]  # currency signs in the plural
     point: str
-    decimal_marks: str
-    group_mark: str
-    ordinal_suffixes: str
+    decimal_marks, group_mark = ".", ","
+    ordinal_suffixes = "st|nd|rd|th"
+    clock_marks = ":"
+    elision: re.Pattern[str] | None = None  # the opening of a token that is a word of its own, such as "d'"
 
     @abstractmethod
     def below_thousand(self, number: int) -> list[str]: ...
@@ -35,6 +39,10 @@ class Spelling(ABC):
     @abstractmethod
     def clock(self, hour: int, minute: int, colon: str) -> list[str]:
         """A time of day, with `colon` after the hour if it could be taken for a year."""
+
+    def rewritten(self, text: str) -> str:
+        """A folded token, with the changes that the language makes before it is split."""
+        return text
 
     def cardinal(self, number: int) -> list[str]:
         words: list[str] = []
@@ -60,107 +68,13 @@ class Spelling(ABC):
         return self.digits(figures)
 
 
-class English(Spelling):
-    units = _words(
-        "zero one two three four five six seven eight nine ten "
-        "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
-    )
-    tens = _words("twenty thirty forty fifty sixty seventy eighty ninety")
-    scales = _words("thousand million billion trillion quadrillion quintillion sextillion")
-    months = _words("january february march april may june july august september october november december")
-    weekdays = _words("monday tuesday wednesday thursday friday saturday sunday")
-    signs: ClassVar = {
-        "$": "dollars",
-        "€": "euros",
-        "£": "pounds",
-        "¥": "yen",
-        "%": "percent",
-        "&": "and",
-        "-": "minus",
-    }
-    point, decimal_marks, group_mark = "point", ".", ","
-    ordinal_suffixes = "st|nd|rd|th"
-    _irregular: ClassVar = dict(
-        zip(_words("one two three five eight nine twelve"), _words("first second third fifth eighth ninth twelfth"))
-    )
-
-    def below_thousand(self, number: int) -> list[str]:
-        hundreds, rest = divmod(number, 100)
-        words = [self.units[hundreds], "hundred"] if hundreds else []
-        if rest >= 20:
-            words.append(self.tens[rest // 10 - 2])
-            rest %= 10
-        return [*words, self.units[rest]] if rest else words
-
-    def scaled(self, count: int, scale: str) -> list[str]:
-        return [*self.below_thousand(count), scale]
-
-    def ordinal_word(self, word: str) -> str:
-        return self._irregular.get(word) or (word[:-1] + "ieth" if word.endswith("y") else word + "th")
-
-    def clock(self, hour: int, minute: int, colon: str) -> list[str]:
-        if minute == 0:
-            return [*self.cardinal(hour), "o'clock"]
-        return self.cardinal(hour) + [colon] * (hour in (19, 20)) + ["oh"] * (minute < 10) + self.cardinal(minute)
+def spelling_of(language: str) -> Spelling | None:
+    """None for a language that keeps its figures."""
+    spelling: Spelling | None = language_part(language, "numerals")
+    return spelling
 
 
-class French(Spelling):
-    units = _words("zero un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize")
-    tens = _words("dix vingt trente quarante cinquante soixante")
-    scales = _words("mille million milliard billion billiard trillion trilliard")
-    months = _words("janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre")
-    weekdays = _words("lundi mardi mercredi jeudi vendredi samedi dimanche")
-    signs: ClassVar = {
-        "$": "dollars",
-        "€": "euros",
-        "£": "livres",
-        "¥": "yens",
-        "%": "pour cent",
-        "&": "et",
-        "-": "moins",
-    }
-    point, decimal_marks, group_mark = "virgule", ",.", "."
-    ordinal_suffixes = "ieres?|iers?|eres?|ers?|res?|i?emes?|es?|(?<=2)n?de?s?"
-    _stems: ClassVar = {"cinq": "cinqu", "neuf": "neuv", "trois": "trois"}
-
-    def below_thousand(self, number: int) -> list[str]:
-        hundreds, rest = divmod(number, 100)
-        words = [self.units[hundreds], "cent" if rest else "cents"] if hundreds > 1 else ["cent"] * hundreds
-        if rest >= 80:
-            words += ["quatre", "vingt" if rest > 80 else "vingts"]
-            rest -= 80
-        elif rest >= len(self.units):
-            tens = min(rest // 10, 6)
-            rest -= 10 * tens
-            words += [self.tens[tens - 1]] + ["et"] * (rest in (1, 11))
-        if rest >= len(self.units):
-            return words + self.below_thousand(rest)
-        return [*words, self.units[rest]] if rest else words
-
-    def scaled(self, count: int, scale: str) -> list[str]:
-        *head, last = self.below_thousand(count)
-        if scale != "mille":
-            return [*head, last, scale + "s" * (count > 1)]
-        return [*head, last.replace("ts", "t"), scale] if count > 1 else [scale]
-
-    def ordinal_word(self, word: str) -> str:
-        return self._stems.get(word, word.rstrip("es")) + "ieme"
-
-    def ordinal(self, number: int, suffix: str = "") -> list[str]:
-        ending = "e" * suffix.rstrip("s").endswith("e") + "s" * suffix.endswith("s")
-        if number == 1:
-            return ["premier" + ending]
-        return ["second" + ending] if number == 2 and "d" in suffix else super().ordinal(number)
-
-    def clock(self, hour: int, minute: int, colon: str) -> list[str]:
-        hours = ["une" if word == "un" else word for word in self.cardinal(hour)]
-        return [*hours, "heures" if hour > 1 else "heure", *(self.cardinal(minute) if minute else ())]
-
-    def fraction(self, figures: str) -> list[str]:
-        rest = figures.lstrip("0")
-        if len(rest) > 3:
-            return self.digits(figures)
-        return self.digits(figures.removesuffix(rest)) + self.integer(rest)
-
-
-SPELLINGS: Mapping[str, Spelling] = {"en": English(), "fr": French()}
+def __getattr__(name: str) -> dict[str, Spelling | None]:
+    if name != "SPELLINGS":
+        raise AttributeError(name)
+    return {code: spelling_of(code) for code in ("en", "fr")}

@@ -4,15 +4,13 @@ import functools
 from typing import Any
 
 from slufst.errors import UsageError
-from slufst.languages.algebra import Network
-from slufst.languages.en.rules import EnglishRules
-from slufst.languages.fr.rules import FrenchRules
-from slufst.languages.shared_rules import Rules
+from slufst.languages.algebra import RuleStates
+from slufst.languages.registry import language_part, languages_with
 from slufst.values.symbols import CLOSE, Symbols, fragment, opening
 from slufst.values.transducer import Transducer
 
 BUILTIN_NAMES = ("cardinal", "quantity", "ordinal", "decimal", "digits", "money", "date", "day", "time", "duration")
-LANGUAGES: dict[str, Rules] = {"en": EnglishRules(), "fr": FrenchRules()}
+LANGUAGES = languages_with("numerals")
 _NARROWER = {"quantity": "cardinal", "day": "date"}  # rules that write the values of another
 
 
@@ -23,13 +21,13 @@ def builtin(name: str, language: str, words: Symbols, outputs: Symbols) -> Any:
 
 @functools.cache
 def builtin_transducer(name: str, language: str) -> Transducer:
-    """The rule on flat arrays, from pieces to output symbols. This needs no pynini."""
+    """The rule on flat arrays, from normalised words to output symbols. This needs no pynini."""
     if name not in BUILTIN_NAMES:
         raise UsageError(f"there is no built-in rule {name!r}; there are {', '.join(BUILTIN_NAMES)}")
-    if language not in LANGUAGES:
+    if (rules := language_part(language, "rules")) is None:
         raise UsageError(f"there are no built-in rules for language {language!r}, only for {' and '.join(LANGUAGES)}")
-    network = Network()
-    entry = network.start(getattr(LANGUAGES[language], name)(), 0)
+    network = RuleStates()
+    entry = network.start(getattr(rules, name)(), 0)
     arcs = [
         (source + 2, word, text and fragment(text), cost, target + 2)
         for source, own in enumerate(network.states)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from slufst.values.builtins import LANGUAGES, builtin_transducer
 from slufst.values.canonical import FORMS, parse
-from slufst.values.rewrite import STYLES, Rewrite
-from slufst.values.table import Table
-from slufst.values.values import Learned, Values
+from slufst.values.rewrite import STYLES, Learned, Rewrite
+from slufst.values.table import ValueTable
+from slufst.values.values import Values
 
 MAX_TRIALS = 300  # distinct phrases of a concept on which each built-in is tried
 _MOMENTS = (datetime(2001, 2, 3, 4, 5), datetime(2010, 9, 8, 17, 16))  # any two, far apart
@@ -32,7 +32,7 @@ type _Pairs = Counter[_Pair]
 
 
 def learn_values(examples: Iterable[Example], language: str, classes: Iterable[Sequence[str]] = ()) -> Values:
-    """Learn from (concept, pieces, tokens, value, mode).
+    """Learn from (concept, normalised words, tokens, value, mode).
 
     `classes` are groups of concepts that share their phrases. Within one, a concept also learns from the others,
     except those that mostly give other values to the phrases that both have.
@@ -43,8 +43,8 @@ def learn_values(examples: Iterable[Example], language: str, classes: Iterable[S
     peers = _peers(pairs, classes)
     spellings = {(pair.phrase, pair.value) for own in pairs.values() for pair in own if pair.copied}
     verbatim = len(spellings) > len(dict(spellings))
-    judge = _Judge(pairs, language)
-    rewrites = {concept: judge.best(concept, peers[concept]) for concept in pairs}
+    chooser = _RewriteChooser(pairs, language)
+    rewrites = {concept: chooser.best(concept, peers[concept]) for concept in pairs}
     learned = {}
     for concept, own in pairs.items():
         rewrite = rewrites[concept]
@@ -54,11 +54,11 @@ def learn_values(examples: Iterable[Example], language: str, classes: Iterable[S
         counts = own + Counter({pair: count for pair, count in shared.items() if pair.phrase not in known})
         rows: Counter[tuple[str, str, bool]] = Counter()
         for pair, count in counts.items():
-            if not (rewrite and judge.is_relative(rewrite, pair)):
+            if not (rewrite and chooser.is_relative(rewrite, pair)):
                 rows[pair.phrase, pair.value, pair.mode == "-"] += count
         phrases, texts, negated = zip(*rows) if rows else ((), (), ())
         copies = 2 * sum(pair.copied for pair in own) > len(own)
-        table = Table.of(phrases, texts, list(rows.values()), negated)
+        table = ValueTable.of(phrases, texts, list(rows.values()), negated)
         learned[concept] = Learned(table, rewrite, language, verbatim and copies)
     names = sorted({rewrite.builtin for rewrite in rewrites.values() if rewrite})
     return Values(learned=learned, builtins={name: builtin_transducer(name, language) for name in names})
@@ -78,7 +78,7 @@ def _peers(pairs: Mapping[str, _Pairs], classes: Iterable[Sequence[str]]) -> dic
     return peers
 
 
-class _Judge:
+class _RewriteChooser:
     """Finds the rewrite that explains the most values that copying the words does not."""
 
     def __init__(self, pairs: Mapping[str, _Pairs], language: str) -> None:

@@ -8,17 +8,12 @@ from functools import partial
 from itertools import pairwise
 
 from slufst.languages.normalise import NUMERAL_BREAK, matching_words
+from slufst.languages.word_classes import RangeWords, word_classes
 from slufst.result import Concept
 from slufst.values.values import Values
 
 _DASH = re.compile("[-‐‑–—−]")
-_BETWEEN = re.compile(r"\b(between|entre)$")
-_UNTIL = re.compile(r"\b(to|until|till?|through|thru|a|au)( the| that)?$")
-_LEAVING = re.compile(r"\b(leav(e|ing)|depart\w*|check\w* ?out|return\w*|back|(re)?par(s|t|tons|tir)|retour)\b")
-_MOVING = re.compile(r"\b(chang|mov|reschedul|postpon|switch|shift|instead|deplac|decal|avanc|reporte|modifi)")
-_OR = re.compile(r"\b(or|ou)\b")
-_NEW_DATES = re.compile(r"\b(to( from)?|pour( du)?)$")  # "move it to Friday to Sunday"
-_LOOK_BACK = 12  # tokens before a range in which a word may say that it is none: "move it from May 5th to the 3rd"
+_LOOK_BACK = 12  # tokens before a range that are searched for a word of moving: "move it from May 5th to the 3rd"
 _LONGEST_GAP = 8 * 366  # in days, between two 29ths of February
 
 # How much a phrase says of its date. A fixed one has a year, or counts from today.
@@ -31,7 +26,7 @@ type _Fields = frozenset[str]
 def relate_dates(values: Values, language: str, concepts: list[Concept], tokens: Sequence[str]) -> list[Concept]:
     """`concepts` with those days and hours moved. A range runs forwards, into another month or year if it must."""
     kinds = [type(concept.parsed) for concept in concepts]
-    if kinds.count(date) < 2 and kinds.count(time) < 2:
+    if (kinds.count(date) < 2 and kinds.count(time) < 2) or not (cues := word_classes(language).ranges):
         return concepts
     dates, times = ([at for at, own in enumerate(kinds) if own is kind] for kind in (date, time))
     said = partial(matching_words, language=language)
@@ -46,7 +41,7 @@ def relate_dates(values: Values, language: str, concepts: list[Concept], tokens:
         is_joined = _DASH.search("".join(middle)) or _DAY in (_detail(opening), _detail(closing))
         start, end = first.parsed, last.parsed
         with suppress(ValueError, OverflowError):  # there is no such day
-            if _is_range(before, gap) if gap else is_joined:
+            if _is_range(cues, before, gap) if gap else is_joined:
                 start, end = (_days_forwards if left in dates else _hours_forwards)(start, opening, end, closing)
             elif _detail(closing) == _DAY < _detail(opening) and "day" in opening:
                 end = start.replace(day=end.day)
@@ -66,13 +61,13 @@ def _parts(first: Concept, last: Concept, tokens: Sequence[str]) -> tuple[Sequen
     return head, ["-", *middle] if _DASH.match(head[-1][-1:]) else middle, tail
 
 
-def _is_range(before: str, gap: str) -> bool:
-    if _MOVING.search(gap) or _OR.search(gap):
+def _is_range(cues: RangeWords, before: str, gap: str) -> bool:
+    if re.search(cues.moving, gap) or re.search(cues.choice, gap):
         return False
-    if _LEAVING.search(gap):
+    if re.search(cues.leaving, gap):
         return True
-    is_move = _MOVING.search(before) and not _NEW_DATES.search(before)
-    return bool(_UNTIL.search(gap) or _BETWEEN.search(before)) and not is_move
+    is_move = re.search(cues.moving, before) and not re.search(cues.new_dates, before)
+    return bool(re.search(cues.until, gap) or re.search(cues.between, before)) and not is_move
 
 
 def _detail(fields: _Fields) -> int:

@@ -10,6 +10,7 @@ from slufst.languages.normalise import NUMERAL_BREAK, is_hesitation, normalise
 from slufst.values.canonical import parse
 from slufst.values.render import MAX_READINGS, Candidate, render
 from slufst.values.symbols import tag
+from slufst.values.table import ValueTable
 from slufst.values.transducer import Paths, Transducer
 
 STYLES = ("keep", "drop", "spell", "glue")
@@ -56,8 +57,18 @@ class Rewrite:
         return [Candidate(text, parse(self.builtin, text), mode, cost) for text, _, mode, cost in candidates]
 
 
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """What a corpus shows of one concept. In a `verbatim` corpus "6" and "six" are each their own value."""
+
+    table: ValueTable
+    rewrite: Rewrite | None
+    language: str
+    verbatim: bool
+
+
 def _unmatched(spoken: Sequence[tuple[str, int]], position: int, tokens: Sequence[str]) -> tuple[int, str]:
-    """How many pieces to pass over, and their text: a whole token as it came, unless it holds figures."""
+    """How many words to pass over, and their text: a whole token as it came, unless it holds figures."""
     piece, owner = spoken[position]
     own = [index for index, (_, other) in enumerate(spoken) if other == owner]
     if own[0] < position or any(character.isdigit() for character in tokens[owner]) or "-" in tokens[owner]:

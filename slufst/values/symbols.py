@@ -36,7 +36,7 @@ class Symbols:
 
 
 def word(spelling: str) -> str:
-    """The symbol for one token of a grammar, however many pieces it has."""
+    """The symbol for one token of a grammar, however many normalised words it has."""
     return "\\" + spelling if spelling.startswith(("{", "<", "+", "\\")) else spelling
 
 

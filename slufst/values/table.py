@@ -14,8 +14,8 @@ from slufst.values.transducer import Transducer
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """One row a (phrase, value), sorted by phrase, which is pieces joined by spaces."""
+class ValueTable:
+    """One row a (phrase, value), sorted by phrase, which is normalised words joined by spaces."""
 
     phrases: tuple[str, ...]
     texts: tuple[str, ...]
@@ -25,7 +25,7 @@ class Table:
     @classmethod
     def of(
         cls, phrases: Sequence[str], texts: Sequence[str], weights: Sequence[float], negated: Sequence[bool] = ()
-    ) -> Table:
+    ) -> ValueTable:
         """Rows of one phrase keep their order."""
         order = sorted(range(len(phrases)), key=phrases.__getitem__)
         rows = np.array(order, np.intp)

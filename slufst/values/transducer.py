@@ -127,13 +127,13 @@ class Walker:
 
     def nearest(self, pieces: Sequence[str], needed: Container[str] = ()) -> Paths:
         """The outputs when one word is missing from `pieces`, outside any built-in, or one not `needed` is extra."""
-        clean, slipped = self._start, self._guess(self._start)
+        clean, edited = self._start, self._guess(self._start)
         for piece in pieces:
             label = self._ids.get(piece, -1)
             extra = clean if piece not in needed and len(pieces) > 1 else {}
             clean = self._advance(clean, label)
-            slipped = _cheapest(self._advance(slipped, label), extra, self._guess(clean))
-        return self._finish(slipped)
+            edited = _cheapest(self._advance(edited, label), extra, self._guess(clean))
+        return self._finish(edited)
 
     def _finish(self, frontier: _Frontier) -> Paths:
         return {outputs: cost for (_, outputs), cost in self._advance(frontier, _END).items()}

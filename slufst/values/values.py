@@ -8,14 +8,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from slufst.errors import UsageError
 from slufst.languages.normalise import pieces as pieces_of
 from slufst.languages.normalise import word_categories
-from slufst.languages.spelling import SPELLINGS
+from slufst.languages.registry import languages_with
 from slufst.values.canonical import FORMS, parse
+from slufst.values.export import value_transducer
 from slufst.values.render import Candidate, depends_on_now, fields_written, render
-from slufst.values.rewrite import Rewrite
+from slufst.values.rewrite import Learned
 from slufst.values.symbols import Symbols, opening, tag
-from slufst.values.table import Table
+from slufst.values.table import ValueTable
 from slufst.values.transducer import Paths, Transducer
 
 _SUPERSEDED = 0.01  # the weight left to an entry that a later one overrides
@@ -35,16 +37,6 @@ type Found = tuple[Value, ...] | Callable[[datetime], tuple[Value, ...]]
 
 
 @dataclass(frozen=True, eq=False)
-class Learned:
-    """What a corpus shows of one concept. In a `verbatim` corpus "6" and "six" are each their own value."""
-
-    table: Table
-    rewrite: Rewrite | None
-    language: str
-    verbatim: bool
-
-
-@dataclass(frozen=True, eq=False)
 class Values:
     """The value transducers of all concepts. Of a concept's sources, the first that covers a phrase gives its values:
 
@@ -52,30 +44,30 @@ class Values:
     path of a grammar; and last the tokens themselves. `builtins` holds those that induction chose, by name.
     """
 
-    lists: dict[str, tuple[Table, ...]] = field(default_factory=dict)
+    lists: dict[str, tuple[ValueTable, ...]] = field(default_factory=dict)
     grammars: dict[str, tuple[Transducer, ...]] = field(default_factory=dict)
     learned: dict[str, Learned] = field(default_factory=dict)
     builtins: dict[str, Transducer] = field(default_factory=dict)
 
     @classmethod
     def from_transducer(cls, concept: str, fst: Any, words: Symbols, outputs: Symbols) -> Values:
-        """From a `pynini.Fst` that reads pieces and writes the symbols of `values.symbols`."""
+        """From a `pynini.Fst` that reads normalised words and writes the symbols of `values.symbols`."""
         return cls(grammars={concept: (Transducer.from_fst(fst, words, outputs),)})
 
     @classmethod
     def from_entries(cls, concept: str, entries: Iterable[tuple[Sequence[str], str, float]]) -> Values:
-        """From (pieces, value, weight). The values of one phrase share it in proportion to their weights."""
+        """From (words, value, weight). The values of one phrase share it in proportion to their weights."""
         rows = [entry for entry in entries if entry[2] > 0]
-        table = Table.of([" ".join(row[0]) for row in rows], [row[1] for row in rows], [row[2] for row in rows])
+        table = ValueTable.of([" ".join(row[0]) for row in rows], [row[1] for row in rows], [row[2] for row in rows])
         return cls(lists={concept: (table,)})
 
     def with_entries(self, concept: str, entries: Iterable[tuple[Sequence[str], str]]) -> Values:
-        """These values and those of (pieces, value) `entries`, of which the later win."""
+        """These values and those of (words, value) `entries`, of which the later win."""
         rows = list(entries)
         phrases = [" ".join(row[0]) for row in rows]
         latest = dict(zip(phrases, range(len(rows))))
         weights = [1.0 if latest[phrase] == row else _SUPERSEDED for row, phrase in enumerate(phrases)]
-        return self.merged(Values(lists={concept: (Table.of(phrases, [row[1] for row in rows], weights),)}))
+        return self.merged(Values(lists={concept: (ValueTable.of(phrases, [row[1] for row in rows], weights),)}))
 
     def merged(self, other: Values) -> Values:
         """The sources of both. Where two of a kind cover a phrase, grammars pool their values; else `other` wins."""
@@ -95,7 +87,7 @@ class Values:
 
     def look_up(self, concept: str, pieces: Sequence[str], tokens: Sequence[str]) -> Found:
         """The distinct values of a phrase, best first, with probabilities that sum to 1; or a function from the time to
-        those, for a phrase such as "tomorrow". `tokens` are the input's own and `pieces` their normal form."""
+        those, for a phrase such as "tomorrow". `pieces` are the normalised words of `tokens`."""
         phrase, heard = " ".join(pieces), " ".join(tokens)
         grammars, learned = self.grammars.get(concept, ()), self.learned.get(concept)
         kinds = _builtins_in(grammars) if grammars else ()
@@ -127,9 +119,10 @@ class Values:
 
     def to_fst(self, concept: str) -> Any:
         """The concept's value transducer as a `pynini.Fst`, with its symbol tables attached."""
-        from slufst.values.export import value_transducer
-
-        return value_transducer(self, concept)
+        if not any(concept in sources for sources in (self.lists, self.grammars, self.learned)):
+            raise UsageError(f"there is no concept {concept!r}")
+        lists, grammars = self.lists.get(concept, ()), self.grammars.get(concept, ())
+        return value_transducer(lists, grammars, self.learned.get(concept), self.builtins)
 
     def warm_up(self) -> None:
         """Index every transducer now, so that no phrase waits for it."""
@@ -149,7 +142,7 @@ def _builtins_in(grammars: tuple[Transducer, ...]) -> tuple[str, ...]:
 
 @functools.cache
 def _number_words() -> frozenset[str]:
-    return frozenset(word for language in SPELLINGS for word in word_categories(language))
+    return frozenset(word for language in languages_with("numerals") for word in word_categories(language))
 
 
 def _pooled(found: Iterable[Paths]) -> Paths:
@@ -192,7 +185,7 @@ def _adorns(heard: str, text: str) -> bool:
 
 
 def _verbatim(candidates: list[Candidate], phrase: str, heard: str, language: str) -> list[Candidate]:
-    """Values that merely repeat the phrase become the tokens, unless those only adorn one of them."""
+    """A value that repeats the phrase takes the spelling of the input, less added capitals and punctuation."""
     texts = [candidate.text for candidate in candidates]
     if texts == [heard]:
         return candidates

@@ -3,9 +3,9 @@
 from typing import ClassVar
 
 from slufst.languages.algebra import Pattern, costly, field, maybe, one_of, say, table, write
+from slufst.languages.en.numerals import NUMERALS
 from slufst.languages.normalise import CLOCK_COLON, NUMERAL_BREAK
 from slufst.languages.shared_rules import DOUBTFUL, RARE, Rules
-from slufst.languages.spelling import SPELLINGS
 
 _HOLIDAYS = {
     "new year's day|new years day": (1, 1),
@@ -37,7 +37,7 @@ _PARTS_OF_DAY = {"morning": "am", "afternoon": "pm", "evening": "evening", "nigh
 
 
 class EnglishRules(Rules):
-    spelling = SPELLINGS["en"]
+    spelling = NUMERALS
     zero, minus, conjunction, article, of, half = (
         "zero|oh|o|nought",
         "minus|negative",
@@ -197,3 +197,6 @@ class EnglishRules(Rules):
             field("before", (counted | usual) + "to|till|til|before"),
             costly("half" + field("minute", 30), DOUBTFUL),
         )
+
+
+RULES = EnglishRules()

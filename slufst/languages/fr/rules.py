@@ -3,9 +3,9 @@
 from typing import ClassVar
 
 from slufst.languages.algebra import Pattern, costly, field, maybe, one_of, say, table, write
+from slufst.languages.fr.numerals import NUMERALS
 from slufst.languages.normalise import NUMERAL_BREAK
 from slufst.languages.shared_rules import DOUBTFUL, RARE, Rules
-from slufst.languages.spelling import SPELLINGS
 
 _REGIONAL_TENS = {7: ["septante"], 8: ["huitante", "octante"], 9: ["nonante"]}
 _HOLIDAYS = {
@@ -33,7 +33,7 @@ _PERIODS = {
 
 
 class FrenchRules(Rules):
-    spelling = SPELLINGS["fr"]
+    spelling = NUMERALS
     zero, minus, conjunction, article, of, half = "zero", "moins", "et", "un|une", "de|d'", "et demi|et demie"
     idioms: ClassVar = {"une demi douzaine": "6", "une douzaine": "12"}
     currencies: ClassVar = {
@@ -169,3 +169,6 @@ class FrenchRules(Rules):
             ("il y a" + field("sign", -1) | "dans|d' ici") + span,
             costly("maintenant|tout de suite" + field("minutes", 0), DOUBTFUL),
         )
+
+
+RULES = FrenchRules()
