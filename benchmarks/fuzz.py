@@ -13,18 +13,19 @@ import warnings
 import atheris
 import numpy as np
 
-HAVE_KERNELS = ["building", "operations", "openfst_bytes", "formats.tokens", "formats.slf_body"]
-HAVE_KERNELS += ["formats.slf_meaning", "formats.arc_text"]  # Numba cannot compile instrumented code
+# Numba cannot compile instrumented code.
+HAVE_KERNELS = ["fst.shortest_distance", "fst.openfst_bytes", "lattice.sorting", "lattice.formats.tokens"]
+HAVE_KERNELS += ["lattice.formats.slf_body", "lattice.formats.slf_meaning", "lattice.formats.arc_text"]
 
-with atheris.instrument_imports(include=["slufst"], exclude=[f"slufst.lattice.{name}" for name in HAVE_KERNELS]):
+with atheris.instrument_imports(include=["slufst"], exclude=[f"slufst.{name}" for name in HAVE_KERNELS]):
     from slufst._plumbing.source import Source
     from slufst.corpus.corpus_files import parse_corpus
     from slufst.errors import InputError
     from slufst.lattice.formats.common import Settings
     from slufst.lattice.reading import scan_source
-    from slufst.lattice.symbol_tables import Symbols
+    from slufst.lattice.symbol_tables import SymbolTable
 
-SETTINGS = Settings(given_symbols=Symbols({id: f"w{id}" for id in range(1, 100)}))
+SETTINGS = Settings(given_symbols=SymbolTable({id: f"w{id}" for id in range(1, 100)}))
 
 
 def lattices(data):

@@ -13,16 +13,15 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from slufst._plumbing.files import StrPath
 from slufst.errors import InputError
 
-Item = TypeVar("Item")
-
 MEGABYTE = 1 << 20
 MAX_RECORD_BYTES = 128 * MEGABYTE
 MAX_LINE_CHARACTERS = 32 * MEGABYTE
+MAX_ARCS = 5_000_000
 MAX_GZIP_RATIO = 100
 NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
 
@@ -48,6 +47,13 @@ def check_text(text: str) -> str:
 def composed(name: str) -> str:
     """A label with its accents spelt one way, whatever the editor did."""
     return unicodedata.normalize("NFC", name)
+
+
+def check_size(count: int, what: str) -> int:
+    """`count`, unless it is negative or past the limit for one lattice."""
+    if not 0 <= count <= MAX_ARCS:
+        raise InputError(f"a count of {count:,} {what} is outside the limit of 0 to {MAX_ARCS:,}")
+    return count
 
 
 def check_bytes(size: int) -> int:
@@ -138,7 +144,7 @@ class Source(io.RawIOBase):
                 raise InputError(f"the line is over the limit of {MAX_LINE_CHARACTERS // MEGABYTE} MB", line=number)
             yield number, line.strip()
 
-    def with_default_ids(self, items: Iterable[Item]) -> Iterator[tuple[Item, str]]:
+    def with_default_ids[Item](self, items: Iterable[Item]) -> Iterator[tuple[Item, str]]:
         """Pair each utterance with the id to use if it has none: `name` if it is alone, else `name-1`, `name-2`..."""
         remaining = iter(items)
         first = [] if self.live else list(itertools.islice(remaining, 2))

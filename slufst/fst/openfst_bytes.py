@@ -9,9 +9,8 @@ import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints
 from slufst._plumbing.jit import lean_kernel
-from slufst._plumbing.source import Source
+from slufst._plumbing.source import MAX_ARCS, Source, check_size
 from slufst.errors import InputError, require
-from slufst.lattice.building import MAX_ARCS, check_size
 
 FST_MAGIC = struct.pack("<i", 2125659606)
 TABLE_MAGIC = struct.pack("<i", 2125658996)

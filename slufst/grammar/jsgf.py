@@ -76,7 +76,7 @@ def parse_jsgf(text: str, path: Path) -> Module:
     if not header and text.lstrip().upper().startswith("#JSGF"):
         raise GrammarError("the header should read like: #JSGF V1.0 UTF-8 en;", path, 1)
     language = header[2].lower() if header and header[2] else None
-    return _Parser(_tokens(text, header.end() if header else 0, path), path).module(language)
+    return _JsgfParser(_tokens(text, header.end() if header else 0, path), path).module(language)
 
 
 def _tokens(text: str, position: int, path: Path) -> Iterator[_Token]:
@@ -101,7 +101,7 @@ def _optional(item: Expansion) -> Expansion:
     return Choice((item, NULL), (0.5, 0.5))
 
 
-class _Parser:
+class _JsgfParser:
     """Recursive descent, with one token of look-ahead."""
 
     def __init__(self, tokens: Iterator[_Token], path: Path) -> None:

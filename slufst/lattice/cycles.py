@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components, dijk
 
 from slufst._plumbing.arrays import Floats, Ints
 from slufst.errors import InputError
-from slufst.lattice.building import MAX_COST, Arcs
+from slufst.lattice.arcs import MAX_COST, Arcs
 
 LAPS = 3
 MAX_CYCLIC_ARCS = 200_000

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -10,7 +10,15 @@ import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints
 from slufst._plumbing.files import StrPath
+from slufst.errors import UsageError
+from slufst.fst.openfst_bytes import FlatFst, from_pynini, to_pynini
+from slufst.fst.shortest_distance import shortest_path
+from slufst.lattice.arcs import Arcs
+from slufst.lattice.operations import excess_costs
+from slufst.lattice.projection import output_arcs
+from slufst.lattice.sorting import sorted_arcs
 from slufst.lattice.spoken import spoken_words
+from slufst.lattice.symbol_tables import SymbolTable, load_symbols
 from slufst.result import Concept
 
 _ARC_FIELDS = ("source", "target", "label", "acoustic", "language")
@@ -86,16 +94,21 @@ class Lattice:
     @classmethod
     def from_fst(cls, fst: Any, symbols: StrPath | Mapping[int, str] | None = None, id: str = "") -> Lattice:
         """The lattice of a `pynini.Fst`'s output side. `symbols` names its labels if it has no table attached."""
-        from slufst.lattice.formats.openfst import lattice_from_pynini
-
-        return lattice_from_pynini(fst, symbols, id)
+        if not hasattr(fst, "write_to_string"):
+            raise UsageError(f"expected a pynini.Fst, not {type(fst).__name__}")
+        table = SymbolTable(None) if symbols is None else load_symbols(symbols)
+        words, arcs = output_arcs(from_pynini(fst), lambda: table)
+        return cls(words, *arcs[:5], times=arcs.times, id=id)
 
     def to_fst(self) -> Any:
         """A tropical `pynini.Fst` acceptor weighted by `cost`, with the words as its symbols."""
-        from slufst.fst.openfst_bytes import to_pynini
-        from slufst.lattice.formats.openfst import flatten
+        return to_pynini(self.to_flat_fst())
 
-        return to_pynini(flatten(self))
+    def to_flat_fst(self) -> FlatFst:
+        """The same acceptor as arrays, which needs no pynini."""
+        finals = np.append(np.full(self.num_states - 1, np.inf), 0.0)
+        symbols = dict(enumerate(self.words)) | {0: "<eps>"}
+        return FlatFst(0, finals, self.source, self.label, self.label, self.cost, self.target, symbols, symbols)
 
     def best_path(self) -> BestPath:
         """The words and cost of the cheapest path. On a tie, the earlier arc into a state wins."""
@@ -105,21 +118,22 @@ class Lattice:
 
     def best_arcs(self) -> Ints:
         """The arcs of the cheapest path, in order."""
-        from slufst.lattice.operations import best_arcs
-
-        return best_arcs(self)
+        return shortest_path(self.source, self.target, self.cost)[0]
 
     def posteriors(self) -> Floats:
         """For each arc, the probability that the path goes through it."""
-        from slufst.lattice.operations import posteriors
-
-        return posteriors(self)
+        return np.minimum(np.exp(-excess_costs(self, self.cost, summed=True)), 1.0)
 
     def prune(self, beam: float) -> Lattice:
         """The lattice of the arcs that lie on a path at most `beam` dearer than the best."""
-        from slufst.lattice.operations import prune
-
-        return prune(self, beam)
+        if not beam >= 0:
+            raise UsageError(f"a beam is a cost of 0 or more, not {beam}")
+        within = excess_costs(self, self.cost, summed=False) <= beam + 1e-9
+        within[self.best_arcs()] = True  # rounding must not break the best path
+        kept = Arcs(*(getattr(self, name) for name in Arcs._fields)).take(np.flatnonzero(within))
+        used, label = np.unique(kept.label, return_inverse=True)
+        words, arcs = sorted_arcs([self.words[i] for i in used], kept._replace(label=label), 0, [self.num_states - 1])
+        return replace(self, words=words, **arcs._asdict())
 
     def __repr__(self) -> str:
         return f"<Lattice {self.id!r}: {self.num_states} states, {self.num_arcs} arcs>"

@@ -96,7 +96,7 @@ def scan_source(source: Source, settings: Settings) -> Lattices:
             item.cause = _printable(item.cause)
             yield item
         else:
-            if not item.id:  # nobody else holds the lattice yet, and a copy would cost as much as a short one
+            if not item.id:  # set in place: the lattice is new, and a copy takes as long as reading a short one
                 object.__setattr__(item, "id", _printable(id))
             yield item
 

@@ -11,17 +11,16 @@ from numpy.typing import ArrayLike
 
 from slufst._plumbing.arrays import Ints
 from slufst._plumbing.files import StrPath
-from slufst._plumbing.source import at_line, check_text, file_id, open_source
+from slufst._plumbing.source import at_line, check_size, check_text, file_id, open_source
 from slufst.errors import InputError, UsageError
 from slufst.fst.openfst_bytes import TABLE_MAGIC, read_symbols
-from slufst.lattice.building import check_size
 
 type SymbolSource = StrPath | Mapping[int, str] | list[str] | tuple[str, ...]
 
 TABLE_NAMES = ("{}.words.txt", "{}.syms", "{}.osyms", "words.txt", "words.syms")
 
 
-class Symbols(NamedTuple):
+class SymbolTable(NamedTuple):
     """The word for each id, and where the table came from. `words` is None if there is no table."""
 
     words: Mapping[int, str] | None
@@ -51,13 +50,13 @@ def symbol_word(symbol: str) -> str:
     return "" if symbol == "#0" else check_text(symbol)
 
 
-def load_symbols(symbols: SymbolSource) -> Symbols:
+def load_symbols(symbols: SymbolSource) -> SymbolTable:
     """A table from a mapping or list, a `pynini.SymbolTable`, or a file of OpenFst's, as text or binary."""
     if not isinstance(symbols, str | os.PathLike):
         words = dict(enumerate(symbols) if isinstance(symbols, list | tuple) else symbols)
         if not all(isinstance(word, str) for word in words.values()):
             raise UsageError("symbols maps each id to its word, not the other way round")
-        return Symbols(words)
+        return SymbolTable(words)
     try:
         status = Path(symbols).stat()
     except OSError as error:
@@ -65,19 +64,19 @@ def load_symbols(symbols: SymbolSource) -> Symbols:
     return _read_table(os.fspath(symbols), status.st_ino, status.st_mtime_ns, status.st_size)
 
 
-def symbols_beside(path: str) -> Symbols:
+def symbols_beside(path: str) -> SymbolTable:
     """The table in a lattice's folder, named like the lattice or else `words.txt`."""
     for name in TABLE_NAMES:
         if (candidate := Path(path).parent / name.format(file_id(path))).is_file():
             return load_symbols(candidate)
-    return Symbols(None)
+    return SymbolTable(None)
 
 
 @functools.lru_cache(maxsize=4)
-def _read_table(path: str, *version: int) -> Symbols:
+def _read_table(path: str, *version: int) -> SymbolTable:
     with open_source(path) as source:
         if source.data.startswith(TABLE_MAGIC):
-            return Symbols(read_symbols(source), path)
+            return SymbolTable(read_symbols(source), path)
         words: dict[int, str] = {}
         for line, text in source.lines():
             if not text:
@@ -87,4 +86,4 @@ def _read_table(path: str, *version: int) -> Symbols:
                 with at_line(line):
                     raise InputError(f"expected a word and an id of its own, found {check_text(text)[:60]!r}")
             check_size(len(words), "symbols")
-        return Symbols(words, path)
+        return SymbolTable(words, path)

@@ -9,7 +9,6 @@ from urllib.parse import quote
 from slufst._plumbing.files import StrPath, atomic_write
 from slufst.errors import InputError, UsageError
 from slufst.fst.openfst_bytes import serialise_far, serialise_fst
-from slufst.lattice.formats.openfst import flatten
 from slufst.lattice.formats.slf_writing import format_slf
 from slufst.lattice.lattice import Lattice
 
@@ -49,7 +48,7 @@ def write_lattices(lattices: Iterable[Lattice], path: StrPath, format: str | Non
 
 def serialise(lattice: Lattice, format: str) -> bytes:
     """SLF text, or else a tropical acceptor that embeds its symbols and is weighted by `Lattice.cost`."""
-    return format_slf(lattice).encode() if format == "slf" else serialise_fst(flatten(lattice))
+    return format_slf(lattice).encode() if format == "slf" else serialise_fst(lattice.to_flat_fst())
 
 
 def _file_name(id: str) -> str:

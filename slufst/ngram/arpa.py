@@ -15,7 +15,7 @@ from slufst._plumbing.source import MEGABYTE, NOT_UTF8, Source, open_source
 from slufst.errors import InputError, UsageError
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN
-from slufst.ngram.backoff import BEGIN, END, Ngram, Section, Vocabulary, sections_acceptor
+from slufst.ngram.backoff import BEGIN, END, Ngram, Section, WordLabels, sections_acceptor
 from slufst.progress import track
 
 MAX_NGRAMS = 20_000_000
@@ -35,14 +35,14 @@ def read_arpa(path: StrPath) -> Acceptor:
 
 
 def parse_arpa(source: Source) -> Acceptor:
-    return _Parser(source).parse()
+    return _ArpaParser(source).parse()
 
 
-class _Parser:
+class _ArpaParser:
     def __init__(self, source: Source) -> None:
         self.lines = self.filled_lines(io.BufferedReader(source))
         self.number = 0
-        self.vocabulary = Vocabulary()
+        self.vocabulary = WordLabels()
         self.labels = {mark.encode(): self.vocabulary[mark] for mark in _MARKS}
 
     def filled_lines(self, file: BinaryIO) -> Iterator[bytes]:

@@ -25,7 +25,7 @@ class Section(NamedTuple):
     backoffs: Floats
 
 
-class Vocabulary(dict[str, int]):
+class WordLabels(dict[str, int]):
     """Labels by word, handed out on first use."""
 
     def __init__(self) -> None:
@@ -48,7 +48,7 @@ def backoff_acceptor(costs: Mapping[Ngram, float], backoffs: Mapping[Ngram, floa
     by_length: dict[int, list[Ngram]] = defaultdict(list)
     for ngram in chain(costs, (history for history in backoffs if history and history not in costs)):
         by_length[len(ngram)].append(ngram)
-    vocabulary = Vocabulary()
+    vocabulary = WordLabels()
     sections = [
         Section(
             np.fromiter(map(vocabulary.__getitem__, chain.from_iterable(ngrams)), np.int32).reshape(-1, length),
@@ -76,11 +76,11 @@ def sections_acceptor(words: tuple[str, ...], sections: Sequence[Section]) -> Ac
         cost[nodes] = np.where(np.isnan(cost[nodes]), backed_off, cost[nodes])
         final[nodes] = np.where(np.isnan(final[nodes]), backoff[nodes] + final[shorter], final[nodes])
         state[nodes] = np.where(is_state[nodes], state[nodes], state[shorter])
-    fallback = state[suffix[is_state]]
-    fallback[0] = -1
+    backoff_state = state[suffix[is_state]]
+    backoff_state[0] = -1
     arcs = label > 0
     automaton = Automaton.from_arcs(
-        state[parent[arcs]], label[arcs], state[arcs], cost[arcs], final[is_state], fallback, backoff[is_state]
+        state[parent[arcs]], label[arcs], state[arcs], cost[arcs], final[is_state], backoff_state, backoff[is_state]
     )
     start = tree.child(np.zeros(1, np.int64), BEGIN_LABEL)[0]
     return Acceptor(words, automaton, int(state[max(start, 0)]))

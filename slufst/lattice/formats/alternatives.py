@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from slufst._plumbing.arrays import Bools, Floats, Ints
+from slufst._plumbing.source import check_size
 from slufst.errors import InputError
-from slufst.lattice.building import MAX_COST, check_size
+from slufst.lattice.arcs import MAX_COST
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.spoken import spoken
 from slufst.result import Concept
@@ -124,7 +125,7 @@ def _distinct(
         if cost < MAX_COST:
             key, cost = tuple(words), cost * scale
             if known := merged.get(key):
-                cost, spans = min(cost, known[0]) - math.log1p(math.exp(-abs(cost - known[0]))), known[2]
+                cost, spans = -float(np.logaddexp(-cost, -known[0])), known[2]
             merged[key] = cost, key, spans
     if not merged:
         raise InputError("no path leads through the alternatives: each has probability 0")

@@ -8,12 +8,13 @@ import numpy as np
 
 from slufst._plumbing.arrays import Bools, Bytes, Floats, Ints
 from slufst._plumbing.jit import lean_kernel
-from slufst._plumbing.source import Source, check_bytes, check_text
+from slufst._plumbing.source import Source, check_bytes, check_size, check_text
 from slufst.errors import InputError
-from slufst.lattice.building import build_lattice, check_size
-from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Lattices, Settings, attempt, scaled
-from slufst.lattice.formats.frame_times import frame_durations, with_frame_times
-from slufst.lattice.formats.tokens import COMMA, SPACE, Vocabulary, ends_line, intern, number_at
+from slufst.lattice.arcs import KALDI_ACOUSTIC_SCALE, scaled
+from slufst.lattice.building import build_lattice
+from slufst.lattice.formats.common import Lattices, Settings, attempt
+from slufst.lattice.formats.tokens import COMMA, SPACE, WordIndex, ends_line, intern, number_at
+from slufst.lattice.frame_times import frame_durations, set_frame_times
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.symbol_tables import symbol_word
 
@@ -127,14 +128,15 @@ def _lattice(entry: _Entry, settings: Settings) -> Lattice:
         times=frame_durations(arcs[_FRAMES]),
         id=check_text(entry.key),
     )
-    return with_frame_times(lattice)
+    set_frame_times(lattice, lattice.times)
+    return lattice
 
 
 def _table(entry: _Entry) -> tuple[Floats, list[str]]:
     """The fields of each line, and the tokens that the third and fourth fields index."""
     text = entry.text + b"\n"
     lines = check_size(max(text.count(b"\n"), text.count(b"\r")), "lines") + 1
-    table, words = np.zeros((_FRAMES + 1, lines)), Vocabulary.empty(2 * lines, len(text))
+    table, words = np.zeros((_FRAMES + 1, lines)), WordIndex.empty(2 * lines, len(text))
     count = _scan(np.frombuffer(text, np.uint8), table, words)
     if count < 0:
         raise InputError("the line ends are of mixed kinds")
@@ -193,7 +195,7 @@ def _words(tokens: list[str], used: Ints, positions: Floats, entry: _Entry, sett
 
 
 @lean_kernel
-def _scan(data: Bytes, table: Floats, words: Vocabulary) -> int:
+def _scan(data: Bytes, table: Floats, words: WordIndex) -> int:
     """Fill a column of `table` for each line that is not blank. Return their count, or -1 if they do not fit."""
     at = line = width = last = 0
     while at < len(data):

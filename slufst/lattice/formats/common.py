@@ -6,18 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from slufst._plumbing.arrays import Floats
 from slufst._plumbing.source import Source
 from slufst.errors import InputError, UsageError
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.symbol_tables import Symbols, SymbolSource, load_symbols, symbols_beside
+from slufst.lattice.symbol_tables import SymbolSource, SymbolTable, load_symbols, symbols_beside
 
 type Lattices = Iterator[Lattice | InputError]
 type FstText = str | Iterable[str]
-
-KALDI_ACOUSTIC_SCALE = 0.1
 
 
 @dataclass
@@ -25,7 +20,7 @@ class Settings:
     """What the user said about reading one file, which is at `path` unless it is a pipe."""
 
     path: str | None = None
-    given_symbols: Symbols | None = None
+    given_symbols: SymbolTable | None = None
     acoustic_scale: float | None = None
     fst_text: frozenset[str] = frozenset()
 
@@ -42,8 +37,8 @@ class Settings:
         return cls(None, None if symbols is None else load_symbols(symbols), acoustic_scale, told)
 
     @functools.cached_property
-    def symbols(self) -> Symbols:
-        return self.given_symbols or (symbols_beside(self.path) if self.path else Symbols(None))
+    def symbols(self) -> SymbolTable:
+        return self.given_symbols or (symbols_beside(self.path) if self.path else SymbolTable(None))
 
     def scale(self, usual: float = 1.0) -> float:
         return usual if self.acoustic_scale is None else self.acoustic_scale
@@ -75,10 +70,3 @@ def number(text: Any, what: str = "a score") -> float:
     if math.isnan(value):
         raise InputError(f"expected {what}, found NaN")
     return value
-
-
-def scaled(costs: Floats, scale: float) -> Floats:
-    """`costs` times `scale`. An impossible arc stays impossible at a scale of 0."""
-    if scale == 1:
-        return costs
-    return costs * scale if scale else np.where(np.isfinite(costs), 0.0, costs)

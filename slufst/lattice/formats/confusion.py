@@ -4,9 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
-from slufst._plumbing.source import Source, at_line, check_text
+from slufst._plumbing.source import Source, at_line, check_size, check_text
 from slufst.errors import InputError
-from slufst.lattice.building import check_size
 from slufst.lattice.formats.alternatives import NO_SPAN, Span, lattice_from_slots
 from slufst.lattice.formats.common import Lattices, Settings, attempt, number
 from slufst.lattice.lattice import Lattice

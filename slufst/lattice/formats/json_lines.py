@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from slufst._plumbing.source import Source
+from slufst._plumbing.source import Source, check_size
 from slufst.corpus.formats.markup import parse_markup
 from slufst.corpus.formats.records import OBJECT, as_list, as_text, describe, json_values, parse_context, record_words
 from slufst.errors import InputError
-from slufst.lattice.building import check_size
 from slufst.lattice.formats.alternatives import RANK_COST, Hypothesis, lattice_from_lists, lattice_from_slots
 from slufst.lattice.formats.common import Lattices, Settings, attempt, located, number
 from slufst.lattice.formats.services import is_azure_phrase, is_interim, service_segments

@@ -3,10 +3,9 @@
 import re
 import struct
 
-from slufst._plumbing.source import Source
+from slufst._plumbing.source import Source, check_size
 from slufst.errors import InputError
 from slufst.fst.openfst_bytes import FST_MAGIC, KALDI_ENTRY, read_fst, take
-from slufst.lattice.building import check_size
 from slufst.lattice.formats.common import Lattices, Settings, located
 from slufst.lattice.formats.confusion import lattice_from_sausage
 from slufst.lattice.formats.openfst import lattice_from_flat

@@ -7,10 +7,11 @@ import re
 
 import numpy as np
 
-from slufst._plumbing.source import Source, check_text
+from slufst._plumbing.source import Source, check_size, check_text
 from slufst.errors import InputError
-from slufst.lattice.building import build_lattice, check_size
-from slufst.lattice.formats.common import Lattices, Settings, attempt, scaled
+from slufst.lattice.arcs import scaled
+from slufst.lattice.building import build_lattice
+from slufst.lattice.formats.common import Lattices, Settings, attempt
 from slufst.lattice.lattice import Lattice
 
 _WORD = r"""u?('[^'\\]*+(?:\\.[^'\\]*+)*+'|"[^"\\]*+(?:\\.[^"\\]*+)*+")"""

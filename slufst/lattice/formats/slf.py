@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from slufst._plumbing.arrays import Floats
-from slufst._plumbing.source import MEGABYTE, Source, check_text
+from slufst._plumbing.source import MEGABYTE, Source, check_size, check_text
 from slufst.errors import InputError
-from slufst.lattice.building import check_size
 from slufst.lattice.formats import slf_body as body
 from slufst.lattice.formats.common import Lattices, Settings, located
 from slufst.lattice.formats.slf_meaning import Fields, Producer, interpret
-from slufst.lattice.formats.tokens import Vocabulary
+from slufst.lattice.formats.tokens import WordIndex
 from slufst.lattice.lattice import Lattice
 
 _TOKEN = re.compile(
@@ -103,7 +102,7 @@ def _scan(source: Source, header: _Header, nodes: int, links: int) -> tuple[Floa
         usable = len(data) if data.endswith(b"\n") else max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
         room = min(nodes + links, len(data))
         table, counts = np.zeros((body.ROWS, nodes + min(links, room))), np.zeros(4, np.int64)
-        words = Vocabulary.empty(room, len(data) - source.offset)
+        words = WordIndex.empty(room, len(data) - source.offset)
         text = np.frombuffer(data, np.uint8, usable)
         status, end = body.scan_body(text, source.offset + header.size, nodes, table, words, counts)
         found = counts.tolist()

@@ -4,7 +4,7 @@ import numpy as np
 
 from slufst._plumbing.arrays import Bytes, Floats, Ints
 from slufst._plumbing.jit import lean_kernel
-from slufst.lattice.formats.tokens import POINT, SPACE, Vocabulary, ends_line, intern, number_at
+from slufst.lattice.formats.tokens import POINT, SPACE, WordIndex, ends_line, intern, number_at
 
 # Rows of the table that `scan_body` fills. It has a column for each node, then one for each link.
 WORD, TIME, START, END, ACOUSTIC, LANGUAGE, PRONUNCIATION, POSTERIOR, SUBLATTICE = range(9)
@@ -34,7 +34,7 @@ _FIELD_ROWS = _field_rows()
 
 
 @lean_kernel
-def scan_body(data: Bytes, at: int, nodes: int, table: Floats, words: Vocabulary, counts: Ints) -> tuple[int, int]:
+def scan_body(data: Bytes, at: int, nodes: int, table: Floats, words: WordIndex, counts: Ints) -> tuple[int, int]:
     """Read node and link lines from `at`. Return a status, and where the fault is or the last such line ends.
 
     `data` must end with a line end, which stops every inner loop. A word is stored as its number in `words`.
@@ -69,7 +69,7 @@ def scan_body(data: Bytes, at: int, nodes: int, table: Floats, words: Vocabulary
 
 @lean_kernel
 def _scan_fields(
-    data: Bytes, at: int, is_link: int, nodes: int, column: int, table: Floats, words: Vocabulary
+    data: Bytes, at: int, is_link: int, nodes: int, column: int, table: Floats, words: WordIndex
 ) -> tuple[int, int, int]:
     """Store the rest of a line in `column`. Return a status, the position reached and a bit for each row set."""
     seen, status = 0, DONE

@@ -9,9 +9,10 @@ import numpy as np
 from slufst._plumbing.arrays import Floats, Ints
 from slufst._plumbing.jit import lean_kernel
 from slufst.errors import InputError
-from slufst.lattice.building import MAX_COST, build_lattice
+from slufst.lattice.arcs import KALDI_ACOUSTIC_SCALE, MAX_COST
+from slufst.lattice.building import build_lattice
 from slufst.lattice.formats import slf_body as body
-from slufst.lattice.formats.common import KALDI_ACOUSTIC_SCALE, Settings, number
+from slufst.lattice.formats.common import Settings, number
 from slufst.lattice.lattice import Lattice
 
 # PocketSphinx's defaults: -bestpathlw finds its hypothesis, and -ascale gives its posteriors.

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from slufst._plumbing.source import Source, check_text
+from slufst._plumbing.source import Source, check_size, check_text
 from slufst.corpus.formats.markup import unmarked_words
 from slufst.corpus.formats.tagged import read_conll
-from slufst.lattice.building import check_size
 from slufst.lattice.formats.common import Lattices, Settings, attempt
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.spoken import spoken_words

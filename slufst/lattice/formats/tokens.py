@@ -15,7 +15,7 @@ _LOWER_CASE = 32
 _POWERS_OF_TEN = 10.0 ** np.arange(-300, 301)
 
 
-class Vocabulary(NamedTuple):
+class WordIndex(NamedTuple):
     """The distinct words so far, numbered from 1: their spellings, a line each, where those end, and a hash table."""
 
     spellings: Bytes
@@ -24,7 +24,7 @@ class Vocabulary(NamedTuple):
     total: Ints
 
     @classmethod
-    def empty(cls, words: int, size: int) -> Vocabulary:
+    def empty(cls, words: int, size: int) -> WordIndex:
         """Room for so many words, out of a text of `size` bytes."""
         numbers = np.zeros(words + 3 + (2 << words.bit_length()), np.int32)
         return cls(np.empty(size, np.uint8), numbers[1 : words + 3], numbers[words + 3 :], numbers[:1])
@@ -87,7 +87,7 @@ def _infinity(data: Bytes, at: int, sign: float) -> tuple[float, int]:
 
 
 @lean_kernel
-def intern(data: Bytes, begin: int, end: int, words: Vocabulary) -> int:
+def intern(data: Bytes, begin: int, end: int, words: WordIndex) -> int:
     """The number of the word spelt from `begin` to `end`, new if need be."""
     spellings, ends, slots, count = words
     slot, last = 0, ends[count[0]]

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from slufst._plumbing.arrays import Floats
-from slufst.lattice.lattice import Lattice
-from slufst.lattice.operations import distances
+from slufst.lattice.operations import SortedGraph, distances
 
 FRAMES_PER_SECOND = 100
 
@@ -15,11 +14,10 @@ def frame_durations(frames: ArrayLike | None) -> Floats | None:
     return np.repeat(np.asarray(frames, np.float64), 2) if frames is not None and np.any(frames) else None
 
 
-def with_frame_times(lattice: Lattice) -> Lattice:
-    """Turn the frame counts of a lattice just built into seconds, in place."""
-    if (times := lattice.times) is not None:
+def set_frame_times(graph: SortedGraph, times: Floats | None) -> None:
+    """Turn the frame counts of arcs that have just been sorted into seconds, in place."""
+    if times is not None:
         frames = np.fmax(times[:, 0], 0.0)
-        times[:, 0] = distances(lattice, frames).take(lattice.source)
+        times[:, 0] = distances(graph, frames).take(graph.source)
         times[:, 1] = times[:, 0] + frames
         times /= FRAMES_PER_SECOND
-    return lattice
