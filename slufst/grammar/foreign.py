@@ -20,8 +20,8 @@ from slufst.fst.openfst_bytes import (
     read_fst,
     to_pynini,
 )
-from slufst.grammar.lexicon import phrase_words
 from slufst.grammar.phrase_classes import fst_from_arcs
+from slufst.languages.normalise import phrase_words
 from slufst.values import symbols
 from slufst.values.symbols import Symbols
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import functools
 import io
 import math
 import re
@@ -15,8 +14,7 @@ from slufst._plumbing.files import StrPath, read_text
 from slufst.errors import GrammarError, UsageError
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.trie import build_trie
-from slufst.languages.normalise import HESITATIONS, matching_words, pieces
-from slufst.languages.spelling import SPELLINGS
+from slufst.languages.normalise import phrase_words
 
 type Items = Iterable[str | Sequence[Any]] | Mapping[str, Any]
 
@@ -33,7 +31,6 @@ _COLUMN_OF = {
 _SURE_HEADINGS = frozenset({"phrase", "name", "nom", "value", "valeur", "weight"})  # "text" or "ID" may be data
 _PREAMBLE_ROWS = 5
 _COMMENT = re.compile(r"^(?:#(?=\s|$)|sep=).*$", re.MULTILINE)
-_SIMPLE = re.compile(r"((?:[a-z]++(?:'[a-z]++)?| )*+)([0-9]{0,9})")
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|totaux|sum|somme)\b", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 
@@ -51,22 +48,6 @@ class Lexicon:
 
     def acceptor(self) -> Acceptor:
         return build_trie([entry.pieces for entry in self.entries], [entry.weight for entry in self.entries])
-
-
-def phrase_words(phrase: str, language: str) -> tuple[str, ...]:
-    """The pieces by which the search matches `phrase`: its hesitations are left out, as they are in the input."""
-    # The normaliser would take twice the time that `with_entries` has, so ordinary names go a shorter way.
-    text = phrase.lower().replace("-", " ")
-    if simple := _SIMPLE.fullmatch(text if text.isascii() else text.translate(_unaccented())):
-        words, number = simple[1].split(), simple[2]
-        splits = "'" in simple[1] and language == "fr"
-        if (
-            HESITATIONS.isdisjoint(words)
-            and not splits
-            and not (number and ("-" in phrase or language not in SPELLINGS))
-        ):
-            return (*words, *SPELLINGS[language].integer(number)) if number else tuple(words)
-    return tuple(matching_words(phrase.split(), language))
 
 
 def make_entries(items: Items, language: str) -> tuple[Entry, ...]:
@@ -110,12 +91,6 @@ def read_lexicon(path: StrPath, language: str) -> Lexicon:
     if not entries:
         raise GrammarError("the lexicon has no entries", path)
     return Lexicon(path.stem, tuple(entries))
-
-
-@functools.cache
-def _unaccented() -> dict[int, str]:
-    folded = {code: "".join(pieces(chr(code), "")) for code in range(0xC0, 0x180)}
-    return {code: letters for code, letters in folded.items() if letters.isascii() and letters.isalpha()}
 
 
 def _entry(language: str, phrase: str, value: Any = None, weight: Any = None) -> Entry:

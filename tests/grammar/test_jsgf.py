@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from slufst.errors import GrammarError, UsageError
 from slufst.grammar.compiled import compile_grammar
-from slufst.grammar.lexicon import phrase_words
+from slufst.languages.normalise import phrase_words
 
 pytest.importorskip("pynini")
 

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from slufst.errors import GrammarError, UsageError
-from slufst.grammar.lexicon import Entry, make_entries, phrase_words, read_lexicon
-from slufst.languages.normalise import is_hesitation, normalise
+from slufst.grammar.lexicon import Entry, make_entries, read_lexicon
+from slufst.languages.normalise import is_hesitation, normalise, phrase_words
 
 CLEAN = (Entry(("new", "york"), "NYC", 2.5), Entry(("sao", "paulo"), "GRU", 1.0))
 
