@@ -10,11 +10,11 @@ from slufst.search.word_table import HMM_ROW, LM_ROW
 
 BEAM = 13.0
 # Each pass's beams, as shares of that one. The first has only a rough look-ahead, and the last has exact costs.
-LANGUAGE_BEAMS = Beams(search=1.38, node=0.77, opening=1.0, kept=1.0)
+LANGUAGE_BEAMS = Beams(search=1.38, state=0.77, opening=1.0, kept=1.0)
 CONCEPT_BEAMS = {
-    "lattice": Beams(search=1.0, node=0.62, opening=0.93, kept=0.62),
-    "nbest": Beams(search=1.0, node=0.46, opening=0.7, kept=0.62),
-    "strings": Beams(search=1.0, node=0.62, opening=0.62, kept=0.62),
+    "lattice": Beams(search=1.0, state=0.62, opening=0.93, kept=0.62),
+    "nbest": Beams(search=1.0, state=0.46, opening=0.7, kept=0.62),
+    "strings": Beams(search=1.0, state=0.62, opening=0.62, kept=0.62),
 }
 NBEST_PASS_SHARE = 0.74  # passes that only choose word strings need less
 LEAST_FIRST_HMM = 0.8

@@ -22,11 +22,10 @@ from slufst.fst.openfst_bytes import FlatFst, from_pynini, to_pynini
 from slufst.ngram.classes import NOVELTY_COST, ClassNgram
 from slufst.search.weights import Weights
 from slufst.taggers.hmm import concept_entries, concept_token
+from slufst.values.transducer import ARC as TRANSDUCER_ARC
 
-MAX_ARCS = 10_000_000
+MAXTRANSDUCER_ARCS = 10_000_000
 EPSILON, OTHER_WORD = "<eps>", "<oov>"
-
-_ARC = np.dtype([("source", "i4"), ("ilabel", "i4"), ("olabel", "i4"), ("cost", "f4"), ("target", "i4")])
 
 
 class _Alphabet(NamedTuple):
@@ -96,8 +95,8 @@ class Stages:
         labels = np.array([hmm.tokens.labels.get(concept_token(name), UNKNOWN) for name in names], np.int32)
         both = zip(self._emitted(hmm), _Alphabet(self._begins, labels, np.zeros(len(names))))
         arcs = _expand(hmm.tokens.automaton, hmm.tokens.start, _Alphabet(*(np.append(*pair) for pair in both)))
-        begun = arcs[arcs["ilabel"] > len(self._words)]
-        states, tags = np.divmod(np.unique(begun["target"].astype(np.int64) << 32 | begun["ilabel"]), 1 << 32)
+        begun = arcs[arcs["label"] > len(self._words)]
+        states, tags = np.divmod(np.unique(begun["target"].astype(np.int64) << 32 | begun["label"]), 1 << 32)
         arcs = np.append(arcs, _arcs(states, tags + 1, tags + 1, 0.0, states))
         return self._fst(arcs, hmm.tokens.automaton.states["final"], hmm.tokens.start, scale)
 
@@ -122,9 +121,9 @@ class Stages:
             first = inside["source"] == entry["start"]
             for end in ("source", "target"):
                 inside[end] = state_count + np.searchsorted(states, inside[end])
-            inside["olabel"], inside["cost"] = self._begins[entry["concept"]] + 1, scale * inside["cost"]
+            inside["output"], inside["cost"] = self._begins[entry["concept"]] + 1, scale * inside["cost"]
             opening = inside[first]
-            opening["source"], opening["olabel"] = 0, self._begins[entry["concept"]]
+            opening["source"], opening["output"] = 0, self._begins[entry["concept"]]
             opening["cost"] += scale * entry["cost"] + concept_cost
             finals = union.phrases.states["final"][states]
             ends = np.flatnonzero(finals < np.inf)
@@ -144,14 +143,14 @@ class Stages:
 
 
 def _arcs(*columns: Any) -> Records:
-    arcs = np.empty(np.broadcast(*columns).shape, _ARC)
-    for name, column in zip(_ARC.names or (), columns):
+    arcs = np.empty(np.broadcast(*columns).shape, TRANSDUCER_ARC)
+    for name, column in zip(("source", "label", "output", "cost", "target"), columns):
         arcs[name] = column
     return arcs
 
 
 def _flat(arcs: Records, finals: Floats, start: int) -> FlatFst:
-    return FlatFst(start, finals, arcs["source"], arcs["ilabel"], arcs["olabel"], arcs["cost"], arcs["target"])
+    return FlatFst(start, finals, arcs["source"], arcs["label"], arcs["output"], arcs["cost"], arcs["target"])
 
 
 def _expand(automaton: Automaton, start: int, alphabet: _Alphabet, spent: int = 0) -> Records:
@@ -159,7 +158,7 @@ def _expand(automaton: Automaton, start: int, alphabet: _Alphabet, spent: int = 
     parts, seen, frontier = [], np.zeros(len(automaton.states), np.bool_), np.array([start])
     while len(frontier):
         seen[frontier] = True
-        sources, letters = _moves_to_try(automaton, frontier, alphabet.labels, MAX_ARCS - spent)
+        sources, letters = _moves_to_try(automaton, frontier, alphabet.labels, MAXTRANSDUCER_ARCS - spent)
         targets, costs = _read(*automaton, sources, alphabet.labels[letters].astype(np.int64))
         symbols = alphabet.symbols[letters]
         parts.append(_arcs(sources, symbols, symbols, costs + alphabet.costs[letters], targets)[targets >= 0])
@@ -176,7 +175,7 @@ def _moves_to_try(automaton: Automaton, states: Ints, labels: Ints, room: int) -
     own = automaton.arcs["label"][np.arange(len(owners)) + np.repeat(first + counts - np.cumsum(counts), counts)]
     takes_all = np.union1d(states[automaton.states["backoff"][states] >= 0], owners[own == UNKNOWN])
     if len(takes_all) * len(labels) > room:
-        cause = f"with its failure arcs expanded, this stage has more than {MAX_ARCS:,} arcs"
+        cause = f"with its failure arcs expanded, this stage has more than {MAXTRANSDUCER_ARCS:,} arcs"
         raise UsageError(f"{cause}; take it from stages.restricted_to(utterance)")
     letter_of = np.full(max(own.max(initial=0), labels.max(initial=0)) + 1, -1)
     letter_of[labels] = np.arange(len(labels))

@@ -21,6 +21,7 @@ from slufst.grammar.linking import Definition, Links
 from slufst.grammar.phrase_classes import acceptor_from_fst, forgiving, normalised, tempered, uniform
 from slufst.grammar.sampling import Sampler
 from slufst.grammar.syntax import Module, Rule
+from slufst.languages.word_classes import word_classes
 from slufst.values.values import Values
 
 type Grammars = Iterable[StrPath | Mapping[str, Any]] | Mapping[str, Any] | StrPath
@@ -35,7 +36,7 @@ class Grammar:
 
     Attributes:
         phrases: each concept's phrase class, ready for the search.
-        exact: the same with no slips, and with probabilities that sum to one.
+        exact: the same with no edits, and with probabilities that sum to one.
         lexicons: the concepts that are plain lists.
     """
 
@@ -48,7 +49,7 @@ class Grammar:
     sampler: Sampler
 
     def sample(self, count: int, seed: int = 0) -> list[Utterance]:
-        """Sentences of pieces, in which a concept's value is just its words. Those that fit no intent have None."""
+        """Sentences of normalised words, in which a concept's value is its words. An intent may be None."""
         return self.sampler.sample(count, seed)
 
 
@@ -74,9 +75,10 @@ def compile_grammar(
     compiler.compile([source for sources in concepts.values() for source in sources if isinstance(source, Rule)])
     parts = {source: _probabilities([source], compiler) for sources in concepts.values() for source in sources}
     exact = {name: _probabilities(own, compiler) if own[1:] else parts[own[0]] for name, own in concepts.items()}
+    negators = word_classes(language).negators
     return Grammar(
         language,
-        {name: forgiving(tempered(exact[name]), compiler.literals(own)) for name, own in concepts.items()},
+        {name: forgiving(tempered(exact[name]), compiler.literals(own), negators) for name, own in concepts.items()},
         exact,
         {name: lists[name] for name, sources in concepts.items() if sources == [lists.get(name)]},
         functools.reduce(Values.merged, (_values(source, compiler) for source in parts), Values()),

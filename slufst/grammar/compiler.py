@@ -8,7 +8,7 @@ from typing import Any
 from slufst.errors import GrammarError, require
 from slufst.grammar.bounded import MAX_ARCS, TooLargeError, count_arcs, determinise, shrink
 from slufst.grammar.foreign import Foreign
-from slufst.grammar.lexicon import Lexicon, phrase_words
+from slufst.grammar.lexicon import Lexicon
 from slufst.grammar.linking import BUILTIN_GRAMMAR, Builtin, Definition, Links
 from slufst.grammar.phrase_classes import (
     BREAK_COST,
@@ -19,7 +19,7 @@ from slufst.grammar.phrase_classes import (
     normalised,
 )
 from slufst.grammar.syntax import Choice, Expansion, Reference, Repeat, Rule, Series, Tag, Token, last_spoken
-from slufst.languages.normalise import NUMERAL_BREAK, word_categories
+from slufst.languages.normalise import NUMERAL_BREAK, phrase_words, word_categories
 from slufst.values import symbols
 from slufst.values.builtins import BUILTIN_NAMES, builtin
 from slufst.values.symbols import Symbols

@@ -1,4 +1,4 @@
-"""From a compiled rule to the phrase class that the search reads: its probabilities, and the slips that it forgives."""
+"""From a compiled rule to the phrase class that the search reads: its probabilities, and the edits that it forgives."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +19,6 @@ MAX_MEAN_COST = 5.0
 EXTRA_WORD_COST, MISSING_WORD_COST = 5.0, 7.0
 BREAK_COST = 4.0
 MAX_FORGIVING_ARCS = 20_000
-NEGATIONS = ("no", "not", "never", "don't", "dont", "without", "non", "pas", "jamais", "sans")
 _FORBIDDEN = 1000.0
 _MAX_ROUNDS, _TOLERANCE = 300, 1e-6
 
@@ -86,19 +85,19 @@ def tempered(acceptor: Acceptor) -> Acceptor:
     return replace(acceptor, automaton=Automaton(states, arcs))
 
 
-def forgiving(acceptor: Acceptor, literals: frozenset[str]) -> Acceptor:
-    """Also accept each phrase with one slip, at a cost, where the acceptor is small enough.
+def forgiving(acceptor: Acceptor, literals: frozenset[str], negators: frozenset[str]) -> Acceptor:
+    """Also accept each phrase with one edit, at a cost, where the acceptor is small enough.
 
-    A slip is an extra word next to one of the `literals`, or the lack of a literal that offered no choice. A first word
-    may not be missing, and a last one only just after a choice: "dark" may be "dark roast", but "turn on the" is not
-    "turn on the light". A slip never adds or removes a negation.
+    An edit is an extra word next to one of the `literals`, or the lack of a literal that offered no choice. A first
+    word may not be missing, and a last one only just after a choice: "dark" may be "dark roast", but "turn on the" is
+    not "turn on the light". An edit never adds or removes a negation.
     """
     if not literals or len(acceptor.automaton.arcs) > MAX_FORGIVING_ARCS:
         return acceptor
     words = Symbols(acceptor.words)
     gaps = words.add("<inner gap>"), words.add("<last gap>")
-    marked = _with_gaps(acceptor, literals - set(NEGATIONS), gaps)
-    edited = require("pynini").compose(marked, _one_slip(words, literals, gaps).arcsort()).project("output")
+    marked = _with_gaps(acceptor, literals - negators, gaps)
+    edited = require("pynini").compose(marked, _one_edit(words, literals, negators, gaps).arcsort()).project("output")
     try:
         return acceptor_from_fst(determinise(edited, exact=True), words.names)
     except TooLargeError:
@@ -117,23 +116,23 @@ def _with_gaps(acceptor: Acceptor, droppable: frozenset[str], gaps: tuple[int, i
     return to_pynini(FlatFst(acceptor.start, states["final"], sources[rows], labels, labels, costs, targets))
 
 
-def _one_slip(words: Symbols, literals: frozenset[str], gaps: tuple[int, int]) -> Any:
+def _one_edit(words: Symbols, literals: frozenset[str], negators: frozenset[str], gaps: tuple[int, int]) -> Any:
     """The transducer that copies a phrase, and after its first word may skip one gap or insert one word."""
-    start, after_literal, after_other, needs_any, needs_literal, slipped = range(6)
+    start, after_literal, after_other, needs_any, needs_literal, edited = range(6)
     arcs = [
         (source, gap, 0, MISSING_WORD_COST, target)
         for source in (after_literal, after_other)
-        for gap, target in zip(gaps, (needs_any, slipped))
+        for gap, target in zip(gaps, (needs_any, edited))
     ]
     for label, word in enumerate(words.names[UNKNOWN + 1 : gaps[0]], UNKNOWN + 1):
         after = after_literal if word in literals else after_other
         moves = [(source, after) for source in (start, after_literal, after_other)]
-        moves += [(needs_any, slipped), (slipped, slipped)] + [(needs_literal, slipped)] * (word in literals)
+        moves += [(needs_any, edited), (edited, edited)] + [(needs_literal, edited)] * (word in literals)
         arcs += [(source, label, label, 0.0, target) for source, target in moves]
     # A negation gets an arc of its own, so that it is not read as UNKNOWN.
-    for label, cost in [(UNKNOWN, EXTRA_WORD_COST), *((words.add(word), _FORBIDDEN) for word in NEGATIONS)]:
+    for label, cost in [(UNKNOWN, EXTRA_WORD_COST), *((words.add(word), _FORBIDDEN) for word in sorted(negators))]:
         arcs += [(after_literal, 0, label, cost, needs_any), (after_other, 0, label, cost, needs_literal)]
-    return fst_from_arcs(arcs, start, (after_literal, after_other, slipped))
+    return fst_from_arcs(arcs, start, (after_literal, after_other, edited))
 
 
 def _bundle_sizes(automaton: Automaton) -> Ints:

@@ -15,10 +15,10 @@ from typing import NamedTuple
 from slufst.corpus.utterance import Utterance
 from slufst.errors import GrammarError
 from slufst.fst.acceptor import Acceptor
-from slufst.grammar.lexicon import phrase_words
 from slufst.grammar.linking import Definition, Links
 from slufst.grammar.syntax import Choice, Expansion, Reference, Repeat, Rule, Series, Token
-from slufst.languages.normalise import NUMERAL_BREAK, UNKNOWN_WORD
+from slufst.languages.normalise import NUMERAL_BREAK, UNKNOWN_WORD, phrase_words
+from slufst.languages.word_classes import word_classes
 from slufst.result import Concept
 
 OFF_PATTERN_SHARE = 0.15
@@ -27,7 +27,6 @@ DROP_RATE, EXTRA_RATE = 0.01, 0.03  # for each item of a pattern
 KNOWN_SHARE = 0.6  # of stray words; the rest are unknown
 MAX_ITEMS = 100
 _UNLIKE = 0.05  # how much less a pattern's sentence says of another's intent, for each concept that only one has
-_ELIDED = {word: word[:-1] + "'" for word in ("de", "le", "la", "je", "me", "te", "se", "ne", "que")}
 _MAX_STEPS, _MAX_ATTEMPTS, _WARM_UP_DRAWS = 5000, 1000, 200
 
 
@@ -75,7 +74,7 @@ class Sampler:
     def _expand(self, pattern: Rule, rng: random.Random) -> list[_Item]:
         for _ in range(_MAX_ATTEMPTS):
             if (items := self._attempt(pattern, rng)) is not None:
-                return _with_elisions(items) if self._language == "fr" else items
+                return _with_elisions(items, word_classes(self._language).elisions)
         raise GrammarError(f"<{pattern.name}> gives no sentence of up to {MAX_ITEMS} words", pattern.path, pattern.line)
 
     def _attempt(self, pattern: Rule, rng: random.Random) -> list[_Item] | None:
@@ -157,13 +156,13 @@ def _concept_names(items: Sequence[_Item]) -> frozenset[str]:
     return frozenset(item.concept.name for item in items if isinstance(item, _Mention))
 
 
-def _with_elisions(items: Sequence[_Item]) -> list[_Item]:
+def _with_elisions(items: Sequence[_Item], elisions: Mapping[str, str]) -> list[_Item]:
     """French drops a vowel before another, so `de <city>` gives "d'Orléans"."""
     spoken = list(items)
     for place, (item, following) in enumerate(pairwise(items)):
         words = [following] if isinstance(following, str) else following.words
         if isinstance(item, str) and words and words[0].startswith(tuple("aeiou")):
-            spoken[place] = _ELIDED.get(item, item)
+            spoken[place] = elisions.get(item, item)
     return spoken
 
 

@@ -11,27 +11,27 @@ from slufst.ngram.kneser_ney import estimate
 
 
 def train_word_lm(utterances: Sequence[Utterance]) -> ClassNgram:
-    """A trigram of the words, with a stand-in for each concept: its commonest word, less that word's share."""
+    """A trigram of the words, with a class token for each concept: its commonest word, less that word's share."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for utterance in utterances:
         for concept in utterance.concepts:
             counts[concept.name].update(utterance.words[concept.start : concept.end])
-    stand_ins = {
-        _stand_in(name): (word, math.log(count / words.total()))
+    class_tokens = {
+        _class_token(name): (word, math.log(count / words.total()))
         for name, words in counts.items()
         for word, count in words.most_common(1)
     }
-    return ClassNgram(estimate(utterance.words for utterance in utterances), stand_ins)
+    return ClassNgram(estimate(utterance.words for utterance in utterances), class_tokens)
 
 
 def with_list_words(word_lm: ClassNgram, concept: str, words: Sequence[str]) -> ClassNgram:
     """A copy in which those of `words` that it does not know share the probability of `concept`'s words."""
-    if _stand_in(concept) not in word_lm.members:
+    if _class_token(concept) not in word_lm.members:
         return word_lm
-    token, cost = word_lm.members[_stand_in(concept)]
+    token, cost = word_lm.members[_class_token(concept)]
     own = words[len(RESERVED_WORDS) :]
     return word_lm.with_members(dict.fromkeys(own, (token, max(0.0, cost + math.log(2 * len(own) + 1)))))
 
 
-def _stand_in(concept: str) -> str:
+def _class_token(concept: str) -> str:
     return f"<word of {concept}>"

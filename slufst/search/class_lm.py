@@ -65,18 +65,18 @@ class Beams(NamedTuple):
 
     Attributes:
         search: by the look-ahead, to be followed at all.
-        node: among the paths that reach one state of the graph.
+        state: among the paths that reach one state of the graph.
         opening: in explaining a word out of context, for it to open a concept.
         kept: by its final cost, to be in the result.
     """
 
     search: float
-    node: float
+    state: float
     opening: float
     kept: float
 
     def times(self, factor: float) -> Beams:
-        return Beams(self.search * factor, self.node * factor, self.opening * factor, self.kept * factor)
+        return Beams(self.search * factor, self.state * factor, self.opening * factor, self.kept * factor)
 
 
 class ComposeOptions(NamedTuple):

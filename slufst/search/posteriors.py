@@ -6,41 +6,21 @@ import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.jit import kernel, lean_kernel
+from slufst.fst.shortest_distance import log_add, shortest_distances, shortest_path
 from slufst.search.graph import Paths
-
-
-@lean_kernel
-def log_add(first: float, second: float) -> float:
-    """The cost of either of two exclusive events."""
-    low, high = min(first, second), max(first, second)
-    return low if high == np.inf else low - math.log1p(math.exp(low - high))
 
 
 @kernel
 def best_costs(graph: Records) -> tuple[Floats, Floats]:
     """For each state, the cost of the best path from the start, and of the best path to the end."""
-    forward, backward = np.empty(graph[-1].target + 1), np.empty(graph[-1].target + 1)
-    for state in range(len(forward)):
-        forward[state] = backward[state] = np.inf
-    forward[0] = backward[-1] = 0.0
-    for arc in graph:
-        forward[arc.target] = min(forward[arc.target], forward[arc.source] + arc.cost)
-    for index in range(len(graph) - 1, -1, -1):
-        arc = graph[index]
-        backward[arc.source] = min(backward[arc.source], backward[arc.target] + arc.cost)
-    return forward, backward
+    source, target, cost = graph["source"], graph["target"], graph["cost"]
+    return shortest_distances(source, target, cost, False, False), shortest_distances(source, target, cost, False, True)
 
 
 @kernel
 def forward_costs(graph: Records) -> Floats:
     """For each state, the negative log of the summed weight of all paths from the start."""
-    forward = np.empty(graph[-1].target + 1)
-    for state in range(len(forward)):
-        forward[state] = np.inf
-    forward[0] = 0.0
-    for arc in graph:
-        forward[arc.target] = log_add(forward[arc.target], forward[arc.source] + arc.cost)
-    return forward
+    return shortest_distances(graph["source"], graph["target"], graph["cost"], True, False)
 
 
 @kernel
@@ -60,17 +40,11 @@ def arc_posteriors(graph: Records, forward: Floats) -> Floats:
 
 @kernel
 def best_path(graph: Records) -> Paths:
-    """The cheapest single path. Of equals, the one whose arcs come last wins."""
-    forward, _ = best_costs(graph)
-    arcs, state, first = np.empty(len(forward), np.int32), len(forward) - 1, len(forward)
-    for index in range(len(graph) - 1, -1, -1):
-        arc = graph[index]
-        if arc.target == state and forward[arc.source] + arc.cost == forward[state]:
-            first, state = first - 1, arc.source
-            arcs[first] = index
+    """The cheapest single path. On a tie, the earlier arc into a state wins."""
+    arcs, cost = shortest_path(graph["source"], graph["target"], graph["cost"])
     offsets = np.zeros(2, np.int32)
-    offsets[1] = len(arcs) - first
-    return Paths(arcs[first:], offsets, forward[len(forward) - 1 :])
+    offsets[1] = len(arcs)
+    return Paths(arcs, offsets, cost)
 
 
 @kernel
@@ -84,7 +58,7 @@ def arrivals_of(graph: Records) -> Ints:
 
 @kernel
 def add_rival_paths(graph: Records, tagged: Records, strings: Paths) -> None:
-    """Make `strings`, paths of `tagged`, cost their own arcs less what other paths of `graph` add to the same words.
+    """Adds to each of `strings`, paths of `tagged`, the probability of the other paths of `graph` with its words.
 
     Their other segmentations stay out, since tagging the strings again will count those.
     """
