@@ -7,13 +7,23 @@ from slufst._plumbing.jit import kernel
 from slufst.lattice.lattice import Lattice
 from slufst.search.graph import ARC, write_arc
 from slufst.search.weights import ACOUSTIC, BIAS, LANGUAGE, POSTERIOR_LM
-from slufst.search.word_table import BREAK_WORD, ENDS_NUMERAL, FLAGS, HESITATION, LENGTH, OPENS_NUMERAL, first_rows
+from slufst.search.word_table import (
+    BREAK_WORD,
+    COST,
+    COST_UNIT,
+    ENDS_NUMERAL,
+    FLAGS,
+    HESITATION,
+    LENGTH,
+    OPENS_NUMERAL,
+    first_rows,
+)
 
 HESITATION_COST = 5.0  # the search skips hesitations, so no LM prices them
 
 
 def spell_out(lattice: Lattice, table: Ints, language_share: float = 1.0) -> Records:
-    """The graph of `lattice`. Its arcs index `table`, that of the lattice's words."""
+    """The graph of `lattice`. Its arcs index `table`, the word table of the lattice's tokens."""
     arcs = lattice.source, lattice.target, lattice.label, lattice.acoustic, lattice.language
     if lattice.has_lm:
         return _spell_out(*arcs, table, LANGUAGE, language_share, 0.0)
@@ -53,7 +63,7 @@ def _spell_out(
             row, length, flags = rows[token], table[rows[token], LENGTH], table[rows[token], FLAGS]
             write_arc(arc, leaves[index], states, (row + length - 1) * (length > 0), token, index)
             arc.scores[ACOUSTIC], arc.scores[language_score] = acoustic[index], language_share * language[index]
-            arc.scores[BIAS] = hesitation_cost * (flags & HESITATION > 0)
+            arc.scores[BIAS] = hesitation_cost * (flags & HESITATION > 0) + COST_UNIT * table[row, COST]
             count += 1
         first = last + 1
     return graph[:count]

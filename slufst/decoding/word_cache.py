@@ -11,8 +11,9 @@ import numpy as np
 from slufst._plumbing.arrays import Ints
 from slufst.concepts.union import ConceptUnion
 from slufst.languages.normalise import NUMERAL_BREAK, ends_with_numeral, is_hesitation, opens_with_numeral, pieces
+from slufst.near.respelling import RespelledToken
 from slufst.ngram.classes import ClassNgram
-from slufst.search.word_table import COLUMNS, ENDS_NUMERAL, HESITATION, OPENS_NUMERAL
+from slufst.search.word_table import COLUMNS, COST_UNIT, ENDS_NUMERAL, HESITATION, OPENS_NUMERAL
 from slufst.taggers.features import hash_word
 
 MAX_TOKENS_KEPT = 1 << 14
@@ -24,12 +25,13 @@ _INT64 = np.dtype(np.int64)
 class Words(NamedTuple):
     """The `table` of some `tokens`. Its first two rows are epsilon and BREAK_WORD; each token's follow, in order.
 
-    `known` holds the same rows in pieces, each with its words.
+    `known` has each token's rows and words. If `respelled`, the last tokens are RespelledTokens.
     """
 
     table: Ints
     tokens: Sequence[str]
     known: Sequence[_Token]
+    respelled: bool = False
 
     def spellings(self) -> list[str]:
         """The normalised word of each row."""
@@ -49,8 +51,17 @@ class WordCache(dict[str, _Token]):
 
     def words(self, tokens: Sequence[str]) -> Words:
         known = [self._opening, *map(self.__getitem__, tokens)]
-        rows = bytearray().join(map(_rows_of, known))
-        return Words(np.ndarray((len(rows) // _ROW.size, COLUMNS), _INT64, rows), tokens, known)
+        return Words(_table(known), tokens, known)
+
+    def respelled_words(self, tokens: Sequence[str]) -> Words:
+        """The same for tokens of which some are respellings."""
+        known = [self._opening]
+        known += [self._respelled(token) if isinstance(token, RespelledToken) else self[token] for token in tokens]
+        return Words(_table(known), tokens, known, True)
+
+    def _respelled(self, token: RespelledToken) -> _Token:
+        words, cost = token.respelling.words, round(token.respelling.cost / COST_UNIT)
+        return self._token(words or ("",), hash(ascii(token)), len(words), 0, cost)
 
     def __missing__(self, token: str) -> _Token:
         if len(self) >= MAX_TOKENS_KEPT:
@@ -63,9 +74,14 @@ class WordCache(dict[str, _Token]):
         known = self[token] = self._token(words or ("",), hash(ascii(token)), len(words), flags)
         return known
 
-    def _token(self, words: Sequence[str], key: int, length: int, flags: int) -> _Token:
+    def _token(self, words: Sequence[str], key: int, length: int, flags: int, cost: int = 0) -> _Token:
         rows = []
         for word in words:
             numbers = self._concepts.label(word), self._hmm.row(word), self._word_lm.row(word)
-            rows.append(_ROW.pack(*hash_word(word), *numbers, key, length, flags))
+            rows.append(_ROW.pack(*hash_word(word), *numbers, key, length, flags, cost))
         return b"".join(rows), words
+
+
+def _table(known: Sequence[_Token]) -> Ints:
+    rows = bytearray().join(map(_rows_of, known))
+    return np.ndarray((len(rows) // _ROW.size, COLUMNS), _INT64, rows)

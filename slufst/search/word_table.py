@@ -11,7 +11,9 @@ from slufst._plumbing.jit import kernel
 WORD, HASHES = 0, 5  # the hash of the whole word, which those of its affixes follow
 LABEL, HMM_ROW, LM_ROW = range(HASHES, HASHES + 3)  # the word's number in the phrase classes, the HMM and the word LM
 TOKEN_KEY, LENGTH, FLAGS = range(LM_ROW + 1, LM_ROW + 4)  # its token's hash, count of words, and flags
-COLUMNS = FLAGS + 1
+COST = FLAGS + 1  # what its token costs as a respelling, in units of COST_UNIT
+COLUMNS = COST + 1
+COST_UNIT = 1e-4
 OPENS_NUMERAL, ENDS_NUMERAL, HESITATION = 1, 2, 4
 
 BREAK_WORD = 1
