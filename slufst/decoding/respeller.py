@@ -13,6 +13,7 @@ from slufst.languages.word_classes import word_classes
 from slufst.lattice.lattice import Lattice
 from slufst.near.elisions import Elisions
 from slufst.near.respelling import Respelling, with_respellings
+from slufst.search.weights import BIAS
 
 type Source = Callable[[Lattice], list[Respelling]]
 
@@ -34,7 +35,7 @@ class Respeller:
         respelled, origins = with_respellings(lattice, respellings)
         words = self._word_cache.respelled_words(respelled.words)
         graph = spell_out(respelled, words.table, language_share)
-        graph["origin"] = origins[graph["origin"]]
+        graph["origin"], graph["cost"] = origins[graph["origin"]], graph["scores"][:, BIAS]
         return graph, words
 
     def path_graph(self, lattice: Lattice, path: Records, expect: tuple[int, ...]) -> tuple[Records, Words] | None:
