@@ -31,7 +31,7 @@ def score(reference: str, hypotheses: str, by_concept: bool, alignments: bool, a
     scored = scoring.score(reference, hypotheses)
     for message in tables.unmatched(scored):
         warn(message)
-    wrong = [pair for pair in scored.pairs if alignments and _has_error([*pair.concepts, *pair.words])]
+    wrong = [pair for pair in scored.pairs if alignments and (not pair.is_right or _has_error(pair.words))]
     if as_json:
         details = _breakdown_json(scored) if by_concept else {}
         if alignments:
@@ -39,7 +39,7 @@ def score(reference: str, hypotheses: str, by_concept: bool, alignments: bool, a
         click.echo(json.dumps(scored.to_json() | details))
         return
     for pair in wrong:
-        lines = [*_columns(pair.words, str), *_columns(pair.concepts, scoring.describe)]
+        lines = [*_columns(pair.words, str), *_columns(pair.concepts, scoring.describe), *_wrong_groups(pair)]
         click.echo("\n".join([printable(pair.id), *lines, ""]))
     breakdown = [tables.concept_errors, tables.confusions] if by_concept else []
     for table in [*breakdown, tables.error_rates, tables.other_measures]:
@@ -48,6 +48,15 @@ def score(reference: str, hypotheses: str, by_concept: bool, alignments: bool, a
 
 def _has_error(edits: Sequence[Edit[Any]]) -> bool:
     return any(edit.kind != "correct" for edit in edits)
+
+
+def _wrong_groups(pair: Pair) -> list[str]:
+    """Each outermost group that the other side lacks, whole."""
+    from slufst.evaluation.scoring import describe
+
+    wrong = [edit for edit in pair.trees if edit.kind != "correct" and not pair.is_right]
+    sides = [("REF", edit.reference) for edit in wrong] + [("HYP", edit.hypothesis) for edit in wrong]
+    return [f"  {side}  {printable(describe(group))}" for side, group in sides if group and group.children]
 
 
 def _breakdown_json(scored: Score) -> dict[str, Any]:
@@ -59,7 +68,7 @@ def _breakdown_json(scored: Score) -> dict[str, Any]:
 
 def _alignments_json(pair: Pair) -> dict[str, Any]:
     concepts = [(kind, wanted and wanted.to_json(), given and given.to_json()) for kind, wanted, given in pair.concepts]
-    return {"id": pair.id, "words": pair.words, "concepts": concepts}
+    return {"id": pair.id, "words": pair.words, "concepts": concepts, "right": pair.is_right}
 
 
 def _columns(edits: Sequence[Edit[Any]], spell: Callable[[Any], str]) -> list[str]:

@@ -66,7 +66,8 @@ class Row(NamedTuple):
             names = [f"{rate}_{name}" for name in ("low", "high", "gain", "gain_low", "gain_high", "p_value")]
             gains = (gain.points, *gain.interval, gain.p_value) if gain else [None] * 4
             line |= zip(names, [*(interval or [None] * 2), *gains])
-        return line
+        trees = self.score.tree_accuracy
+        return line if trees is None else line | {"tree_accuracy": trees}
 
 
 class Change(NamedTuple):

@@ -14,7 +14,10 @@ from slufst.corpus.formats.tagged import sequence_folder
 from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError
 from slufst.evaluation.alignment import Edit, Key, align, align_unordered
+from slufst.groups.trees import has_groups, leaves
 from slufst.result import Concept, Result
+
+type TreeMeaning = tuple[str, str, str, tuple[TreeMeaning, ...]]
 
 _label = attrgetter("name")
 
@@ -30,14 +33,27 @@ def meaning(concept: Concept) -> tuple[str, str, str]:
     return concept.name, fold(concept.value), concept.mode
 
 
+def tree_meaning(concept: Concept) -> TreeMeaning:
+    """The same for a concept or a whole group, whose children may come in any order."""
+    if not concept.children:
+        return *meaning(concept), ()
+    return concept.name, "", concept.mode, tuple(sorted(map(tree_meaning, concept.children)))
+
+
 def align_concepts(reference: Sequence[Concept], hypothesis: Sequence[Concept], ordered: bool) -> list[Edit[Concept]]:
-    """Align two sequences of concepts or, unless `ordered`, two sets."""
+    """Align two sequences of concepts or, unless `ordered`, two sets. A group counts as the concepts inside it.
+
+    Where the reference has groups, order never counts and repeats always do.
+    """
     return _align(reference, hypothesis, meaning, ordered)
 
 
 def _align(
     reference: Sequence[Concept], hypothesis: Sequence[Concept], key: Key[Concept], ordered: bool
 ) -> list[Edit[Concept]]:
+    hypothesis = leaves(hypothesis)
+    if has_groups(reference):
+        return align_unordered(leaves(reference), hypothesis, key, _label)
     if ordered:
         return align(reference, hypothesis, key)
     return align_unordered(_distinct(reference), _distinct(hypothesis), key, _label)
@@ -83,7 +99,18 @@ class Pair:
         """The concepts matched wherever they stand, as precision and recall count them."""
         if not self.ordered:
             return self.concepts
-        return align_unordered(self.reference.concepts, self.hypothesis.concepts, meaning, _label)
+        return align_unordered(leaves(self.reference.concepts), leaves(self.hypothesis.concepts), meaning, _label)
+
+    @cached_property
+    def trees(self) -> list[Edit[Concept]]:
+        """The alignment, in any order, of the outermost groups and concepts, each taken whole."""
+        return align_unordered(self.reference.concepts, self.hypothesis.concepts, tree_meaning, _label)
+
+    @cached_property
+    def is_right(self) -> bool:
+        """Whether there is no concept error and, if the reference has groups, none in the grouping."""
+        edits = self.trees if has_groups(self.reference.concepts) else self.concepts
+        return all(edit.kind == "correct" for edit in edits)
 
 
 def is_transcribed(reference: Utterance) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from slufst._plumbing.arrays import Ints
 from slufst._plumbing.jit import kernel
 from slufst.evaluation.alignment import Counts
-from slufst.evaluation.matching import Pair, align_concepts, fold, meaning
+from slufst.evaluation.matching import Pair, align_concepts, fold, tree_meaning
 from slufst.lattice.lattice import Lattice
 from slufst.result import Reading, Result
 
@@ -39,7 +39,7 @@ def list_errors(pair: Pair, readings: Sequence[Reading], size: int) -> ListError
     fewest: list[int] = []
     known: dict[object, int] = {}
     for concepts in [reading.concepts for reading in readings[:size]] or [()]:
-        key = tuple(map(meaning, concepts))
+        key = tuple(map(tree_meaning, concepts))
         if key not in known:
             known[key] = Counts.of(align_concepts(pair.reference.concepts, concepts, pair.ordered)).errors
         fewest.append(min([known[key], *fewest[-1:]]))

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slufst.corpus.corpus_files import Corpus
+from slufst.corpus.utterance import Utterance
 from slufst.evaluation.alignment import Counts, Edit
 from slufst.evaluation.matching import Pair, pair_up
+from slufst.groups.trees import has_groups, leaves
 from slufst.result import Concept
 
 CALIBRATION_BINS = 10
@@ -72,7 +74,7 @@ class Score:
     extra: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        rates = {name: getattr(self, name) for name in ("cer", "label_cer", "wer", "f1")}
+        rates = {name: getattr(self, name) for name in ("cer", "label_cer", "wer", "f1", "tree_accuracy")}
         shown = ", ".join(f"{name}={rate:.2f}" for name, rate in rates.items() if rate is not None)
         return f"Score({shown}, utterances={len(self.pairs)}, missing={len(self.missing)}, extra={len(self.extra)})"
 
@@ -99,8 +101,7 @@ class Score:
         missing = set(self.missing)
         if not all(pair.id in missing or _same_text(pair) for pair in self.pairs):
             return None
-        wanted = {(n, c.name, c.start, c.end) for n, pair in enumerate(self.pairs) for c in pair.reference.concepts}
-        given = {(n, c.name, c.start, c.end) for n, pair in enumerate(self.pairs) for c in pair.hypothesis.concepts}
+        wanted, given = _spans(pair.reference for pair in self.pairs), _spans(pair.hypothesis for pair in self.pairs)
         return Retrieval(len(wanted & given), len(wanted), len(given))
 
     @property
@@ -130,6 +131,13 @@ class Score:
     def utterance_accuracy(self) -> float:
         """The share of utterances with no concept error."""
         return 100 * sum(not Counts.of(pair.concepts).errors for pair in self.pairs) / len(self.pairs)
+
+    @property
+    def tree_accuracy(self) -> float | None:
+        """The share of utterances whose whole tree is right, in any order; None if the reference has no groups."""
+        if not any(has_groups(pair.reference.concepts) for pair in self.pairs):
+            return None
+        return 100 * sum(pair.is_right for pair in self.pairs) / len(self.pairs)
 
     @property
     def intent_accuracy(self) -> float | None:
@@ -174,7 +182,10 @@ class Score:
         return [Confusion(*sides, times) for sides, times in errors.most_common()]
 
     def to_json(self) -> dict[str, Any]:
-        rates = ("cer", "label_cer", "wer", "f1", "segment_f1", "utterance_accuracy", "intent_accuracy", "ece")
+        rates = (
+            "cer", "label_cer", "wer", "f1", "segment_f1", "utterance_accuracy", "tree_accuracy", "intent_accuracy",
+            "ece",
+        )  # fmt: skip
         counts = ("concepts", "labels", "words", "retrieval", "segments")
         return (
             {name: getattr(self, name) for name in rates}
@@ -187,7 +198,9 @@ class Score:
 
 
 def describe(concept: Concept) -> str:
-    """`city=paris`; `city≠paris` if it is negated; the label alone if it has no value."""
+    """`city=paris`; `city≠paris` if it is negated; the label alone if it has no value; a group as `item(...)`."""
+    if concept.children:
+        return f"{'not ' * (concept.mode == '-')}{concept.name}({describe_all(concept.children)})"
     if concept.value:
         return f"{concept.name}{'≠' if concept.mode == '-' else '='}{concept.value}"
     return f"not {concept.name}" if concept.mode == "-" else concept.name
@@ -195,6 +208,15 @@ def describe(concept: Concept) -> str:
 
 def describe_all(concepts: Iterable[Concept]) -> str:
     return ", ".join(map(describe, concepts))
+
+
+def _spans(utterances: Iterable[Utterance]) -> set[tuple[int, str, int | None, int | None]]:
+    return {
+        (number, concept.name, concept.start, concept.end)
+        for number, utterance in enumerate(utterances)
+        for concept in leaves(utterance.concepts)
+        if concept.start is not None
+    }
 
 
 def _same_text(pair: Pair) -> bool:

@@ -42,6 +42,7 @@ def other_measures(score: Score) -> TextTable:
         "Recall": score.retrieval.recall,
         "Segment F-measure": score.segment_f1,
         "Utterances with no concept error": score.utterance_accuracy,
+        "Utterances whose whole tree is right": score.tree_accuracy,
         "Intent accuracy": score.intent_accuracy,
         "Expected calibration error": score.ece,
     }
@@ -84,15 +85,17 @@ def modes(comparison: Comparison) -> TextTable:
             _estimate(row.wer, row.wer_interval),
             _estimate(row.cer, row.cer_interval),
             *_gain(row.cer_gain),
+            *([] if row.score.tree_accuracy is None else [f"{row.score.tree_accuracy:.1f}"]),
         )
         for row in comparison.rows
     ]
     notes = ["In per cent, with 95% bootstrap intervals; p is from a paired permutation test."]
     notes += [ORACLE_NOTE] * comparison.rows[-1].oracle
     if comparison.oracle_wer is not None:
-        notes.append(f"The best path of each lattice would give a WER of {comparison.oracle_wer:.1f}.")
+        notes.append(f"The lattice paths closest to the reference give an oracle WER of {comparison.oracle_wer:.1f}.")
     title = f"Integrated against sequential decoding, {plural(len(comparison.rows[0].score.pairs), 'utterance')}"
-    return TextTable(title, ("Fusion", "Mode", "WER", "CER", "CER gain", "p"), rows, 2, tuple(notes))
+    headings = ("Fusion", "Mode", "WER", "CER", "CER gain", "p", "Whole trees right")
+    return TextTable(title, headings[: len(rows[0])], rows, 2, tuple(notes))
 
 
 def oracle_lists(comparison: Comparison) -> TextTable:
