@@ -20,6 +20,8 @@ def answer(decoder: Decoder, search: Search, lattice: Lattice, request: Request,
     else:
         by_risk = model.rescorer is not None and search.kind == "integrated"
         entries, confidence = builder.structured(nbest, values, by_risk)
+    if search.words.respelled:  # the search does not know how likely a name is to be missing from its list
+        confidence = min([confidence, *(each.confidence or 0.0 for each in entries[0].readings[0].concepts)])
     intent, intents = None, {}
     if model.intents and search.intents and entries[0].readings[0].words:
         intents = {model.intents.names[number]: share for share, number in sorted(search.intents, reverse=True)}
@@ -40,7 +42,7 @@ def set_evidence(
         masses = np.bincount(lattice.label, lattice.posteriors(), len(lattice.words))
         heard = dict(zip(lattice.words[1:], masses[1:].tolist()))
     else:
-        heard = {lattice.words[token]: 1.0 for token in search.graph["token"].tolist() if token}
+        heard = {search.words.tokens[token]: 1.0 for token in search.graph["token"].tolist() if token}
     return sets.evidence(
         decoder.text(search.strings, search.words, request), search.shares, found, request.context, heard
     )

@@ -22,6 +22,7 @@ from slufst.decoding.nbest_builder import NbestBuilder
 from slufst.decoding.parts import Mode, Parts
 from slufst.decoding.passes import BEAM, NBEST_PASS_SHARE, Purpose, concept_pass, language_passes
 from slufst.decoding.resolver import Resolver
+from slufst.decoding.respeller import Respeller
 from slufst.decoding.spell_out import spell_out
 from slufst.decoding.tagging import Taggers, TaggerScores, intents_of_best_path, tag, text_of
 from slufst.decoding.word_cache import WordCache, Words
@@ -85,13 +86,18 @@ class Decoder:
 
     def search(self, lattice: Lattice, request: Request) -> Search:
         """Every pass but the rescorer."""
-        graph, words = self.spelled(lattice, 1 - request.fusion)
+        is_text, respelled = len(lattice.target) == lattice.target.item(-1), None
+        if is_text or request.mode == "integrated":
+            respelled = self.respeller.graph(lattice, request.expect, 1 - request.fusion)
+        graph, words = respelled or self.spelled(lattice, 1 - request.fusion)
         size, scores = len(graph), lattice.kind
-        if len(lattice.target) == lattice.target.item(-1):  # a single path
-            return self._tag(graph, words, _CERTAIN, request, "text", scores)
+        if is_text:
+            return self._tag_text(graph, words, request, "text", scores)
         heard = self.with_language(graph, words, scores, request)
         if request.mode == "sequential":
-            return self._tag(union(heard, best_path(heard)), words, _CERTAIN, request, "sequential", scores)
+            path = union(heard, best_path(heard))
+            graph, words = self.respeller.path_graph(lattice, path, request.expect) or (path, words)
+            return self._tag_text(graph, words, request, "sequential", scores)
         class_lm, options = self._concept_pass(request, "integrated", scores, "nbest" if self.parts.crf else "lattice")
         graph = compose(heard, words.table, NO_TABLE, class_lm, options, size)
         if self.parts.crf:
@@ -146,6 +152,14 @@ class Decoder:
             graph = compose(graph, table, NO_TABLE, class_lm, options, size)
         return graph
 
+    def _tag_text(self, graph: Records, words: Words, request: Request, kind: str, scores: str) -> Search:
+        """Find the concepts of a single path, which may have respellings beside it."""
+        shares = _CERTAIN
+        if words.respelled:
+            class_lm, options = self._concept_pass(request, "sequential", scores, "nbest")
+            graph, shares = _strings_to_tag(graph, compose(graph, words.table, NO_TABLE, class_lm, options, len(graph)))
+        return self._tag(graph, words, shares, request, kind, scores)
+
     def _tag(self, strings: Records, words: Words, shares: Floats, request: Request, kind: str, scores: str) -> Search:
         """Find the concepts of whole word strings, which lets the taggers see all of each."""
         neural_scores = None
@@ -180,6 +194,10 @@ class Decoder:
     @cached_property
     def _word_cache(self) -> WordCache:
         return WordCache(self.parts.language, self.parts.concepts, self.parts.hmm, self.parts.word_lm)
+
+    @cached_property
+    def respeller(self) -> Respeller:
+        return Respeller(self.parts, self._word_cache)
 
     @cached_property
     def _resolver(self) -> Resolver:

@@ -10,6 +10,7 @@ from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst.decoding.resolver import Resolver
 from slufst.decoding.word_cache import Words
 from slufst.lattice.lattice import Lattice
+from slufst.near.respelling import restored
 from slufst.result import Concept, Interpretation, Reading
 from slufst.search.calibration import calibrated, doubt_of
 from slufst.search.nbest import plain, structured
@@ -29,6 +30,7 @@ class NbestBuilder:
         now: datetime | None,
     ) -> None:  # fmt: skip
         self._graph, self.lattice, self._resolver, self._curves = graph, lattice, resolver, curves
+        self._words = words
         self._records, self._meanings = resolver.values_in(graph, words, now)
 
     def structured(self, count: int, depth: int, by_risk: bool) -> tuple[tuple[Interpretation, ...], float]:
@@ -66,7 +68,7 @@ class NbestBuilder:
         return calibrated(self._curves[1], probability, 0.0)
 
     def _readings(self, rows: list[Any], tokens: list[int], spans: list[Any]) -> list[Reading]:
-        word, times = self.lattice.words.__getitem__, self.lattice.times
+        word, times = self._words.tokens.__getitem__, self.lattice.times
         readings, first_token, first_span = [], 0, 0
         for probability, last_token, last_span, cost, scores in rows:
             spoken, concepts = tuple(map(word, tokens[first_token:last_token])), []
@@ -83,7 +85,7 @@ class NbestBuilder:
                 _make(Reading, (spoken, related, probability, cost, dict(zip(Weights._fields, scores)), None, ()))
             )
             first_token, first_span = last_token, last_span
-        return readings
+        return [*map(restored, readings)] if self._words.respelled else readings
 
 
 def _seconds(time: float) -> float | None:
