@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from slufst.cli.terminal import printable
+from slufst.groups.trees import walk
 from slufst.result import Concept, Result
 
 INDENT = "  "
@@ -14,16 +15,16 @@ def describe(result: Result, with_nbest: bool = False) -> str:
     if result.intent is not None:
         heading.append(("intent", f"{result.intent} ({result.intents[result.intent]:.2f})"))
     heading.append(("confidence", f"{result.confidence:.2f}"))
-    concepts = [_concept_row(concept, result.words) for concept in result.concepts]
+    concepts = [_concept_row(concept, depth, result.words) for depth, concept in walk(result.concepts)]
     table = _table(("concept", "value", "mode", "confidence", "words"), concepts) if concepts else ["no concepts"]
     lines = [*_columns(heading), "", *table, *(["", *_nbest(result)] if with_nbest else [])]
     return "\n".join([printable(result.id), *(line and INDENT + line for line in lines)])
 
 
-def _concept_row(concept: Concept, words: Sequence[str]) -> tuple[str, ...]:
+def _concept_row(concept: Concept, depth: int, words: Sequence[str]) -> tuple[str, ...]:
     confidence = "" if concept.confidence is None else f"{concept.confidence:.2f}"
-    said = "" if concept.start is None else " ".join(words[concept.start : concept.end])
-    return concept.name, concept.value, concept.mode, confidence, said
+    said = "" if concept.start is None or concept.children else " ".join(words[concept.start : concept.end])
+    return INDENT * depth + concept.name, concept.value, concept.mode, confidence, said
 
 
 def _nbest(result: Result) -> list[str]:
@@ -31,10 +32,15 @@ def _nbest(result: Result) -> list[str]:
     for rank, entry in enumerate(result.nbest, 1):
         rows.append((str(rank), f"{entry.probability:.3f}", ", ".join(entry.labels) or "(no concepts)"))
         for place, reading in enumerate(entry.readings, 1):
-            values = ", ".join(("not " if each.mode == "-" else "") + each.value for each in reading.concepts)
+            values = _values(reading.concepts)
             shown = f'{INDENT}{values}{INDENT if values else ""}"{" ".join(reading.words)}"'
             rows.append((f"{rank}.{place}", f"{reading.probability:.3f}", shown))
     return _table(("rank", "probability", "concepts, then their values and words"), rows)
+
+
+def _values(concepts: Sequence[Concept]) -> str:
+    shown = (f"({_values(each.children)})" if each.children else each.value for each in concepts)
+    return ", ".join("not " * (each.mode == "-") + text for each, text in zip(concepts, shown))
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:

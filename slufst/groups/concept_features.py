@@ -97,7 +97,8 @@ def name_features(reading: FlatReading, depth: int, start: int, stop: int) -> li
 
 
 def hashed(rows: Iterable[Sequence[str]]) -> Features:
-    keys, offsets = [], [0]
+    keys: list[int] = []
+    offsets = [0]
     for row in rows:
         keys += map(text_key, row)
         offsets.append(len(keys))

@@ -34,9 +34,7 @@ def learn_groups(
         for entry in lexicon.entries:
             phrases[lexicon.name, entry.value].append(entry.pieces)
     flat = flatten(corpus, phrases, language)
-    grouper = (
-        _train_grouper(flat, language, seed) if any(each.depth for own in flat.positions for each in own) else None
-    )
+    grouper = _train_grouper(flat, language, seed) if any(map(any, flat.groups)) else None
     return _affirmed(flat.lines), _affirmed(flatten(dev, phrases, language).lines), grouper
 
 

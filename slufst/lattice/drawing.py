@@ -2,6 +2,7 @@
 
 import heapq
 import html
+import itertools
 import math
 import shutil
 import subprocess
@@ -23,6 +24,7 @@ DOT_SUFFIXES = (".dot", ".gv")
 IMAGE_SUFFIXES = (".svg", ".png", ".pdf")
 
 _COLOURS = ("#dbeafe", "#dcfce7", "#fef3c7", "#fce7f3", "#ede9fe", "#cffafe")
+_FRAME = 'style="rounded,dashed"; color=gray40;'
 _STYLE = (
     'rankdir=LR; newrank=true; ranksep=0.3; nodesep=0.2; labelloc=t; fontname="Helvetica";',
     'node [shape=box, style="rounded,filled", fillcolor=white, color=gray60, fontcolor=gray30, fontname="Helvetica"];',
@@ -93,7 +95,7 @@ def draw(
     nodes = {node: f"n{index}" for index, node in enumerate(_merge_endings(root))}
     lines = [*_STYLE, f"label=<{_text(lattice.id) or ' '}>;"]
     lines += [f"{name} [{_looks(node)}];" for node, name in nodes.items()]
-    lines += _clusters(concepts, {node.position: name for node, name in nodes.items()})
+    lines += _clusters(concepts, {node.position: name for node, name in nodes.items()}, itertools.count())
     for node, name in nodes.items():
         for child in node.children.values():
             on_answer = node.position is not None and child.position == node.position + 1
@@ -138,20 +140,29 @@ def _looks(node: _WordNode) -> str:
     return f"label=<{_text(node.word)}{share}>{emphasis}"
 
 
-def _clusters(concepts: Sequence[Concept], names: dict[int | None, str]) -> Iterator[str]:
-    """A box around each concept's words. Concepts that start in the same word, as in "110€", share one."""
+def _clusters(concepts: Sequence[Concept], names: dict[int | None, str], numbers: Iterator[int]) -> Iterator[str]:
+    """A box around each concept's words, and a frame around each group. Those that overlap, as in "110€", share one."""
     boxes: dict[int, list[Concept]] = defaultdict(list)
     opening = reach = 0
-    for concept in concepts:
+    for concept in sorted(concepts, key=lambda concept: concept.start or 0):
         if concept.start is not None and concept.end is not None:
             opening = concept.start if concept.start >= reach else opening
             reach = max(reach, concept.end)
             boxes[opening].append(concept)
-    for index, (start, held) in enumerate(boxes.items()):
-        label = "<br/>".join(_text(f"{c.name} {'≠' if c.mode == '-' else '='} {c.value}") for c in held)
+    for start, held in boxes.items():
+        number, children = next(numbers), [child for concept in held for child in concept.children]
+        unspoken = [child for child in children if child.start is None]
+        label = "<br/>".join(_text(_caption(concept)) for concept in [*held, *unspoken])
         members = " ".join(names[position] + ";" for position in range(start, max(c.end or 0 for c in held)))
-        style = f'style="rounded,filled"; color="{_COLOURS[index % len(_COLOURS)]}"; fontsize=11;'
-        yield f"subgraph cluster{index} {{ label=<{label}>; {style} {members} }}"
+        style = f'style="rounded,filled"; color="{_COLOURS[number % len(_COLOURS)]}";'
+        inside = " ".join([members, *_clusters(children, names, numbers)])
+        yield f"subgraph cluster{number} {{ label=<{label}>; {_FRAME if children else style} fontsize=11; {inside} }}"
+
+
+def _caption(concept: Concept) -> str:
+    if concept.children:
+        return "not " * (concept.mode == "-") + concept.name
+    return f"{concept.name} {'≠' if concept.mode == '-' else '='} {concept.value}"
 
 
 def _text(text: str) -> str:
