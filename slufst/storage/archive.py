@@ -12,7 +12,7 @@ import types
 import typing
 import zipfile
 import zlib
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -27,8 +27,6 @@ _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, RuntimeError,
     MemoryError, OverflowError,
 )  # fmt: skip
-
-Stored = TypeVar("Stored")
 
 
 def save(model: object, path: StrPath) -> None:

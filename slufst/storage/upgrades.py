@@ -38,6 +38,9 @@ def _from_1(saved: Saved) -> None:
             saved.arrays[key] = array.view(
                 [(name.replace("fallback", "backoff"), kind) for name, kind, *_ in array.dtype.descr]
             )
+    for calibration in saved.fields.get("calibrations", {}).values():
+        for curve in calibration.values():
+            curve.setdefault("per_doubt", 0.0)  # the earliest files of format 1 lack it
 
 
 _STEPS: dict[int, Callable[[Saved], None]] = {1: _from_1}
