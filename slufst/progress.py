@@ -4,12 +4,10 @@ import functools
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sized
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.progress import Progress
-
-Item = TypeVar("Item")
 
 QUIET_SECONDS = 1.0
 LOG_INTERVAL_SECONDS = 10.0

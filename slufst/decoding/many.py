@@ -1,4 +1,4 @@
-"""Decoding many utterances, on several cores or class LMs."""
+"""Decoding many utterances, on several cores or machines."""
 
 import functools
 from collections.abc import Iterable, Iterator

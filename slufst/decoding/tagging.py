@@ -1,4 +1,4 @@
-"""What the taggers make of a graph's word strings. Each job is one call, since on a short text calls are the cost."""
+"""A model's taggers, joined into one."""
 
 from typing import NamedTuple
 
@@ -7,17 +7,53 @@ import numpy as np
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.jit import kernel
 from slufst.concepts.union import Matcher, find_matches
+from slufst.decoding.parts import MODES, Mode, Parts
 from slufst.search.class_lm import ClassLm, ComposeOptions
 from slufst.search.composition import compose
 from slufst.search.graph import union, word_strings
 from slufst.search.posteriors import best_path
 from slufst.search.word_table import LABEL
-from slufst.taggers.crf import HIGHEST_COST, tag_costs
+from slufst.taggers.crf import HIGHEST_COST, LinearTagger, tag_costs
 from slufst.taggers.features import Text
 from slufst.taggers.intents import classify
 from slufst.taggers.linear_chain import ChainArrays
+from slufst.taggers.protocol import Tagger, WordStrings
 
-LISTED_INTENT = 0.001
+LISTED_INTENT = 0.001  # the least probability of an intent that a result lists
+
+
+class InterpolatedTagger(NamedTuple):
+    """Interpolates the tag costs of `second` at weight `share`, and its intents, if it has any, at 0.5."""
+
+    first: Tagger
+    second: Tagger
+    share: float
+
+    def scores(self, strings: WordStrings) -> tuple[Floats, Floats]:
+        (costs, intents), (other_costs, other_intents) = self.first.scores(strings), self.second.scores(strings)
+        costs += self.share * (other_costs.clip(max=HIGHEST_COST) - costs)
+        return costs, (intents + other_intents) / 2 if other_intents.shape == intents.shape else intents
+
+
+def taggers_by_mode(parts: Parts) -> dict[Mode, Tagger]:
+    linear = LinearTagger(parts.intents.chain if parts.intents else None, parts.crf)
+    return {
+        mode: InterpolatedTagger(linear, parts.neural, parts.neural_shares[mode]) if parts.neural else linear
+        for mode in MODES
+    }
+
+
+@kernel
+def likely_intents(intents: Floats, shares: Floats) -> list[tuple[float, int]]:
+    """The (probability, number) of each intent worth listing. Row `i` of `intents` has the weight `shares[i]`."""
+    likely = [(0.0, 0)][:0]
+    for intent in range(intents.shape[1]):
+        probability = 0.0
+        for string in range(len(shares)):
+            probability += shares[string] * intents[string, intent]
+        if probability > LISTED_INTENT:
+            likely.append((min(probability, 1.0), intent))
+    return likely
 
 
 class Taggers(NamedTuple):

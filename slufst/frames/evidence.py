@@ -18,7 +18,7 @@ SPEECH_SHARPNESS = 0.6
 MAX_STEPS = 3100
 
 
-class Evidence(NamedTuple):
+class Observations(NamedTuple):
     """`counts` is (streams, steps, symbols): how often each symbol is expected at each step.
 
     Speech has a stream for each codebook, whose states are its symbols. `sharpness` is how much of an independent
@@ -45,10 +45,10 @@ class Evidence(NamedTuple):
         return np.asarray(roots / max(np.linalg.norm(roots[0]), np.float32(1e-6)))
 
 
-def speech_evidence(units: UnitModel, features: Floats) -> Evidence:
+def speech_evidence(units: UnitModel, features: Floats) -> Observations:
     counts = units.posteriors(features[: len(features) // FRAMES_PER_STEP * FRAMES_PER_STEP])
     counts = counts.reshape(len(counts), -1, FRAMES_PER_STEP, counts.shape[-1])
-    return Evidence(counts.mean(2), SPEECH_SHARPNESS)
+    return Observations(counts.mean(2), SPEECH_SHARPNESS)
 
 
 def symbol(token: str) -> str:
@@ -56,7 +56,7 @@ def symbol(token: str) -> str:
     return " ".join(pieces(token, "en"))
 
 
-def lattice_evidence(lattice: Lattice, symbols: Mapping[str, int]) -> Evidence:
+def lattice_evidence(lattice: Lattice, symbols: Mapping[str, int]) -> Observations:
     """Expected counts. An arc's step is the expected number of words before it; an unknown word leaves it empty."""
     names = [symbol(word) for word in lattice.words]
     is_word = np.array([bool(name) for name in names])[lattice.label]
@@ -70,7 +70,7 @@ def lattice_evidence(lattice: Lattice, symbols: Mapping[str, int]) -> Evidence:
     step = np.rint(before[lattice.source]).astype(int).clip(max=steps - 1)
     counts = np.zeros((1, steps, len(symbols)), np.float32)
     np.add.at(counts[0], (step[column >= 0], column[column >= 0]), posterior[column >= 0])
-    return Evidence(counts)
+    return Observations(counts)
 
 
 @kernel

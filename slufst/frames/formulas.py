@@ -95,13 +95,13 @@ def _parse(tokens: list[str], weight: float | None) -> tuple[Node, float | None]
         if weight is not None:
             raise GrammarError("a formula has a weight or, if it is hard, a final '.', but not both")
         tokens, weight = tokens[:-1], math.inf
-    parser = _Parser([_SPELLINGS.get(token, token) for token in tokens])
+    parser = _FormulaParser([_SPELLINGS.get(token, token) for token in tokens])
     body = parser.formula()
     parser.expect("", "^, v, =>, <=> or the end of the line")
     return body, weight
 
 
-class _Parser:
+class _FormulaParser:
     def __init__(self, tokens: list[str]) -> None:
         self.ahead = ["", "", *reversed(tokens)]
 

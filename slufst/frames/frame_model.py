@@ -12,14 +12,14 @@ from slufst._plumbing.arrays import Floats
 from slufst._plumbing.files import StrPath
 from slufst._plumbing.source import file_id
 from slufst.errors import InputError, UsageError
-from slufst.frames.evidence import POSITIONS, Evidence, lattice_evidence, speech_evidence
+from slufst.frames.evidence import POSITIONS, Observations, lattice_evidence, speech_evidence
 from slufst.frames.formulas import Formula, parse_formulas
 from slufst.frames.grounding import ground, read_link
-from slufst.frames.inference import Factor, Network
-from slufst.frames.order import Phrases
-from slufst.frames.rejection import Gate
+from slufst.frames.inference import Factor, MarkovNetwork
+from slufst.frames.order import PhraseHmm
+from slufst.frames.rejection import CommandDetector
 from slufst.frames.schema import INTENT, NULL, Frame, Schema
-from slufst.frames.weight_learning import Weights
+from slufst.frames.weight_learning import EvidenceWeights
 from slufst.lattice.lattice import Lattice
 from slufst.result import Concept, Interpretation, Reading, Result
 from slufst.storage import archive
@@ -55,26 +55,26 @@ class FrameModel:
     schema: Schema
     units: UnitModel | None
     symbols: dict[str, int]
-    phrases: Phrases
-    weights: Weights
+    phrases: PhraseHmm
+    weights: EvidenceWeights
     factors: tuple[Factor, ...]
-    gate: Gate
+    gate: CommandDetector
     formulas: tuple[str, ...]
     threshold: float
 
     def decode(self, command: Command, id: str | None = None) -> FrameResult:
         """The frame of a recording (a path, or `(samples, rate)`), or of text, a list of words or a `Lattice`."""
-        evidence, words, own_id = self._listen(command)
-        hearing = self.phrases.hear(evidence)
-        unary = self.weights.potentials(evidence.features().ravel(), hearing.heard)
-        network = Network(unary, self.factors)
+        evidence, words, own_id = self._observe(command)
+        alignment = self.phrases.align(evidence)
+        unary = self.weights.potentials(evidence.features().ravel(), alignment.heard)
+        network = MarkovNetwork(unary, self.factors)
         best, best_score = network.best()
         if best_score == -math.inf:
             raise InputError("the hard formulas allow none of the likely frames")
         marginals, log_partition = network.marginals()
         frame, score = self._decide(unary, marginals) or (best, best_score)
         labels_score = self._restricted(unary, [value != NULL for value in frame[1:]]).marginals()[1]
-        is_command = self.gate.probability(hearing)
+        is_command = self.gate.probability(alignment)
         concepts = tuple(
             Concept(slot, values[value - 1], confidence=min(float(marginal[value]), 1.0) * is_command)
             for (slot, values), value, marginal in zip(self.schema.slots.items(), frame[1:], marginals[1:])
@@ -100,7 +100,7 @@ class FrameModel:
                 raise formula.error("only training can learn a weight; give one, or end a hard formula with '.'")
             factors = (*model.factors, ground(formula, self.schema).factor())
             try:
-                network = Network([np.zeros(size) for size in self.schema.sizes], factors)
+                network = MarkovNetwork([np.zeros(size) for size in self.schema.sizes], factors)
             except UsageError as error:
                 raise formula.error(str(error)) from None
             if network.exact and network.best()[1] == -math.inf:
@@ -126,7 +126,7 @@ class FrameModel:
         if any(found != expected for found, expected in pairs):
             raise ValueError("the weights do not match the frames")
 
-    def _listen(self, command: Command) -> tuple[Evidence, tuple[str, ...], str]:
+    def _observe(self, command: Command) -> tuple[Observations, tuple[str, ...], str]:
         """The evidence in `command`, its words and its id."""
         if self.units:
             if not isinstance(command, str | os.PathLike | tuple):
@@ -145,17 +145,15 @@ class FrameModel:
         """The best frame with the slots that the setup finds filled; None to take the most likely frame of all."""
         if self.weights.setup == "null":
             return None
-        strength = np.max if self.weights.setup == "threshold" else np.sum
-        frame, score = self._restricted(
-            unary, [float(strength(slot[1:])) > self.threshold for slot in marginals[1:]]
-        ).best()
+        masses = [slot[1:].max() if self.weights.setup == "threshold" else slot[1:].sum() for slot in marginals[1:]]
+        frame, score = self._restricted(unary, [float(mass) > self.threshold for mass in masses]).best()
         return (frame, score) if score > -math.inf else None
 
-    def _restricted(self, unary: Sequence[Floats], filled: Sequence[bool]) -> Network:
+    def _restricted(self, unary: Sequence[Floats], filled: Sequence[bool]) -> MarkovNetwork:
         slots = (
             np.where((np.arange(len(slot)) != NULL) == full, slot, -np.inf) for slot, full in zip(unary[1:], filled)
         )
-        return Network([unary[INTENT], *slots], self.factors)
+        return MarkovNetwork([unary[INTENT], *slots], self.factors)
 
 
 def load_frames(path: StrPath) -> FrameModel:

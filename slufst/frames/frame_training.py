@@ -11,13 +11,13 @@ from slufst._plumbing.arrays import Floats, Ints
 from slufst.corpus.corpus_files import Corpus, read_corpus
 from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError, UsageError
-from slufst.frames.evidence import POSITIONS, Evidence, lattice_evidence, speech_evidence, symbol
+from slufst.frames.evidence import POSITIONS, Observations, lattice_evidence, speech_evidence, symbol
 from slufst.frames.formulas import Formula, parse_formulas
 from slufst.frames.frame_model import FrameModel
 from slufst.frames.grounding import Grounded, Link, default_links, ground, read_link, write_link
 from slufst.frames.inference import Factor
 from slufst.frames.order import learn_phrases
-from slufst.frames.rejection import learn_gate
+from slufst.frames.rejection import learn_detector
 from slufst.frames.schema import INTENT, NULL, Schema
 from slufst.frames.weight_learning import Examples, Setup, learn_weights
 from slufst.lattice.lattice import Lattice
@@ -63,15 +63,15 @@ def train_frames(
         units, evidence = _from_speech(utterances, units, np.random.default_rng(seed))
     else:
         symbols, evidence = _from_words(utterances, by_id, sum(schema.sizes))
-    phrases, hearings = learn_phrases(schema, frames, evidence)
+    phrases, alignments = learn_phrases(schema, frames, evidence)
     copies = len(evidence[0])
     features = np.array([copy.features().ravel() for own in evidence for copy in own])
-    heard = np.array([hearing.heard for hearing in hearings])
+    heard = np.array([alignment.heard for alignment in alignments])
     examples = Examples(features, heard, np.repeat(frames, copies, axis=0), 1 / copies)
     weights, factors = learn_weights(examples, schema.sizes, links, learned, setup)
     factors += _slots_of_intents(np.array(frames), schema.sizes)
     text = (*(write_link(link, schema) for link in links), *(item.formula.text for item in learned))
-    gate = learn_gate(hearings, speech=units is not None)
+    gate = learn_detector(alignments, speech=units is not None)
     model = FrameModel(schema, units, symbols, phrases, weights, tuple(factors), gate, text, threshold)
     return model.with_formulas([item.formula for item in between if item.formula.weight is not None])
 
@@ -97,7 +97,7 @@ def _report_violations(formulas: Sequence[Grounded], frames: Ints, utterances: S
 
 def _from_speech(
     utterances: Sequence[Utterance], units: UnitModel | None, random: np.random.Generator
-) -> tuple[UnitModel, list[list[Evidence]]]:
+) -> tuple[UnitModel, list[list[Observations]]]:
     enrolled = enrol(recordings_of(utterances), random)
     units = units or discover(enrolled, random)
     return units, [[speech_evidence(units, copy) for copy in copies] for copies in enrolled]
@@ -105,7 +105,7 @@ def _from_speech(
 
 def _from_words(
     utterances: Sequence[Utterance], by_id: Mapping[str, Lattice], values: int
-) -> tuple[dict[str, int], list[list[Evidence]]]:
+) -> tuple[dict[str, int], list[list[Observations]]]:
     if by_id and by_id.keys().isdisjoint(utterance.id for utterance in utterances):
         raise InputError(f"no lattice has the id of an utterance: {next(iter(by_id))!r} against {utterances[0].id!r}")
     for utterance in utterances:

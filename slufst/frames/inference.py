@@ -34,7 +34,7 @@ class _Bucket(NamedTuple):
     message: Factor
 
 
-class Network:
+class MarkovNetwork:
     """One potential a variable, `unary`, and `factors` between them.
 
     Inference is exact if no table of the elimination has more than MAX_EXACT_TABLE entries. Otherwise each variable

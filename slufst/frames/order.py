@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints
-from slufst.frames.evidence import Evidence
-from slufst.frames.phrase_graph import Graph, Layout, labelled_graph, open_graph, total_by
+from slufst.frames.evidence import Observations
+from slufst.frames.phrase_graph import CommandGraph, Layout, labelled_graph, open_graph, total_by
 from slufst.frames.schema import INTENT, NULL, Frame, Schema
 from slufst.progress import track
 from slufst.storage.checks import check_indices
@@ -25,16 +25,16 @@ _PASSES = 12
 _PRIOR_STEPS = 0.1
 _BACKGROUND_SHARE = 0.02
 _SHARED_FILLER = 0.3
-_PRIOR_TURNS = 0.1
+_PRIOR_BIGRAMS = 0.1
 _LEAST_PROBABILITY = 1e-12
 
 
-class Hearing(NamedTuple):
+class PhraseAlignment(NamedTuple):
     """`heard` holds the log probability of each value of each variable in turn; a slot's are relative to its being
     filled.
 
-    `match` is 1 if each state on the way explains its steps as well as it did in training, and 0 if no better than the
-    mean of all speech. `repeats` is how many phrases fill a slot that another has filled.
+    `match` is 1 if each aligned state explains its steps as well as it did in training, and 0 if no better than the
+    background model. `repeats` is how many phrases fill a slot that another has filled.
     """
 
     heard: Floats
@@ -43,7 +43,7 @@ class Hearing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Phrases:
+class PhraseHmm:
     """The phrase HMM.
 
     Attributes:
@@ -60,24 +60,24 @@ class Phrases:
     order: Floats
 
     @functools.cached_property
-    def _graph(self) -> Graph:
+    def _graph(self) -> CommandGraph:
         return open_graph(Layout(len(self.phrases), self.chain_length), self.phrases)
 
-    def hear(self, evidence: Evidence, ratios: Floats | None = None) -> Hearing:
+    def align(self, evidence: Observations, ratios: Floats | None = None) -> PhraseAlignment:
         """Align `evidence` with every possible command at once. `ratios` stand in for the model's own."""
         graph = self._graph
         emissions = _emissions(evidence, self.ratios if ratios is None else ratios)[:, graph.states]
         found = graph.posteriors(emissions, self.order)
         assert found is not None, "filler alone explains any evidence"
         ends = np.cumsum([len(own) for own in self.phrases])
-        claims = np.split(total_by(graph.claim, found.arc_counts, ends[-1]), ends[:-1])
-        total_said = [float(claimed.sum()) for claimed in claims]
-        for own, claimed, count in zip(self.phrases, claims, total_said):
-            claimed[own < 0] = 1 - count
-        claims = [claimed.clip(_LEAST_PROBABILITY, 1) for claimed in claims]
-        heard = np.log(np.concatenate([claims[INTENT], *(slot / slot[1:].sum() for slot in claims[1:])]))
+        outputs = np.split(total_by(graph.output, found.arc_counts, ends[-1]), ends[:-1])
+        total_said = [float(counts.sum()) for counts in outputs]
+        for own, counts, count in zip(self.phrases, outputs, total_said):
+            counts[own < 0] = 1 - count
+        outputs = [counts.clip(_LEAST_PROBABILITY, 1) for counts in outputs]
+        heard = np.log(np.concatenate([outputs[INTENT], *(slot / slot[1:].sum() for slot in outputs[1:])]))
         repeats = sum(max(count - 1, 0) for count in total_said)
-        return Hearing(heard, _match(found.occupancy, emissions, self.gains[graph.states]), repeats)
+        return PhraseAlignment(heard, _match(found.occupancy, emissions, self.gains[graph.states]), repeats)
 
     def check(self) -> None:
         layout = Layout(len(self.phrases), self.chain_length)
@@ -92,25 +92,25 @@ class Phrases:
 
 
 def learn_phrases(
-    schema: Schema, frames: Sequence[Frame], evidence: Sequence[Sequence[Evidence]]
-) -> tuple[Phrases, list[Hearing]]:
+    schema: Schema, frames: Sequence[Frame], evidence: Sequence[Sequence[Observations]]
+) -> tuple[PhraseHmm, list[PhraseAlignment]]:
     """Baum-Welch from a flat start. Each utterance comes with copies of equal length, of which the first is aligned.
 
-    Also returns each copy as heard by a model that leaves its utterance out, which shows how far to trust the phrases.
+    Also returns the leave-one-out alignment of each copy, from which the weight of this evidence is learned.
     """
-    learner = _Learner(schema, frames, evidence)
+    learner = _BaumWelch(schema, frames, evidence)
     for _ in track(range(_PASSES), "aligning commands"):
         learner.improve()
-    model = Phrases(learner.phrases, learner.layout.chain_length, learner.ratios, learner.gains(), learner.order)
-    hearings = []
+    model = PhraseHmm(learner.phrases, learner.layout.chain_length, learner.ratios, learner.gains(), learner.order)
+    alignments = []
     for index, copies in enumerate(track(evidence, "checking the alignment")):
         ratios = learner.ratios_without(index)
-        hearings += [model.hear(copy, ratios) for copy in copies]
-    return model, hearings
+        alignments += [model.align(copy, ratios) for copy in copies]
+    return model, alignments
 
 
-class _Learner:
-    def __init__(self, schema: Schema, frames: Sequence[Frame], evidence: Sequence[Sequence[Evidence]]) -> None:
+class _BaumWelch:
+    def __init__(self, schema: Schema, frames: Sequence[Frame], evidence: Sequence[Sequence[Observations]]) -> None:
         self.phrases = _number_phrases(schema)
         said = [
             {var: int(self.phrases[var][v]) for var, v in enumerate(frame) if self.phrases[var][v] >= 0}
@@ -125,7 +125,7 @@ class _Learner:
             for index, own in enumerate(said)
             if len(own) <= MAX_PHRASES
         }
-        totals = sum(counts.sum(1) for counts in self.pooled) + np.float32(1e-3)
+        totals: Floats = np.sum([counts.sum(1) for counts in self.pooled], axis=0) + np.float32(1e-3)
         self.prior = (totals / totals.sum(1, keepdims=True))[:, :, None]
         states = self.layout.first_state(1 + max(int(own.max()) for own in self.phrases))
         self.counts = np.zeros((*totals.shape, states), np.float32)
@@ -135,16 +135,16 @@ class _Learner:
 
     def improve(self) -> None:
         """One pass of expectation and maximisation. An utterance too short for its phrases is left out."""
-        self.counts, self.occupancy, turns = np.zeros_like(self.counts), {}, np.zeros(self.order.size)
+        self.counts, self.occupancy, bigrams = np.zeros_like(self.counts), {}, np.zeros(self.order.size)
         for index, graph in self.graphs.items():
             found = graph.posteriors(_emissions(self.clean[index], self.ratios[:, :, graph.states]), self.order)
             if found is not None:
                 self.occupancy[index] = found.occupancy.astype(np.float32)
                 self.counts[:, :, graph.states] += self._own_counts(index)
-                turns += total_by(graph.turn, found.arc_counts, len(turns))
+                bigrams += total_by(graph.bigram, found.arc_counts, len(bigrams))
         fillers = self.counts[:, :, : self.layout.edge + 1]
         fillers += _SHARED_FILLER * fillers.mean(2, keepdims=True)
-        self.ratios, self.order = self._ratios(self.counts), _order(turns.reshape(self.order.shape))
+        self.ratios, self.order = self._ratios(self.counts), _order(bigrams.reshape(self.order.shape))
 
     def gains(self) -> Floats:
         totals, steps = np.zeros((2, self.ratios.shape[2]))
@@ -183,25 +183,25 @@ def _number_phrases(schema: Schema) -> tuple[Ints, ...]:
     return tuple(np.array(own) for own in phrases)
 
 
-def _chain_length(evidence: Sequence[Evidence], said: Sequence[dict[int, int]]) -> int:
+def _chain_length(evidence: Sequence[Observations], said: Sequence[dict[int, int]]) -> int:
     """Half the steps that a quickly said phrase takes: one state for a word, about ten for a word of speech."""
     steps = [item.steps / max(1, len(own.keys() - {INTENT})) for item, own in zip(evidence, said)]
     return int(np.clip(np.percentile(steps, 10) // 2, 1, MAX_CHAIN_LENGTH))
 
 
-def _order(turns: Floats) -> Floats:
-    return np.asarray((turns + _PRIOR_TURNS) / (turns + _PRIOR_TURNS).sum(1, keepdims=True))
+def _order(bigrams: Floats) -> Floats:
+    return np.asarray((bigrams + _PRIOR_BIGRAMS) / (bigrams + _PRIOR_BIGRAMS).sum(1, keepdims=True))
 
 
-def _emissions(evidence: Evidence, ratios: Floats) -> Floats:
-    """Likelihood ratios, (steps, states). What a step lacks of a whole symbol favours no state."""
+def _emissions(evidence: Observations, ratios: Floats) -> Floats:
+    """Likelihood ratios, (steps, states). The mass of unknown symbols at a step has the ratio 1."""
     mass = evidence.counts.sum(2, keepdims=True)
     mixed = (evidence.counts @ ratios + (1 - mass).clip(0)) / mass.clip(1)
     return np.asarray(np.exp(np.log(mixed).mean(0) * evidence.sharpness))
 
 
 def _match(occupancy: Floats, emissions: Floats, usual_gains: Floats) -> float:
-    """Each state counts once and for no more than usual, so a hum cannot pass by dwelling in one state that it fits."""
+    """Each state counts once, capped at its usual gain, so that a hum cannot score by staying in one state."""
     usual = occupancy @ usual_gains
     gains = np.minimum((occupancy * np.log(emissions)).sum(1), usual)
     shares = occupancy @ (1 / occupancy.sum(0).clip(1))

@@ -26,7 +26,7 @@ _PRIOR_TRUST = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
+class EvidenceWeights:
     """The weights of the evidence formulas. A column is a value; those of all variables stand side by side.
 
     Attributes:
@@ -63,7 +63,7 @@ class Examples(NamedTuple):
 
 def learn_weights(
     examples: Examples, sizes: tuple[int, ...], links: Sequence[Link], formulas: Sequence[Grounded], setup: Setup
-) -> tuple[Weights, list[Factor]]:
+) -> tuple[EvidenceWeights, list[Factor]]:
     """The evidence weights, and the factors of `formulas`, that best predict each variable from all the rest."""
     from scipy.optimize import minimize
 
@@ -110,9 +110,9 @@ class Objective:
             columns[: self.sizes[INTENT]] = columns[: self.sizes[INTENT]].any()
         return columns
 
-    def unpack(self, parameters: Floats) -> tuple[Weights, list[Factor]]:
+    def unpack(self, parameters: Floats) -> tuple[EvidenceWeights, list[Factor]]:
         symbols, bias, trust, *others = np.split(parameters, self.ends[:-1])
-        weights = Weights(
+        weights = EvidenceWeights(
             self.setup,
             self.sizes,
             symbols.reshape(self.spread.shape).astype(np.float32) * self.spread,

@@ -8,13 +8,13 @@ from slufst._plumbing.arrays import Bools, Floats, Ints
 from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.progress import track
 from slufst.search.word_table import Features
-from slufst.taggers.forward_backward import exponentiate, forward, smooth
+from slufst.taggers.forward_backward import UNLIKELY, backward, exponentiate, forward
 from slufst.taggers.linear_chain import LinearChain
 
 COMMON_FEATURE = 40  # a feature seen this often has a weight for every column, not only for those it was seen with
 SMALLEST_WEIGHT = 0.04
 SMALLEST_GRADIENT = 2e-3
-USUAL_SIZE = 4000  # sentences; a smaller corpus is gone through more often, and a larger one less
+USUAL_SIZE = 4000  # sentences; a smaller corpus gets more epochs, and a larger one fewer
 
 
 class Schedule(NamedTuple):
@@ -26,7 +26,7 @@ class Schedule(NamedTuple):
     rare_dropout: float
 
 
-class _Problem(NamedTuple):
+class _ChainCorpus(NamedTuple):
     features: Ints
     rows: Ints
     bounds: Ints
@@ -37,7 +37,7 @@ class _Problem(NamedTuple):
     keep: Floats
 
 
-class _Fit(NamedTuple):
+class _AdaGradState(NamedTuple):
     weights: Floats
     squares: Floats
     transitions: Floats
@@ -58,8 +58,8 @@ def fit_chain(
     keys, numbers, counts = np.unique(features.keys, return_inverse=True, return_counts=True)
     offsets, columns = _supported_columns(numbers, features.offsets, parts[labels], counts, int(parts.max()) + 1)
     keep = (1 - schedule.dropout) * (1 - schedule.rare_dropout / counts)
-    problem = _Problem(numbers.astype(np.int32), features.offsets, bounds, labels, parts, offsets, columns, keep)
-    fit = _Fit(
+    corpus = _ChainCorpus(numbers.astype(np.int32), features.offsets, bounds, labels, parts, offsets, columns, keep)
+    fit = _AdaGradState(
         np.zeros(len(columns), np.float32), np.zeros(len(columns), np.float32),
         allowed.astype(np.float32), np.zeros(allowed.shape, np.float32),
     )  # fmt: skip
@@ -67,7 +67,7 @@ def fit_chain(
     epochs = min(max(round(schedule.epochs * (USUAL_SIZE / max(sentences, 1)) ** 0.5), 4), 100)
     average = np.zeros(len(columns))
     for epoch in track(range(epochs), f"Training the {name}"):
-        _run_epoch(problem, fit, random.permutation(sentences), schedule.rate, int(random.integers(1, 1 << 62)))
+        _run_epoch(corpus, fit, random.permutation(sentences), schedule.rate, int(random.integers(1, 1 << 62)))
         average += (epoch + 1) * fit.weights
     average *= (1 - schedule.dropout) / (epochs * (epochs + 1) / 2)
     return _compact(keys, offsets, columns, average, parts, fit.transitions)
@@ -86,7 +86,7 @@ def _supported_columns(numbers: Ints, rows: Ints, parts: Ints, counts: Ints, wid
 def _compact(
     keys: Ints, offsets: Ints, columns: Ints, weights: Floats, parts: Ints, transitions: Floats
 ) -> LinearChain:
-    """Drop tiny weights, except from rows so full that they are faster whole."""
+    """Drop tiny weights, except from rows so full that they are faster as dense vectors."""
     features, width = np.repeat(np.arange(len(keys)), np.diff(offsets)), int(parts.max()) + 1
     large = np.abs(weights) >= SMALLEST_WEIGHT
     full = (np.diff(offsets) == width) & (np.bincount(features[large], minlength=len(keys)) > width / 5)
@@ -99,31 +99,31 @@ def _compact(
 
 
 @kernel
-def _run_epoch(problem: _Problem, fit: _Fit, order: Ints, rate: float, random: int) -> None:
+def _run_epoch(corpus: _ChainCorpus, fit: _AdaGradState, order: Ints, rate: float, random: int) -> None:
     longest = 1
     for sentence in order:
-        longest = max(longest, problem.bounds[sentence + 1] - problem.bounds[sentence])
-    labels, sums = len(problem.parts), np.zeros(problem.parts.max() + 1, np.float32)
+        longest = max(longest, corpus.bounds[sentence + 1] - corpus.bounds[sentence])
+    labels, sums = len(corpus.parts), np.zeros(corpus.parts.max() + 1, np.float32)
     factors, posteriors = np.empty((longest, labels), np.float32), np.zeros((longest, labels), np.float32)
-    alive, backward = np.empty((longest, labels + 1), np.int16), np.empty((2, labels), np.float32)
-    kept, touched = np.empty(len(problem.features), np.bool_), np.empty(len(sums), np.int32)
+    alive, scratch = np.empty((longest, labels + 1), np.int16), np.empty((2, labels), np.float32)
+    kept, touched = np.empty(len(corpus.features), np.bool_), np.empty(len(sums), np.int32)
     for sentence in order:
-        start, length = problem.bounds[sentence], problem.bounds[sentence + 1] - problem.bounds[sentence]
+        start, length = corpus.bounds[sentence], corpus.bounds[sentence + 1] - corpus.bounds[sentence]
         for row in range(length):
-            for index in range(problem.rows[start + row], problem.rows[start + row + 1]):
-                feature, random = problem.features[index], random * 0x5851F42D4C957F2D + 1
-                kept[index] = (random >> 40 & 0xFFFFFF) < problem.keep[feature] * 0x1000000
+            for index in range(corpus.rows[start + row], corpus.rows[start + row + 1]):
+                feature, random = corpus.features[index], random * 0x5851F42D4C957F2D + 1
+                kept[index] = (random >> 40 & 0xFFFFFF) < corpus.keep[feature] * 0x1000000
                 if kept[index]:
                     _add_weights(
-                        sums, problem.columns, fit.weights, problem.offsets[feature], problem.offsets[feature + 1]
+                        sums, corpus.columns, fit.weights, corpus.offsets[feature], corpus.offsets[feature + 1]
                     )
-            _collect_factors(factors[row], sums, problem.parts)
-        forward(factors[:length], fit.transitions, posteriors[:length], alive[:length])
+            _collect_factors(factors[row], sums, corpus.parts)
+        forward(factors[:length], fit.transitions, posteriors[:length], alive[:length], UNLIKELY)
         filtered = posteriors[:length].copy()
-        smooth(factors[:length], fit.transitions, posteriors[:length], alive[:length], backward)
+        backward(factors[:length], fit.transitions, posteriors[:length], alive[:length], scratch)
         for row in range(length):
-            _update_transitions(fit, problem.labels[start : start + length], row, filtered, posteriors, alive, rate)
-            _update_weights(problem, fit, start + row, posteriors[row], kept, sums, touched, rate)
+            _update_transitions(fit, corpus.labels[start : start + length], row, filtered, posteriors, alive, rate)
+            _update_weights(corpus, fit, start + row, posteriors[row], kept, sums, touched, rate)
 
 
 @lean_kernel
@@ -154,7 +154,7 @@ def _collect_factors(factors: Floats, sums: Floats, parts: Ints) -> None:
 
 @lean_kernel
 def _update_transitions(
-    fit: _Fit, truth: Ints, row: int, filtered: Floats, posteriors: Floats, alive: Ints, rate: float
+    fit: _AdaGradState, truth: Ints, row: int, filtered: Floats, posteriors: Floats, alive: Ints, rate: float
 ) -> None:
     labels = filtered.shape[1]
     true_previous, unexplained = truth[row - 1] if row else labels, 1.0
@@ -170,12 +170,12 @@ def _update_transitions(
             if previous == true_previous and label == truth[row]:
                 unexplained -= share * posteriors[row, label]
             else:
-                _nudge_transition(fit, previous, label, -share * posteriors[row, label], rate)
-    _nudge_transition(fit, true_previous, truth[row], unexplained, rate)
+                _step_transition(fit, previous, label, -share * posteriors[row, label], rate)
+    _step_transition(fit, true_previous, truth[row], unexplained, rate)
 
 
 @lean_kernel
-def _nudge_transition(fit: _Fit, previous: int, label: int, gradient: float, rate: float) -> None:
+def _step_transition(fit: _AdaGradState, previous: int, label: int, gradient: float, rate: float) -> None:
     if abs(gradient) > SMALLEST_GRADIENT:
         fit.transition_squares[previous, label] += gradient * gradient
         fit.transitions[previous, label] *= np.exp(
@@ -185,26 +185,33 @@ def _nudge_transition(fit: _Fit, previous: int, label: int, gradient: float, rat
 
 @lean_kernel
 def _update_weights(
-    problem: _Problem, fit: _Fit, row: int, posterior: Floats, kept: Bools, gradient: Floats, touched: Ints, rate: float
+    corpus: _ChainCorpus,
+    fit: _AdaGradState,
+    row: int,
+    posterior: Floats,
+    kept: Bools,
+    gradient: Floats,
+    touched: Ints,
+    rate: float,
 ) -> None:
     """One step on the weights of one row. `posterior` and `gradient` are left zero."""
-    posterior[problem.labels[row]] -= 1
+    posterior[corpus.labels[row]] -= 1
     for label in range(len(posterior)):
         if abs(posterior[label]) > SMALLEST_GRADIENT:
-            for column in problem.parts[label]:
+            for column in corpus.parts[label]:
                 gradient[column] -= posterior[label]
         posterior[label] = 0
     count = 0
     for column in range(len(gradient)):
         if gradient[column]:
             touched[count], count = column, count + 1
-    for index in range(problem.rows[row], problem.rows[row + 1] if count else 0):
+    for index in range(corpus.rows[row], corpus.rows[row + 1] if count else 0):
         if kept[index]:
-            first, stop = problem.offsets[problem.features[index]], problem.offsets[problem.features[index] + 1]
+            first, stop = corpus.offsets[corpus.features[index]], corpus.offsets[corpus.features[index] + 1]
             full = stop - first == len(gradient)
             for rank in range(count if full else stop - first):
                 place = first + (touched[rank] if full else rank)
-                slope = gradient[problem.columns[place]]
+                slope = gradient[corpus.columns[place]]
                 if slope:
                     fit.squares[place] += slope * slope
                     fit.weights[place] += rate * slope / np.sqrt(fit.squares[place] + np.float32(0.1))

@@ -6,18 +6,42 @@ from dataclasses import replace
 
 import numpy as np
 
-from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.jit import kernel
+from slufst._plumbing.jit.pinning import pinned
+from slufst.concepts.union import Matcher
 from slufst.taggers.chain_training import Schedule, fit_chain
 from slufst.taggers.features import Text, word_features
 from slufst.taggers.forward_backward import UNLIKELY
+from slufst.taggers.intents import classify
 from slufst.taggers.linear_chain import ChainArrays, LinearChain, label_probabilities
+from slufst.taggers.protocol import WordStrings, text_of
 
 SCHEDULE = Schedule(epochs=11, rate=0.11, dropout=0.3, rare_dropout=0.3)
-LIKELY_INTENT = 0.05
-WRONG_INTENTS = 0.15  # in training, so that the tags survive a mistaken intent
-SETTLED_COUNT = 50  # a word seen this often and never in a concept is O without more ado: half the words of a request
+LIKELY_INTENT = 0.05  # the tags are summed over the intents with at least this probability
+WRONG_INTENTS = 0.15  # the share of training sentences given a random intent, so that the tags survive a mistaken one
+SETTLED_COUNT = 50  # a word seen this often and never in a concept is tagged O unscored, which halves the work
 HIGHEST_COST = -math.log(UNLIKELY)
+
+
+class LinearTagger:
+    """The intent classifier and the CRF, of which a model may lack either. Without a classifier there is one intent."""
+
+    def __init__(self, intents: LinearChain | None, crf: LinearChain | None) -> None:
+        self._chains = [pinned(chain.arrays) if chain else None for chain in (intents, crf)]
+
+    def scores(self, strings: WordStrings) -> tuple[Floats, Floats]:
+        return _scores(strings.graph, strings.words, strings.contexts, strings.matcher, *self._chains)
+
+
+@kernel
+def _scores(
+    graph: Records, words: Ints, contexts: Ints, matcher: Matcher, classifier: ChainArrays | None,
+    crf: ChainArrays | None,
+) -> tuple[Floats, Floats]:  # fmt: skip
+    text = text_of(graph, words, contexts, matcher)
+    intents = np.ones((len(text.offsets) - 1, 1), np.float32) if classifier is None else classify(classifier, text)
+    return np.zeros((0, 1), np.float32) if crf is None else tag_costs(crf, text, intents), intents
 
 
 def train_crf(

@@ -1,16 +1,32 @@
-"""Forward-backward over a chain of labels, which training and tagging share."""
+"""Forward-backward over a chain of labels, for the CRF in training and in use, and for the neural CRF layer."""
 
 import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints
-from slufst._plumbing.jit import lean_kernel, vector_kernel
+from slufst._plumbing.jit import kernel, lean_kernel, vector_kernel
 
-UNLIKELY = 1e-5  # a label whose forward probability falls below this is dropped
+UNLIKELY = 1e-5  # the CRF drops a label whose forward probability falls below this
+
+
+@kernel
+def chain_posteriors(factors: Floats, transitions: Floats, bounds: Ints, floor: float) -> Floats:
+    """The posterior of each label in each row of `factors`. Sentence `i` is rows `bounds[i]:bounds[i + 1]`.
+
+    The last row of `transitions` is for the start of a sentence. A forward probability under `floor` counts as zero.
+    """
+    rows, labels = factors.shape
+    posteriors, alive = np.zeros((rows, labels), np.float32), np.empty((rows, labels + 1), np.int16)
+    scratch = np.empty((2, labels), np.float32)
+    for sentence in range(len(bounds) - 1):
+        start, stop = bounds[sentence], bounds[sentence + 1]
+        forward(factors[start:stop], transitions, posteriors[start:stop], alive[start:stop], floor)
+        backward(factors[start:stop], transitions, posteriors[start:stop], alive[start:stop], scratch)
+    return posteriors
 
 
 @lean_kernel
 def exponentiate(scores: Floats, top: np.float32) -> None:
-    """Turn scores, of which `top` is the highest, into factors. A repeated square is vectorised, where exp is not."""
+    """Replace each score by exp(score - top). Repeated squaring stands in for exp, as it vectorises."""
     for label in range(len(scores)):
         factor = np.float32(1) + max(scores[label] - top, np.float32(-30)) * np.float32(1 / 1024)
         for _ in range(10):
@@ -19,7 +35,7 @@ def exponentiate(scores: Floats, top: np.float32) -> None:
 
 
 @lean_kernel
-def forward(factors: Floats, transitions: Floats, filtered: Floats, alive: Ints) -> None:
+def forward(factors: Floats, transitions: Floats, filtered: Floats, alive: Ints, floor: float) -> None:
     """Set `filtered`, which must be zero, to P(label | rows so far). `alive[row]` lists its labels, then a count."""
     labels = factors.shape[1]
     for row in range(len(factors)):
@@ -32,7 +48,7 @@ def forward(factors: Floats, transitions: Floats, filtered: Floats, alive: Ints)
         scale, count = np.float32(1) / _scale_and_sum(here, factors[row]), 1
         for label in range(labels):
             mass = here[label] * scale
-            here[label] = mass if mass > np.float32(UNLIKELY) or label == 0 else np.float32(0)
+            here[label] = mass if mass > np.float32(floor) or label == 0 else np.float32(0)
         alive[row, 0] = 0
         for label in range(1, labels):
             alive[row, count], count = label, count + (here[label] > 0)
@@ -49,11 +65,11 @@ def _scale_and_sum(values: Floats, factors: Floats) -> float:
 
 
 @lean_kernel
-def smooth(factors: Floats, transitions: Floats, filtered: Floats, alive: Ints, backward: Floats) -> None:
+def backward(factors: Floats, transitions: Floats, filtered: Floats, alive: Ints, scratch: Floats) -> None:
     """Turn what `forward` left in `filtered` into posteriors given the whole sentence."""
     labels = factors.shape[1]
     for row in range(len(factors) - 1, -1, -1):
-        here, onward, total = backward[row & 1], backward[~row & 1], np.float32(1e-36)
+        here, onward, total = scratch[row & 1], scratch[~row & 1], np.float32(1e-36)
         for label in range(labels):
             here[label] = 0
         for label in alive[row, : alive[row, labels]]:

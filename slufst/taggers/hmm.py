@@ -18,7 +18,7 @@ from slufst.ngram.kneser_ney import estimate
 from slufst.search.class_lm import ENTRY
 
 ORDER = 3
-OWN_TOKEN_COUNT = 5  # a category's word that is this common in the background, such as "may", has habits of its own
+OWN_TOKEN_COUNT = 5  # a category's word that is this common in the background, such as "may", keeps a token of its own
 
 
 def train_hmm(utterances: Sequence[Utterance], categories: Mapping[str, str], order: int = ORDER) -> ClassNgram:
@@ -40,12 +40,12 @@ def train_hmm(utterances: Sequence[Utterance], categories: Mapping[str, str], or
 
 
 def concept_token(name: str) -> str:
-    """The space keeps it apart from every word."""
+    """The HMM token of a concept. No word can equal it, since it holds a space."""
     return f"<B {name}>"
 
 
 def concept_entries(hmm: ClassNgram, names: Sequence[str], classes: Records) -> Records:
-    """The ways into each concept: one for each of its phrase classes. A concept never seen has the prior of `<unk>`."""
+    """An entry arc for each phrase class of each concept. A concept never seen has the prior of `<unk>`."""
     classes = classes[classes["concept"] >= 0]
     tokens = np.array([hmm.tokens.labels.get(concept_token(name), UNKNOWN) for name in names], np.int32)
     entries = np.zeros(len(classes), ENTRY)

@@ -12,7 +12,7 @@ from slufst.taggers.chain_training import Schedule, fit_chain
 from slufst.taggers.features import Text, sentence_features
 from slufst.taggers.linear_chain import ChainArrays, LinearChain, label_probabilities
 
-NO_INTENT = ""  # what speech that fits no pattern is trained to give
+NO_INTENT = ""  # the intent of speech that fits no pattern
 SCHEDULE = Schedule(epochs=12, rate=0.2, dropout=0.3, rare_dropout=0.3)
 
 
@@ -33,7 +33,7 @@ class Intents:
 def train_intents(text: Text, names: Sequence[str], intents: Ints, seed: int, sampled: bool = False) -> Intents:
     """Fit to the sentences whose entry of `intents`, an index into `names`, is not -1.
 
-    In sentences `sampled` from a grammar, a feature seen once is an accident of the draw, and gets no weight.
+    In sentences `sampled` from a grammar, a feature seen once is sampling noise, and gets no weight.
     """
     schedule = SCHEDULE._replace(rare_dropout=1.0) if sampled else SCHEDULE
     keys, offsets = sentence_features(text)

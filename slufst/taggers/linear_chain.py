@@ -11,7 +11,7 @@ from slufst._plumbing.jit import kernel, lean_kernel
 from slufst._plumbing.jit.pipeline import prefetch
 from slufst.search.word_table import Features
 from slufst.storage.checks import check_finite, check_indices
-from slufst.taggers.forward_backward import exponentiate, forward, smooth
+from slufst.taggers.forward_backward import UNLIKELY, chain_posteriors, exponentiate
 
 _SLOT = np.dtype([("key", "i8"), ("first", "i4"), ("stop", "i4")])
 _SETTLED = -1
@@ -22,7 +22,7 @@ _CACHE_LINE = 32  # weights
 
 
 class ChainArrays(NamedTuple):
-    """A LinearChain laid out for tagging, which waits for memory more than it computes.
+    """A LinearChain laid out for few cache misses, which are most of the cost of tagging.
 
     `slots` is a hash table of the features. Each has `weights[first:stop]`, in multiples of `unit`: either `width` of
     them, one for each label, or fewer, which are pairs of a label and its weight.
@@ -119,25 +119,19 @@ def _find(slots: Records, key: int) -> Any:
 @kernel
 def label_probabilities(chain: ChainArrays, features: Features, bounds: Ints) -> Floats:
     """The posterior of each label in each row. Sentence `i` is rows `bounds[i]:bounds[i + 1]`."""
-    labels = chain.transitions.shape[1]
-    factors, posteriors = np.empty((bounds[-1], labels), np.float32), np.zeros((bounds[-1], labels), np.float32)
-    alive, backward = np.empty((bounds[-1], labels + 1), np.int16), np.empty((2, labels), np.float32)
+    factors = np.empty((bounds[-1], chain.transitions.shape[1]), np.float32)
     found, sums = np.empty(len(features.keys), _SLOT), np.zeros(chain.width, np.int32)
     for first in range(0, bounds[-1], _ROWS_AT_ONCE):
         stop = min(first + _ROWS_AT_ONCE, bounds[-1])
         _look_up(chain, features, first, stop, found)
         for row in range(first, stop):
             _score(chain, found[features.offsets[row] : features.offsets[row + 1]], sums, factors[row])
-    for sentence in range(len(bounds) - 1):
-        start, stop = bounds[sentence], bounds[sentence + 1]
-        forward(factors[start:stop], chain.transitions, posteriors[start:stop], alive[start:stop])
-        smooth(factors[start:stop], chain.transitions, posteriors[start:stop], alive[start:stop], backward)
-    return posteriors
+    return chain_posteriors(factors, chain.transitions, bounds, UNLIKELY)
 
 
 @lean_kernel
 def _look_up(chain: ChainArrays, features: Features, first: int, stop: int, found: Records) -> None:
-    """Find the slots of some rows' features. All are asked for before any is read, so that the waits overlap."""
+    """Find the slots of some rows' features. All are prefetched first, so that cache misses overlap."""
     keys, offsets = features
     for row in range(first, stop):
         if offsets[row] < offsets[row + 1]:
@@ -164,7 +158,7 @@ def _score(chain: ChainArrays, found: Records, sums: Ints, factors: Floats) -> N
         if len(own) == chain.width:
             for label in range(len(own) // _LANES * _LANES):
                 sums[label] += own[label]
-    for slot in found:  # apart, since a vector read would wait for each single write before it
+    for slot in found:  # a loop of their own, since scalar writes would stall the vector loop above
         for pair in range(slot.first, slot.stop if slot.stop - slot.first < chain.width else 0, 2):
             sums[chain.weights[pair]] += chain.weights[pair + 1]
     top = sums[0]

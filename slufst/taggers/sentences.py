@@ -1,7 +1,4 @@
-"""What the discriminative taggers read and write.
-
-Tags are integers: 0 is O, and concept `c` has B at `1 + 2c` and I at `2 + 2c`.
-"""
+"""Sentences as spelled words, which is how taggers are trained and how neural ones read."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -28,9 +28,9 @@ BUCKETS = 1 << 20
 COMMON_LABELS = 40  # these are candidates for every input; the others, only if the search or the context has them
 EPOCHS, RATE, DROPOUT = 8, 0.08, 0.2
 FEWEST_UPDATES = 20_000
-_FAINT = 0.003
-_FLATTENING = 0.25
-_SPREAD = 31
+_LEAST_NGRAM_MASS = 0.003
+_POSTERIOR_POWER = 0.25
+_EXTRA_KEY_FACTOR = 31
 
 
 class Evidence(NamedTuple):
@@ -92,7 +92,7 @@ class SetClassifier:
             by_value[value] += posterior * bool(value)
         for token, posterior in heard.items():
             for value, share in self._by_word.get(token.casefold(), ()):
-                spelled[value] += share * min(posterior, 1.0) ** _FLATTENING
+                spelled[value] += share * min(posterior, 1.0) ** _POSTERIOR_POWER
         said = dict.fromkeys(concept.value for concept in context if concept.value)
         related = (label for value in (*by_value, *said, *spelled) for label in self._by_value.get(value, ()))
         labels = list(dict.fromkeys([*found, *related, *self.known[:COMMON_LABELS]]))
@@ -103,7 +103,7 @@ class SetClassifier:
         keys, values = _expected_ngrams(text, shares)
         extra = {text_key(token.casefold()): posterior for token, posterior in heard.items()}
         extra |= {_keys(label)[1]: by_name[label[0]] for label in found}
-        extra = {key * _SPREAD: min(mass, 1.0) ** _FLATTENING for key, mass in extra.items()}
+        extra = {key * _EXTRA_KEY_FACTOR: min(mass, 1.0) ** _POSTERIOR_POWER for key, mass in extra.items()}
         keys, values = np.append(keys, np.array(list(extra), np.int64)), np.append(values, list(extra.values()))
         label_keys = np.array([_keys(label) for label in labels], np.int64).reshape(-1, 3)
         return Evidence(keys, values, labels, label_keys, _signals(np.array(masses, np.float64).reshape(-1, 5)))
@@ -137,7 +137,7 @@ def label_of(concept: Concept) -> Label:
 
 @lru_cache(maxsize=1 << 14)
 def _keys(label: Label) -> tuple[int, int, int]:
-    """The label's own weights, those of its name, and those of its value."""
+    """The keys of the label itself, of its name, and of its value."""
     return text_key("\t".join(label)), text_key(f"{label[0]}\t{label[2]}"), text_key(f"\t{label[1] or label[0]}")
 
 
@@ -158,7 +158,7 @@ def _signals(masses: Floats) -> Floats:
 
 @kernel
 def _expected_ngrams(text: Text, shares: Floats) -> tuple[Ints, Floats]:
-    """The root of each n-gram's probability, which lets faint ones count; and each word again with each context."""
+    """Keys and values: the square root of each n-gram's probability, and each word paired with each context key."""
     size, context = 16, text.contexts[0]
     while size < 6 * (len(text.words) + len(shares)):
         size *= 2
@@ -175,7 +175,7 @@ def _expected_ngrams(text: Text, shares: Floats) -> tuple[Ints, Floats]:
             before, earlier = word, before
     keys, values, count = np.empty(size * (1 + len(context)), np.int64), np.empty(size * (1 + len(context))), 0
     for slot in range(size):
-        if masses[slot] > _FAINT:
+        if masses[slot] > _LEAST_NGRAM_MASS:
             keys[count], values[count], count = slots[slot], math.sqrt(min(masses[slot], 1.0)), count + 1
             for key in context[: len(context) * (kinds[slot] == 0)]:
                 keys[count], values[count], count = mix(slots[slot], key), 0.5 * min(masses[slot], 1.0), count + 1
@@ -216,13 +216,15 @@ def _update(
         error = truth[label] - probability
         for part in range(3 if abs(error) > 1e-3 else 0):
             for feature in range(len(keys)):
-                _nudge(weights, squares, _bucket(keys[feature], label_keys[label, part]), error * values[feature], rate)
+                _adagrad_step(
+                    weights, squares, _bucket(keys[feature], label_keys[label, part]), error * values[feature], rate
+                )
             for signal in range(signals.shape[1]):
                 place = _signal_bucket(signal, label_keys[label], part)
-                _nudge(weights, squares, place, error * signals[label, signal], rate)
+                _adagrad_step(weights, squares, place, error * signals[label, signal], rate)
 
 
 @lean_kernel
-def _nudge(weights: Floats, squares: Floats, place: int, slope: float, rate: float) -> None:
+def _adagrad_step(weights: Floats, squares: Floats, place: int, slope: float, rate: float) -> None:
     squares[place] += slope * slope
     weights[place] += rate * slope / math.sqrt(squares[place] + 1.0)

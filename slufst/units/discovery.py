@@ -130,8 +130,8 @@ def _averager(labels: Ints, size: int) -> csr_array:
 def _estimate(copies: Floats, states: Ints, units: int) -> Codebook:
     """Gaussians in the directions that best tell the states apart.
 
-    A clean frame lends its state to its degraded copies, so linear discriminant analysis finds the directions that
-    noise and microphones disturb least.
+    The degraded copies of a frame are labelled with its state, so linear discriminant analysis finds the directions
+    that noise and microphones disturb least.
     """
     frames = copies.reshape(-1, copies.shape[-1])
     counts = np.bincount(states, minlength=STATES * units)

@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
+from slufst.frames.arc_posteriors import SILENT
 from slufst.frames.evidence import lattice_evidence
-from slufst.frames.forward_backward import SILENT
 from slufst.frames.phrase_graph import Layout, labelled_graph, open_graph
 from slufst.lattice.building import build_lattice
 
@@ -32,7 +32,7 @@ def test_forward_backward_against_every_path(graph):
     counts, occupancy, total = np.zeros(len(graph.source)), np.zeros(emissions.shape), 0
     for path in paths(graph, steps):
         cells = range(steps), [state for state in graph.state[path] if state != SILENT]
-        turns = [order.flat[turn] for turn in graph.turn[path] if turn >= 0]
+        turns = [order.flat[turn] for turn in graph.bigram[path] if turn >= 0]
         probability = graph.weight[path].prod() * emissions[cells].prod() * np.prod(turns)
         np.add.at(counts, path, probability)
         occupancy[cells] += probability

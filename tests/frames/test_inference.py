@@ -6,7 +6,7 @@ from scipy.special import logsumexp
 
 from slufst.errors import UsageError
 from slufst.frames import inference
-from slufst.frames.inference import Factor, Network
+from slufst.frames.inference import Factor, MarkovNetwork
 
 
 def random_network(random):
@@ -30,7 +30,7 @@ def enumerate_frames(unary, factors):
 @pytest.mark.parametrize("seed", range(60))
 def test_against_enumeration(seed):
     unary, factors = random_network(np.random.default_rng(seed))
-    scores, network = enumerate_frames(unary, factors), Network(unary, factors)
+    scores, network = enumerate_frames(unary, factors), MarkovNetwork(unary, factors)
     frame, score = network.best()
     assert network.exact
     assert score == pytest.approx(scores.max()) == scores[frame]
@@ -48,9 +48,9 @@ def all_different(count, size):
 
 def test_a_large_network_keeps_its_likely_values_and_obeys_hard_factors(monkeypatch):
     unary = [np.array([0.0, -9, 5, -9, 4, -9, 3, -9])] * 3
-    exact = Network(unary, all_different(3, 8))
+    exact = MarkovNetwork(unary, all_different(3, 8))
     monkeypatch.setattr(inference, "MAX_EXACT_TABLE", 64)
-    narrow = Network(unary, all_different(3, 8))
+    narrow = MarkovNetwork(unary, all_different(3, 8))
     assert not narrow.exact
     assert sorted(narrow.best()[0]) == [2, 4, 6]
     np.testing.assert_allclose(narrow.marginals()[0], exact.marginals()[0], atol=1e-4)
@@ -58,6 +58,6 @@ def test_a_large_network_keeps_its_likely_values_and_obeys_hard_factors(monkeypa
 
 def test_a_long_chain_is_exact_and_a_huge_clique_is_refused():
     chain = [Factor((variable, variable + 1), np.eye(20)) for variable in range(29)]
-    assert Network([np.zeros(20)] * 30, chain).exact
+    assert MarkovNetwork([np.zeros(20)] * 30, chain).exact
     with pytest.raises(UsageError, match="tie 30 variables"):
-        Network([np.zeros(20)] * 30, all_different(30, 20))
+        MarkovNetwork([np.zeros(20)] * 30, all_different(30, 20))

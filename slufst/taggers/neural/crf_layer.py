@@ -1,9 +1,10 @@
 """A linear-chain CRF over tag scores. It sums probabilities, not logarithms, so that a step is one matrix product."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from slufst.taggers.neural.layers import reverse
+from slufst.taggers.forward_backward import chain_posteriors
 
 FORBIDDEN = -30.0
 # No probability falls below this, which keeps logarithms finite and products clear of slow denormal numbers.
@@ -26,25 +27,18 @@ class CrfLayer(nn.Module):
         """The negative log probability of `tags`, summed over rows."""
         pairs, scores = self.pairs + self.barrier, scores.log_softmax(-1)
         steps = pairs.exp()
-        _, totals = _sweep(steps[0], steps, scores.exp().clamp(min=FLOOR))
+        reaching, totals = steps[0], []
+        for emission in scores.exp().clamp(min=FLOOR).unbind(1):  # the forward pass, in a form that has a gradient
+            mass = reaching * emission
+            totals.append(mass.sum(1, keepdim=True))
+            reaching = (mass / totals[-1]).clamp(min=FLOOR) @ steps
         previous = nn.functional.pad(tags[:, :-1], (1, 0))
         gold = scores.gather(2, tags[..., None])[..., 0] + pairs[previous, tags]
-        return ((totals.log() - gold) * present).sum()
+        return ((torch.cat(totals, 1).log() - gold) * present).sum()
 
     def costs(self, scores: Tensor, present: Tensor) -> Tensor:
         """The negative log marginal of each tag at each word."""
-        steps, emissions = (self.pairs + self.barrier).exp(), scores.softmax(-1).clamp(min=FLOOR)
-        before, _ = _sweep(steps[0], steps, emissions)
-        after, _ = _sweep(torch.ones(len(steps)), steps.T.contiguous(), reverse(emissions, present))
-        joint = torch.stack(before, 1) * emissions * reverse(torch.stack(after, 1), present)
-        return -(joint / joint.sum(-1, keepdim=True)).clamp(min=FLOOR).log()
-
-
-def _sweep(first: Tensor, steps: Tensor, emissions: Tensor) -> tuple[list[Tensor], Tensor]:
-    """The mass that reaches each tag at each word, before its emission, and the totals by which it was rescaled."""
-    reaching, totals = [first.expand(len(emissions), -1)], []
-    for emission in emissions.unbind(1):
-        mass = reaching[-1] * emission
-        totals.append(mass.sum(1, keepdim=True))
-        reaching.append((mass / totals[-1]).clamp(min=FLOOR) @ steps)
-    return reaching[:-1], torch.cat(totals, 1)
+        steps, emissions = (self.pairs + self.barrier).exp().numpy(), scores[present].softmax(-1).clamp(min=FLOOR)
+        bounds = np.cumsum([0, *present.sum(1).tolist()], dtype=np.int32)
+        posteriors = chain_posteriors(emissions.numpy(), np.vstack([steps, steps[0]]), bounds, FLOOR)
+        return scores.index_put((present,), -torch.from_numpy(posteriors).clamp(min=FLOOR).log())

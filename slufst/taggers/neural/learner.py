@@ -11,9 +11,9 @@ from torch import Tensor
 from slufst._plumbing.arrays import Floats
 from slufst.progress import track
 from slufst.taggers.neural.batches import EncodedText
-from slufst.taggers.neural.lessons import Lessons, segments
 from slufst.taggers.neural.network import Sizes, TaggerNetwork, one_thread
 from slufst.taggers.neural.recipe import Recipe
+from slufst.taggers.neural.training_set import TrainingSet, segments
 from slufst.taggers.sentences import Example, Sentences
 
 MAX_GRADIENT_NORM = 5.0
@@ -22,16 +22,16 @@ AVERAGING_INTERVAL = 4
 _log = logging.getLogger(__name__)
 
 
-def learn(lessons: Lessons, dev: Sequence[Example], sizes: Sizes, seed: int) -> dict[str, Floats]:
+def learn(training_set: TrainingSet, dev: Sequence[Example], sizes: Sizes, seed: int) -> dict[str, Floats]:
     """The weights that did best on `dev`, or the last ones if it is empty. PyTorch's own seed is left as it was."""
     with torch.random.fork_rng(devices=[]), torch.enable_grad(), one_thread():
         torch.default_generator.manual_seed(seed)
-        exam = Exam(dev, lessons.text.word_ids) if any(any(example.tags) for example in dev) else None
-        weights = Learner(lessons.recipe, sizes, lessons, exam).fit()
+        dev_set = DevSet(dev, training_set.text.word_ids) if any(any(example.tags) for example in dev) else None
+        weights = Learner(training_set.recipe, sizes, training_set, dev_set).fit()
     return {name: tensor.half().numpy() for name, tensor in weights.items()}
 
 
-class Exam:
+class DevSet:
     """Held-out sentences."""
 
     def __init__(self, examples: Sequence[Example], word_ids: Mapping[str, int]) -> None:
@@ -39,7 +39,7 @@ class Exam:
         self.tags = np.array([tag for example in examples for tag in example.tags])
         self.segments = self._segments(self.tags)
 
-    def marks(self, network: TaggerNetwork) -> tuple[float, float]:
+    def scores(self, network: TaggerNetwork) -> tuple[float, float]:
         """The segment F-measure of the likeliest tag at each word, and the mean log probability of the right one."""
         costs, _ = network.costs(self.text)
         found = self._segments(costs.argmin(1))
@@ -51,11 +51,11 @@ class Exam:
 
 
 class Learner:
-    """One network in training. What is examined and kept is a running average of its weights."""
+    """One network in training. What is evaluated and kept is a running average of its weights."""
 
-    def __init__(self, recipe: Recipe, sizes: Sizes, lessons: Lessons, exam: Exam | None) -> None:
-        self.recipe, self.lessons, self.exam = recipe, lessons, exam
-        self.parts = [Learner(part, sizes, lessons, exam) for part in recipe.parts]
+    def __init__(self, recipe: Recipe, sizes: Sizes, training_set: TrainingSet, dev_set: DevSet | None) -> None:
+        self.recipe, self.training_set, self.dev_set = recipe, training_set, dev_set
+        self.parts = [Learner(part, sizes, training_set, dev_set) for part in recipe.parts]
         self.network = TaggerNetwork(recipe, sizes)
         self.average = copy.deepcopy(self.network).eval()
         self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
@@ -63,7 +63,7 @@ class Learner:
             self.parameters, recipe.learning_rate, betas=(0.9, 0.99), weight_decay=recipe.weight_decay, fused=True
         )
         self.best = copy.deepcopy(self.average.state_dict())
-        self.best_marks, self.best_likelihood = (-np.inf, -np.inf), -np.inf
+        self.best_scores, self.best_likelihood = (-np.inf, -np.inf), -np.inf
         self.epochs = self.stale_epochs = 0
 
     def fit(self) -> dict[str, Tensor]:
@@ -81,8 +81,8 @@ class Learner:
         self.epochs += 1
         # Early weights are poor, so the average starts with a short memory.
         epochs_averaged = min(self.recipe.averaging, self.epochs / 4)
-        memory = epochs_averaged * self.lessons.epoch_rows / self.recipe.batch / AVERAGING_INTERVAL
-        for step, (batch, intents) in enumerate(self.lessons.epoch(), 1):
+        memory = epochs_averaged * self.training_set.epoch_rows / self.recipe.batch / AVERAGING_INTERVAL
+        for step, (batch, intents) in enumerate(self.training_set.epoch(), 1):
             self.optimiser.zero_grad()
             torch.autograd.backward(self.network.loss(batch, intents) / self.recipe.batch)
             torch.nn.utils.clip_grad_norm_(self.parameters, MAX_GRADIENT_NORM, foreach=True)
@@ -90,7 +90,7 @@ class Learner:
             if memory and step % AVERAGING_INTERVAL == 0:
                 self._update_average(memory)
         self._update_average(memory)
-        self._examine()
+        self._evaluate()
 
     def _adopt_parts(self) -> None:
         for number, part in enumerate(self.parts):
@@ -105,12 +105,12 @@ class Learner:
         for average, latest in zip(self.average.parameters(), self.network.parameters()):
             average.lerp_(latest, 1 / (1 + memory))
 
-    def _examine(self) -> None:
-        """Keep the best F-measure. It moves in steps on a small dev set, so a better likelihood also earns patience."""
-        marks = self.exam.marks(self.average) if self.exam else (0.0, float(self.epochs))
-        _log.info("%s, epoch %d: dev F-measure %.4f, log likelihood %.4f", self.recipe.direction, self.epochs, *marks)
-        improved = marks > self.best_marks or marks[1] > self.best_likelihood
+    def _evaluate(self) -> None:
+        """Keep the weights with the best F-measure. For early stopping, a better likelihood is progress too."""
+        scores = self.dev_set.scores(self.average) if self.dev_set else (0.0, float(self.epochs))
+        _log.info("%s, epoch %d: dev F-measure %.4f, log likelihood %.4f", self.recipe.direction, self.epochs, *scores)
+        improved = scores > self.best_scores or scores[1] > self.best_likelihood
         self.stale_epochs = 0 if improved else self.stale_epochs + 1
-        self.best_likelihood = max(self.best_likelihood, marks[1])
-        if marks > self.best_marks:
-            self.best, self.best_marks = copy.deepcopy(self.average.state_dict()), marks
+        self.best_likelihood = max(self.best_likelihood, scores[1])
+        if scores > self.best_scores:
+            self.best, self.best_scores = copy.deepcopy(self.average.state_dict()), scores

@@ -10,6 +10,7 @@ from slufst._plumbing.arrays import Floats
 from slufst.errors import ModelError, UsageError, require
 from slufst.taggers.neural.batches import WINDOW_WORDS, EncodedText, number_words
 from slufst.taggers.neural.recipe import Recipe
+from slufst.taggers.protocol import WordStrings
 from slufst.taggers.sentences import Sentences
 
 if TYPE_CHECKING:
@@ -34,6 +35,10 @@ class NeuralTagger:
         `intent` gives intent costs with no columns.
         """
         return self._network.costs(EncodedText(sentences, self._word_ids))
+
+    def scores(self, strings: WordStrings) -> tuple[Floats, Floats]:
+        tag_costs, intent_costs = self.costs(strings.sentences())
+        return tag_costs, np.exp(-intent_costs)
 
     def tag_costs(self, sentences: Sentences) -> Floats:
         return self.costs(sentences)[0]

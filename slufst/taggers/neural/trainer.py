@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from slufst.errors import UsageError, require
-from slufst.taggers.neural.lessons import Lessons
 from slufst.taggers.neural.recipe import Recipe
 from slufst.taggers.neural.tagger import NeuralTagger
+from slufst.taggers.neural.training_set import TrainingSet
 from slufst.taggers.sentences import Example
 
 MIN_HELD_OUT = 50
@@ -37,7 +37,7 @@ def train_neural(
     if not dev and (count := min(len(train) // 10, MAX_HELD_OUT)) >= MIN_HELD_OUT:
         shuffled = [train[number] for number in np.random.default_rng(seed).permutation(len(train))]
         dev, train = shuffled[:count], shuffled[count:]
-    lessons = Lessons(train, concepts, recipe, seed)
+    training_set = TrainingSet(train, concepts, recipe, seed)
     class_count = train[0].matches.shape[1]
-    weights = learn(lessons, dev, Sizes(concepts, len(lessons.vocabulary), class_count, intent_count), seed)
-    return NeuralTagger(recipe, lessons.vocabulary, tuple(concepts), class_count, intent_count, weights)
+    weights = learn(training_set, dev, Sizes(concepts, len(training_set.vocabulary), class_count, intent_count), seed)
+    return NeuralTagger(recipe, training_set.vocabulary, tuple(concepts), class_count, intent_count, weights)

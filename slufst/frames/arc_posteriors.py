@@ -1,4 +1,4 @@
-"""Posteriors in a hidden Markov model that is given as a list of arcs."""
+"""Forward-backward in a hidden Markov model that is given as a list of arcs."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from slufst._plumbing.jit import kernel
 SILENT = -1
 
 
-class Posteriors(NamedTuple):
+class Occupancies(NamedTuple):
     """How often each arc is expected to be taken, and the probability that each state emits each step."""
 
     log_likelihood: float
@@ -18,7 +18,7 @@ class Posteriors(NamedTuple):
     occupancy: Floats
 
 
-def forward_backward(source: Ints, target: Ints, state: Ints, weight: Floats, emissions: Floats) -> Posteriors | None:
+def forward_backward(source: Ints, target: Ints, state: Ints, weight: Floats, emissions: Floats) -> Occupancies | None:
     """Sum over the paths from node 0 to the highest node that emit all steps, or None if there is no such path.
 
     An arc multiplies by its `weight` and by `emissions[step, state]`. Arcs whose state is SILENT take no step; they
@@ -32,7 +32,7 @@ def forward_backward(source: Ints, target: Ints, state: Ints, weight: Floats, em
         return None
     counts, occupancy = np.zeros(len(source)), np.zeros(emissions.shape)
     _backward(*graph, forward, scales, np.zeros((2, nodes)), counts, occupancy)
-    return Posteriors(float(np.log(scales).sum() + np.log(forward[-1, -1])), counts, occupancy)
+    return Occupancies(float(np.log(scales).sum() + np.log(forward[-1, -1])), counts, occupancy)
 
 
 @kernel

@@ -28,7 +28,7 @@ def segments(tags: Sequence[int]) -> list[tuple[int, int, int]]:
     return found
 
 
-class Lessons:
+class TrainingSet:
     """Batches of `examples`, with values swapped and words hidden as the recipe says."""
 
     def __init__(self, examples: Sequence[Example], concepts: Sequence[str], recipe: Recipe, seed: int) -> None:
