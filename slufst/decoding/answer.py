@@ -22,6 +22,9 @@ def answer(decoder: Decoder, search: Search, lattice: Lattice, request: Request,
         entries, confidence = builder.structured(nbest, values, by_risk)
     if search.words.respelled:  # the search does not know how likely a name is to be missing from its list
         confidence = min([confidence, *(each.confidence or 0.0 for each in entries[0].readings[0].concepts)])
+    if model.grouper:
+        entries, grouped_rightly = model.grouper.regroup(entries)
+        confidence *= grouped_rightly
     intent, intents = None, {}
     if model.intents and search.intents and entries[0].readings[0].words:
         intents = {model.intents.names[number]: share for share, number in sorted(search.intents, reverse=True)}

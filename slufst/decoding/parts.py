@@ -8,6 +8,7 @@ import numpy as np
 
 from slufst._plumbing.arrays import Floats
 from slufst.concepts.union import ConceptUnion
+from slufst.groups.grouper import Grouper
 from slufst.languages.normalise import NUMERAL_BREAK
 from slufst.lattice.lattice import OWN_LM
 from slufst.ngram.classes import ClassNgram
@@ -15,6 +16,7 @@ from slufst.search.calibration import Calibration
 from slufst.search.rescoring import BUCKETS
 from slufst.search.weights import Weights
 from slufst.storage.checks import check_finite
+from slufst.storage.upgrades import SINCE_2
 from slufst.taggers.intents import Intents
 from slufst.taggers.linear_chain import LinearChain
 from slufst.taggers.neural import NeuralTagger
@@ -48,6 +50,7 @@ class Parts:
     rescorer: Floats | None = None
     sets: SetClassifier | None = None
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    grouper: Grouper | None = field(default=None, metadata=SINCE_2)
 
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:

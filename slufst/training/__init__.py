@@ -12,6 +12,7 @@ from slufst.corpus.utterance import Utterance
 from slufst.decoding.inputs import as_lattice
 from slufst.errors import InputError, UsageError, require
 from slufst.grammar.compiled import Grammar, Grammars, compile_grammar
+from slufst.groups.group_training import learn_groups
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.reading import read_lattices
 from slufst.model import Model
@@ -58,7 +59,8 @@ def train(
     if not grammar.phrases and not grammar.intents and not any(line.concepts or line.intent for line in lines):
         raise UsageError("nothing to learn from: give a corpus with concepts or intents, a grammar or a lexicon")
     recognised = _by_id(lattices, [*lines, *held_out])
-    return _Training(lines, held_out, recognised, grammar, tagger, seed).run(recipe)
+    lines, held_out, grouper = learn_groups(lines, held_out, grammar.lexicons.values(), grammar.language, seed)
+    return replace(_Training(lines, held_out, recognised, grammar, tagger, seed).run(recipe), grouper=grouper)
 
 
 class _Training:
