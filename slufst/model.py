@@ -127,9 +127,8 @@ class Model(Parts):
 
         if self.neural is None:
             raise UsageError("this model has no attention: train one with --tagger attention")
-        return plot_attention(
-            self.neural, self.decoder.sentences(*self.decoder.spelled(Lattice.from_words(text.split())))
-        )
+        strings = self.decoder.word_strings(*self.decoder.spelled(Lattice.from_words(text.split())))
+        return plot_attention(self.neural, strings.sentences())
 
     def save(self, path: StrPath) -> None:
         """Write the model as one file, atomically."""

@@ -46,9 +46,8 @@ def set_evidence(
         heard = dict(zip(lattice.words[1:], masses[1:].tolist()))
     else:
         heard = {search.words.tokens[token]: 1.0 for token in search.graph["token"].tolist() if token}
-    return sets.evidence(
-        decoder.text(search.strings, search.words, request), search.shares, found, request.context, heard
-    )
+    text = decoder.word_strings(search.strings, search.words, request.context).text()
+    return sets.evidence(text, search.shares, found, request.context, heard)
 
 
 def _best_sets(

@@ -17,6 +17,7 @@ import numpy as np
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.hashing import text_key
 from slufst._plumbing.jit.pinning import pinned
+from slufst.concepts.union import Matcher
 from slufst.decoding.fusion import fused_class_lm
 from slufst.decoding.nbest_builder import NbestBuilder
 from slufst.decoding.parts import Mode, Parts
@@ -24,7 +25,7 @@ from slufst.decoding.passes import BEAM, NBEST_PASS_SHARE, Purpose, concept_pass
 from slufst.decoding.resolver import Resolver
 from slufst.decoding.respeller import Respeller
 from slufst.decoding.spell_out import spell_out
-from slufst.decoding.tagging import Taggers, TaggerScores, intents_of_best_path, tag, text_of
+from slufst.decoding.tagging import likely_intents, taggers_by_mode
 from slufst.decoding.word_cache import WordCache, Words
 from slufst.lattice.lattice import OWN_LM, Lattice
 from slufst.ngram.lm_files import LanguageModel
@@ -36,9 +37,9 @@ from slufst.search.posteriors import add_rival_paths, best_path
 from slufst.search.rescoring import rescore
 from slufst.search.strings import cheapest
 from slufst.search.weights import CONCEPTS, HMM, TAGGER
-from slufst.taggers.features import NO_CONTEXT, Text, context_table
+from slufst.taggers.features import NO_CONTEXT, context_table
 from slufst.taggers.hmm import concept_entries
-from slufst.taggers.sentences import Sentences
+from slufst.taggers.protocol import Tagger, WordStrings
 
 WORD_STRINGS = 32
 HYPOTHESES = 64
@@ -103,10 +104,10 @@ class Decoder:
         if self.parts.crf:
             strings, shares = _strings_to_tag(heard, graph)
             return self._tag(strings, words, shares, request, "integrated", scores)
-        intents = (
-            intents_of_best_path(graph, words.table, _contexts(request), self._taggers) if self.parts.intents else ()
-        )
-        return Search(graph, words, "integrated", intents)
+        if not self.parts.intents:
+            return Search(graph, words, "integrated")
+        best = self.word_strings(union(graph, best_path(graph)), words, request.context)
+        return Search(graph, words, "integrated", likely_intents(self._taggers["integrated"].scores(best)[1], _CERTAIN))
 
     def rescored(self, search: Search) -> Search:
         """`search` cut to its best hypotheses, each with the cost of its whole-sentence features added."""
@@ -126,14 +127,10 @@ class Decoder:
         words = self._word_cache.words(lattice.words)
         return spell_out(lattice, words.table, language_share), words
 
-    def text(self, strings: Records, words: Words, request: Request) -> Text:
-        """Word strings, side by side in a graph, as the linear taggers see them."""
-        return text_of(strings, words.table, _contexts(request), self._taggers)
-
-    def sentences(self, strings: Records, words: Words) -> Sentences:
-        """The same as the neural taggers see them."""
-        text = self.text(strings, words, Request())
-        return Sentences(words.spellings(), text.words, text.offsets, text.matches)
+    def word_strings(self, strings: Records, words: Words, context: Sequence[Concept] = ()) -> WordStrings:
+        """A single path or a `union`, as taggers take it."""
+        contexts = context_table([context]) if context else NO_CONTEXT
+        return WordStrings(strings, words.table, words.spellings, contexts, self._matcher)
 
     def with_language(self, graph: Records, words: Words, scores: str, request: Request) -> Records:
         """The passes of the word LM and the fused LM."""
@@ -162,16 +159,11 @@ class Decoder:
 
     def _tag(self, strings: Records, words: Words, shares: Floats, request: Request, kind: str, scores: str) -> Search:
         """Find the concepts of whole word strings, which lets the taggers see all of each."""
-        neural_scores = None
-        if self.parts.neural:
-            neural_scores = TaggerScores(
-                *self.parts.neural.costs(self.sentences(strings, words)), self.parts.neural_shares[mode_of(kind)]
-            )
-        class_lm, options = self._concept_pass(request, mode_of(kind), scores, "strings")
-        graph, intents = tag(
-            strings, words.table, _contexts(request), shares, self._taggers, neural_scores, class_lm, options
-        )
-        return Search(graph, words, kind, intents, strings, shares)
+        mode = mode_of(kind)
+        tag_costs, intents = self._taggers[mode].scores(self.word_strings(strings, words, request.context))
+        class_lm, options = self._concept_pass(request, mode, scores, "strings")
+        graph = compose(strings, words.table, tag_costs, class_lm, options, len(strings))
+        return Search(graph, words, kind, likely_intents(intents, shares), strings, shares)
 
     def _concept_pass(
         self, request: Request, mode: Mode, scores: str, purpose: Purpose
@@ -204,9 +196,12 @@ class Decoder:
         return Resolver(self.parts.concepts.names, self.parts.values, self.parts.language)
 
     @cached_property
-    def _taggers(self) -> Taggers:
-        intents = self.parts.intents.chain.arrays if self.parts.intents else None
-        return pinned(Taggers(self.parts.concepts.matcher, intents, self.parts.crf.arrays if self.parts.crf else None))
+    def _taggers(self) -> dict[Mode, Tagger]:
+        return taggers_by_mode(self.parts)
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return pinned(self.parts.concepts.matcher)
 
     @cached_property
     def _word_lm(self) -> ClassLm:
@@ -229,10 +224,6 @@ def mode_of(kind: str) -> Mode:
 
 def _curves(parts: Parts, search_kind: str, scores: str) -> Floats:
     return np.array(parts.calibration(search_kind, scores), np.float64)
-
-
-def _contexts(request: Request) -> Ints:
-    return context_table([request.context]) if request.context else NO_CONTEXT
 
 
 def _favouring(class_lm: ClassLm, bonus: float, concepts: tuple[int, ...]) -> ClassLm:
