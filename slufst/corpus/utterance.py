@@ -1,13 +1,14 @@
 """One line of a corpus."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from slufst.result import Concept
 
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
-    """One corpus line. `context` is what the system had just said; `audio` is the path of a recording."""
+    """One corpus line. `audio` is the path of a recording; `context`, `expect` and `now` are as in `decode`."""
 
     id: str
     words: tuple[str, ...]
@@ -15,6 +16,8 @@ class Utterance:
     intent: str | None = None
     context: tuple[Concept, ...] = ()
     audio: str | None = None
+    expect: tuple[str, ...] = ()
+    now: datetime | None = None
 
     @property
     def aligned(self) -> bool:

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from slufst.errors import GrammarError
+from slufst._plumbing.files import decode_text, read_bytes
+from slufst._plumbing.signatures import refuse_container, refuse_document
+from slufst.errors import GrammarError, InputError
 from slufst.grammar.syntax import (
     INTENT_PREFIX,
     NULL,
@@ -25,7 +27,11 @@ from slufst.grammar.syntax import (
 
 MAX_NESTING = 50
 
-_HEADER = re.compile(r"\s*#JSGF[ \t]+\w[\w.]*(?:[ \t]+([\w-]+))?(?:[ \t]+([a-z]+)[\w-]*)?[ \t]*;", re.I | re.A)
+_HEADER = re.compile(
+    r"\s*#JSGF[ \t]+\w[\w.]*(?:[ \t]+(?![a-z]{2}(?:[-_][a-z]{2})?[ \t]*;)([\w-]+))?(?:[ \t]+([a-z][\w-]*))?[ \t]*;",
+    re.IGNORECASE | re.ASCII,
+)
+_CODE_POINTS = re.compile(r"\\\\|(?:\\u[0-9a-fA-F]{4})+")  # an escaped backslash opens no code point
 _TOKEN = re.compile(
     r"""(?P<space>\s+|//[^\n]*|/\*.*?\*/)
       | <(?P<name>[^<>\s]+)>
@@ -54,19 +60,24 @@ class _Token(NamedTuple):
 
 
 def read_jsgf(path: Path) -> Module:
-    """Parse a file, which is in the encoding that its header names, else in UTF-8."""
+    """Parse a file in UTF-8, UTF-16, or else the encoding that its header names, by default Windows-1252."""
     try:
-        data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
-    except OSError as error:
-        raise GrammarError(error.strerror or str(error), path) from error
-    header = _HEADER.match(data[:200].decode("latin-1"))
-    encoding = (header and header[1]) or "UTF-8"
-    try:
-        text = data.decode(encoding)
-    except (LookupError, ValueError) as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise GrammarError(f"cannot be read as {encoding}; save it as UTF-8: #JSGF V1.0 UTF-8;", path, line) from error
+        data = read_bytes(path)
+        refuse_container(data)
+        text = decode_text(data, path, _declared_encoding(data))
+        refuse_document(text, "a JSGF grammar")
+    except InputError as error:
+        raise GrammarError(error.cause, path, error.line) from error
     return parse_jsgf(text, path)
+
+
+def _declared_encoding(data: bytes) -> str:
+    header = _HEADER.match(data[:200].decode("latin-1"))
+    try:
+        name = codecs.lookup(header[1]).name if header and header[1] else "utf"
+    except LookupError:
+        raise InputError("the header names an unknown encoding; save the file with #JSGF V1.0 UTF-8;", line=1) from None
+    return "cp1252" if name.startswith(("utf", "ascii")) else name
 
 
 def parse_jsgf(text: str, path: Path) -> Module:
@@ -75,8 +86,25 @@ def parse_jsgf(text: str, path: Path) -> Module:
     header = _HEADER.match(text)
     if not header and text.lstrip().upper().startswith("#JSGF"):
         raise GrammarError("the header should read like: #JSGF V1.0 UTF-8 en;", path, 1)
-    language = header[2].lower() if header and header[2] else None
+    language = _language_tag(header[2]) if header and header[2] else None
     return _JsgfParser(_tokens(text, header.end() if header else 0, path), path).module(language)
+
+
+def _language_tag(locale: str) -> str:
+    """Java's `en_gb` as the tag `en-GB`."""
+    language, *parts = re.split("[-_]", locale)
+    return "-".join([language.lower(), *(part.upper() if len(part) == 2 else part for part in parts)])
+
+
+def _unescape(kind: str, text: str) -> str:
+    """A token's text, with `\\uXXXX` (UTF-16, as in Java) and the escapes of quotes and tags replaced."""
+
+    def characters(found: re.Match[str]) -> str:
+        units = found[0].replace("\\u", "")
+        return found[0] if units == found[0] else bytes.fromhex(units).decode("utf-16-be", "replace")
+
+    text = _CODE_POINTS.sub(characters, text) if "\\" in text else text
+    return re.sub(r'\\([\\"{}])', r"\1", text) if kind in ("quoted", "tag") else text
 
 
 def _tokens(text: str, position: int, path: Path) -> Iterator[_Token]:
@@ -88,7 +116,7 @@ def _tokens(text: str, position: int, path: Path) -> Iterator[_Token]:
             raise GrammarError(next(causes, f"unexpected {text[position]!r}"), path, line)
         kind = str(match.lastgroup)
         if kind != "space":
-            content = re.sub(r'\\([\\"{}])', r"\1", match[kind]) if kind in ("quoted", "tag") else match[kind]
+            content = _unescape(kind, match[kind])
             yield _Token(content if kind == "mark" else kind, content, line)
             last_line = line
         line += match[0].count("\n")
@@ -130,8 +158,9 @@ class _JsgfParser:
         name = self._expect("name", "a rule, such as: public <name> = words;")
         if name.text in _SPECIAL_RULES:
             self._fail(f"<{name.text}> is part of JSGF and cannot be defined", name.line)
-        if name.text.startswith(INTENT_PREFIX) and (name.text == INTENT_PREFIX or not public):
-            self._fail(f"the pattern of an intent is public and has a name: public <{INTENT_PREFIX}NAME>", name.line)
+        for prefix, what in (INTENT_PREFIX, "the pattern of an intent"), ("group:", "a group"):
+            if name.text.startswith(prefix) and (name.text == prefix or not public):
+                self._fail(f"{what} is public and has a name: public <{prefix}NAME>", name.line)
         self._expect("=", f"'=' after <{name.text}>")
         expansion = self._alternatives(0)
         if self._next.kind == "=":

@@ -16,10 +16,11 @@ from slufst.fst.acceptor import Acceptor
 from slufst.fst.trie import build_trie
 from slufst.languages.normalise import phrase_words
 
-type Items = Iterable[str | Sequence[Any]] | Mapping[str, Any]
+type Items = Iterable[str | Sequence[Any] | Mapping[str, Any]] | Mapping[str, Any]
 
 MAX_PHRASE_WORDS = 100
 _COLUMNS = ("phrase", "value", "weight")
+_ENTRY_KEYS = (*_COLUMNS, "context")
 _HEADINGS = {
     "phrase": "phrase expression spoken synonym synonyme alias text texte term terme word mot entry name nom",
     "value": "value valeur canonical code id",
@@ -36,9 +37,12 @@ _GROUPED = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 
 
 class Entry(NamedTuple):
+    """One phrase as normalised words. `context` has (key, value) pairs that a template may require of it."""
+
     pieces: tuple[str, ...]
     value: str
     weight: float = 1.0
+    context: tuple[tuple[str, Any], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,19 +55,26 @@ class Lexicon:
 
 
 def make_entries(items: Items, language: str) -> tuple[Entry, ...]:
-    """Entries from phrases, (phrase, value) pairs, (phrase, value, weight) triples, or a mapping of phrase to value."""
+    """Entries from a mapping of phrase to value, or from phrases, (phrase, value[, weight]) tuples and dicts."""
     if isinstance(items, str | bytes):
         raise UsageError(f"entries must be a list of phrases, such as [{items!r}]")
     entries = []
     for item in items.items() if isinstance(items, Mapping) else items:
-        fields = (item,) if isinstance(item, str) else item
-        if not isinstance(fields, tuple | list) or not 1 <= len(fields) <= 3 or not isinstance(fields[0], str):
-            raise UsageError(f"entry {item!r} is not a phrase, (phrase, value) or (phrase, value, weight)")
         try:
-            entries.append(_entry(language, *fields))
+            entries.append(_entry(language, item) if isinstance(item, str) else _entry(language, *_fields(item)))
         except (TypeError, ValueError) as error:
             raise UsageError(f"entry {item!r}: {error}") from error
     return tuple(entries)
+
+
+def _fields(item: Any) -> Sequence[Any]:
+    if isinstance(item, tuple | list) and 1 <= len(item) <= 3 and isinstance(item[0], str):
+        return item
+    if isinstance(item, Mapping) and isinstance(item.get("phrase"), str) and item.keys() <= set(_ENTRY_KEYS):
+        return [item.get(key) for key in _ENTRY_KEYS]
+    raise ValueError(
+        f"expected a phrase, (phrase, value), (phrase, value, weight) or a dict of {', '.join(_ENTRY_KEYS)}"
+    )
 
 
 def read_lexicon(path: StrPath, language: str) -> Lexicon:
@@ -93,14 +104,17 @@ def read_lexicon(path: StrPath, language: str) -> Lexicon:
     return Lexicon(path.stem, tuple(entries))
 
 
-def _entry(language: str, phrase: str, value: Any = None, weight: Any = None) -> Entry:
+def _entry(language: str, phrase: str, value: Any = None, weight: Any = None, context: Any = None) -> Entry:
     words = phrase_words(phrase, language)
     if not 0 < len(words) <= MAX_PHRASE_WORDS:
         raise ValueError(f"a phrase has 1 to {MAX_PHRASE_WORDS} words, but {phrase[:60]!r} has {len(words)}")
     weight = 1.0 if weight is None else float(weight)
     if not 1e-100 < weight < 1e100:
         raise ValueError(f"the weight {weight} is not a positive number between 1e-100 and 1e100")
-    return Entry(words, " ".join(phrase.split()) if value is None or value == "" else str(value), weight)
+    if context is not None and not isinstance(context, Mapping):
+        raise ValueError("its context is a dict, such as {'domain': 'light'}")
+    value = " ".join(phrase.split()) if value is None or value == "" else str(value)
+    return Entry(words, value, weight, tuple(context.items()) if context else ())
 
 
 def _number(text: str) -> float:

@@ -13,7 +13,6 @@ from slufst._plumbing.files import StrPath
 from slufst.errors import UsageError
 from slufst.fst.openfst_bytes import FlatFst, from_pynini, to_pynini
 from slufst.fst.shortest_distance import shortest_path
-from slufst.lattice.arcs import Arcs
 from slufst.lattice.operations import excess_costs
 from slufst.lattice.projection import output_arcs
 from slufst.lattice.sorting import sorted_arcs
@@ -52,6 +51,8 @@ class Lattice:
         cost_scale: what a path's cost is multiplied by to give it in its file's own units, such as HTK's `lmscale`.
         origin: names a source whose scores need weights of their own, such as "CTC"; else it is empty.
         expect, now: the input's own values for those options of `Model.decode`.
+        confidences: the recogniser's own probability that each arc's word is right, NaN where unknown. It is set only
+            where the costs do not already hold that number.
     """
 
     words: tuple[str, ...]
@@ -68,6 +69,7 @@ class Lattice:
     origin: str = ""
     expect: tuple[str, ...] = ()
     now: datetime | None = None
+    confidences: Floats | None = None
 
     def __post_init__(self) -> None:
         self.__dict__.update({name: _read_only(getattr(self, name)) for name in _ARC_FIELDS})
@@ -130,10 +132,14 @@ class Lattice:
             raise UsageError(f"a beam is a cost of 0 or more, not {beam}")
         within = excess_costs(self, self.cost, summed=False) <= beam + 1e-9
         within[self.best_arcs()] = True  # rounding must not break the best path
-        kept = Arcs(*(getattr(self, name) for name in Arcs._fields)).take(np.flatnonzero(within))
-        used, label = np.unique(kept.label, return_inverse=True)
-        words, arcs = sorted_arcs([self.words[i] for i in used], kept._replace(label=label), 0, [self.num_states - 1])
-        return replace(self, words=words, **arcs._asdict())
+        kept = np.flatnonzero(within)
+        used, label = np.unique(self.label[kept], return_inverse=True)
+        numbers = np.repeat(kept, 2)  # passed as the times, to learn where sorting puts each arc
+        columns = self.source[kept], self.target[kept], label, self.acoustic[kept], self.language[kept], numbers
+        words, arcs = sorted_arcs([self.words[index] for index in used], columns, 0, [self.num_states - 1])
+        order = np.asarray(arcs.times)[:, 0].astype(np.int32)
+        times, confidences = (None if column is None else column[order] for column in (self.times, self.confidences))
+        return replace(self, words=words, confidences=confidences, **arcs._replace(times=times)._asdict())
 
     def __repr__(self) -> str:
         return f"<Lattice {self.id!r}: {self.num_states} states, {self.num_arcs} arcs>"

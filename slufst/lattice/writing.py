@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
-from slufst._plumbing.files import StrPath, atomic_write
+from slufst._plumbing.files import LATTICE_FILE, StrPath, atomic_write
 from slufst.errors import InputError, UsageError
 from slufst.fst.openfst_bytes import serialise_far, serialise_fst
 from slufst.lattice.formats.slf_writing import format_slf
@@ -64,5 +64,5 @@ def _make_folder(folder: Path) -> None:
 
 
 def _write(path: Path, data: bytes) -> None:
-    with atomic_write(path) as file:
+    with atomic_write(path, LATTICE_FILE) as file:
         file.write(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from slufst._plumbing.files import StrPath, atomic_write
+from slufst._plumbing.files import ARPA_FILE, StrPath, atomic_write
 from slufst._plumbing.source import MEGABYTE, NOT_UTF8, Source, open_source
 from slufst.errors import InputError, UsageError
 from slufst.fst.acceptor import Acceptor
@@ -160,21 +160,21 @@ def write_arpa(model: Acceptor, path: StrPath) -> None:
     text = ["\\data\\\n", *(f"ngram {length}={len(lines.get(length, []))}\n" for length in orders)]
     for length in orders:
         text += [f"\n\\{length}-grams:\n", *lines.get(length, [])]
-    with atomic_write(path) as file:
+    with atomic_write(path, ARPA_FILE) as file:
         file.write("".join([*text, "\n\\end\\\n"]).encode())
 
 
 def _entries(model: Acceptor) -> Iterator[tuple[Ngram, float, float]]:
     """Each n-gram with its cost and back-off cost. A state's history is the shortest word string that reaches it."""
     states, arcs = model.automaton.states.tolist(), model.automaton.arcs.tolist()
-    if any(fallback < 0 for _, _, fallback, _, _ in states[1:]):
+    if any(backoff_state < 0 for _, _, backoff_state, _, _ in states[1:]):
         raise UsageError("only a back-off n-gram model can be written as ARPA")
     histories: dict[int, Ngram] = {model.start: (BEGIN,)} | {0: ()}
     yield (BEGIN,), math.inf, states[model.start][3] if model.start else 0.0
     queue = sorted(histories)
     for state in queue:
-        first, stop, fallback, backoff_cost, final = states[state]
-        if fallback < 0 or not math.isclose(final, backoff_cost + states[fallback][4], abs_tol=1e-5):
+        first, stop, backoff_state, backoff_cost, final = states[state]
+        if backoff_state < 0 or not math.isclose(final, backoff_cost + states[backoff_state][4], abs_tol=1e-5):
             yield (*histories[state], END), final, 0.0
         for label, target, cost in arcs[first:stop]:
             ngram = (*histories[state], model.words[label])

@@ -152,3 +152,12 @@ def test_faults_are_named(read, content, message):
     with pytest.raises(InputError) as raised:
         read(content)
     assert "dev.txt" in str(raised.value) and message in str(raised.value)
+
+
+def test_groups_nest_and_survive_our_own_output(read):
+    extra = Concept("extra", "", 1, 3, children=(Concept("amount", "more", 1, 2), Concept("milk", "oat", 2, 3)))
+    item = Concept("item", "", 0, 3, children=(Concept("count", "1", source="grammar"), extra))
+    line = {"text": "tea more oat", "concepts": [item.to_json()], "matched": True, "unexplained": [[0, 1]]}
+    assert read(json.dumps(line))[0].concepts == (item,)
+    with pytest.raises(InputError, match="nested more than"):
+        read('{"concepts": [' + '{"concept": "g", "children": [' * 30 + "]}" * 31)

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from slufst.errors import GrammarError, UsageError
 from slufst.grammar.compiled import compile_grammar
+from slufst.grammar.jsgf import parse_jsgf, read_jsgf
+from slufst.grammar.syntax import Tag, Token
 from slufst.languages.normalise import phrase_words
 
 pytest.importorskip("pynini")
@@ -197,3 +199,46 @@ def test_loops_that_no_deterministic_acceptor_can_weigh_still_compile(build):
 def test_a_long_chain_of_rules_needs_no_deep_stack(build):
     grammar = build("public <a> = <r0>; <r1050> = x;" + "".join(f"<r{n}> = <r{n + 1}>;" for n in range(1050)))
     assert chance(grammar, "a", "x") == 1
+
+
+@pytest.mark.parametrize(
+    ("header", "tag"), [("UTF-8 en-GB", "en-GB"), ("UTF-8 FR_ca", "fr-CA"), ("en-gb", "en-GB"), ("UTF-8", None)]
+)
+def test_the_whole_locale_is_kept(tmp_path, header, tag):
+    assert parse_jsgf(f"#JSGF V1.0 {header};\npublic <a> = x;", tmp_path).language == tag
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved", "word"),
+    [
+        ("UTF-16", "utf-16", "crème"),
+        ("UTF-8", "cp1252", "œuf"),
+        ("", "cp1252", "thé"),
+        ("ISO8859-1", "utf-8", "thé"),
+        ("ISO8859-5", "iso8859-5", "чай"),
+        ("Shift_JIS", "shift_jis", "緑茶"),
+    ],
+)
+def test_a_grammar_is_read_however_it_was_saved(tmp_path, declared, saved, word):
+    (tmp_path / "a.gram").write_bytes(f"#JSGF V1.0 {declared};\r\npublic <a> = {word};\r\n".encode(saved))
+    assert read_jsgf(tmp_path / "a.gram").rules["a"].expansion == Token(word)
+
+
+def test_unicode_escapes(tmp_path):
+    rules = parse_jsgf(r'<a> = cr\u00E8me; <b> = "\ud83c\udf75 \\u0041"; <c> = x {\u00e9};', tmp_path).rules
+    assert [rules[name].expansion for name in "ab"] == [Token("crème"), Token(r"🍵 \u0041")]
+    assert rules["c"].expansion.items[1] == Tag("é")
+
+
+def test_a_group_is_public_and_may_set_concepts(tmp_path):
+    rule = parse_jsgf("public <group:item> = <NULL> {count=1};", tmp_path).rules["group:item"]
+    assert rule.expansion.items[1] == Tag("count=1")
+    with pytest.raises(GrammarError, match="a group is public"):
+        parse_jsgf("<group:item> = tea;", tmp_path)
+
+
+@pytest.mark.parametrize("text", ['<?xml version="1.0"?>\n<grammar root="a">\n<rule id="a"/>', "#ABNF 1.0;\n$a = x;"])
+def test_srgs_is_refused_by_name(tmp_path, text):
+    (tmp_path / "a.gram").write_text(text)
+    with pytest.raises(GrammarError, match=r"a\.gram: this is an SRGS grammar"):
+        read_jsgf(tmp_path / "a.gram")

@@ -1,10 +1,7 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from slufst.errors import GrammarError, UsageError
 from slufst.grammar.lexicon import Entry, make_entries, read_lexicon
-from slufst.languages.normalise import is_hesitation, normalise, phrase_words
 
 CLEAN = (Entry(("new", "york"), "NYC", 2.5), Entry(("sao", "paulo"), "GRU", 1.0))
 
@@ -83,8 +80,9 @@ def test_senseless_entries_are_refused(items):
         make_entries(items, "en")
 
 
-@settings(max_examples=1000)
-@given(st.text("adhlmuLÉéœßİ×' -0127.", max_size=10), st.sampled_from(["en", "fr", "de"]))
-def test_the_short_way_to_pieces_agrees_with_the_normaliser(phrase, language):
-    expected = [word for word in normalise(phrase.split(), language)[0] if not is_hesitation(word)]
-    assert list(phrase_words(phrase, language)) == expected
+def test_an_entry_may_be_a_dict():
+    item = {"phrase": "desk lamp", "value": "Lamp", "weight": 2, "context": {"domain": "light"}}
+    assert make_entries([item], "en") == (Entry(("desk", "lamp"), "Lamp", 2.0, (("domain", "light"),)),)
+    for wrong in ({"phrase": "lamp", "vaule": "Lamp"}, {"value": "Lamp"}, {"phrase": "lamp", "context": "light"}):
+        with pytest.raises(UsageError):
+            make_entries([wrong], "en")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from slufst.errors import InputError
 from slufst.result import Concept
 
 OBJECT = (dict, Mapping)  # naming dict first spares the slow test for an abstract class
+
+MAX_GROUP_DEPTH = 20
 
 _OPENING = re.compile(r'\{\s*("|\}|\'|\w+\s*:|$)|\[\s*(\{|\]\s*$|$)')
 _OBJECT_LINE = re.compile(r'\n[ \t]*+\{?"\w+" ?: ?["{\[\d]')
@@ -68,9 +71,7 @@ def parse_record(record: Any, folder: Path | None = None) -> Utterance | None:
     elif "concepts" not in record and (field := next(filter(record.get, _OTHER_TOOLS_FIELDS), None)):
         raise InputError(f'"{field}" is not read: a corpus line lists its labels under "concepts"')
     else:
-        concepts = tuple(_parse_concept(item, words) for item in as_list(record.get("concepts"), "concepts"))
-    if all(concept.start is not None for concept in concepts):
-        concepts = tuple(sorted(concepts, key=lambda concept: concept.start or 0))
+        concepts = _parse_concepts(as_list(record.get("concepts"), "concepts"), words)
     audio = as_text(record.get("audio"), "audio")
     return Utterance(
         as_text(record.get("id"), "id"),
@@ -79,6 +80,8 @@ def parse_record(record: Any, folder: Path | None = None) -> Utterance | None:
         composed(as_text(record.get("intent"), "intent")) or None,
         parse_context(record.get("context")),
         str(folder / audio) if audio and folder else audio or None,
+        parse_expect(record.get("expect")),
+        parse_now(record.get("now")),
     )
 
 
@@ -100,6 +103,23 @@ def parse_context(items: Any) -> tuple[Concept, ...]:
     elif isinstance(items, Mapping):
         items = list(items.items())
     return tuple(map(_parse_context_item, as_list(items, "context")))
+
+
+def parse_expect(names: Any) -> tuple[str, ...]:
+    """The concepts that the system had just asked for, from a list or from names parted by commas."""
+    if names is None:
+        return ()
+    items = names.split(",") if isinstance(names, str) else as_list(names, "expect")
+    return tuple(name for item in items if (name := composed(as_text(item, "expect"))))
+
+
+def parse_now(time: Any) -> datetime | None:
+    if time is None or isinstance(time, datetime):
+        return time
+    try:
+        return datetime.fromisoformat(text) if (text := as_text(time, "now")) else None
+    except ValueError:
+        raise InputError(f'"now" is a time such as 2027-04-02 or 2027-04-02T09:30, not {describe(time)}') from None
 
 
 def as_text(value: Any, field: str) -> str:
@@ -186,16 +206,29 @@ def _name_and_mode(item: Any) -> tuple[str, str]:
     return composed(name), mode
 
 
-def _parse_concept(item: Any, words: tuple[str, ...]) -> Concept:
+def _parse_concepts(items: list[Any], words: tuple[str, ...], depth: int = 0) -> tuple[Concept, ...]:
+    """The concepts of a line or a group, in spoken order if they all have spans."""
+    if depth > MAX_GROUP_DEPTH:
+        raise InputError(f"groups are nested more than {MAX_GROUP_DEPTH} deep")
+    concepts = [_parse_concept(item, words, depth) for item in items]
+    if all(concept.start is not None for concept in concepts):
+        concepts.sort(key=lambda concept: concept.start or 0)
+    return tuple(concepts)
+
+
+def _parse_concept(item: Any, words: tuple[str, ...], depth: int) -> Concept:
     name, mode = _name_and_mode(item)
     start, end, value = _index(item.get("start")), _index(item.get("end")), item.get("value")
+    children = _parse_concepts(as_list(item["children"], "children"), words, depth + 1) if "children" in item else ()
     if start is not None or end is not None:
         if not (type(start) is int and type(end) is int and 0 <= start < end <= len(words)):
             span = f"{describe(start)} to {describe(end)}"
             raise InputError(f"concept {name!r} spans {span}, but spans index the {len(words)} words, end excluded")
-        value = " ".join(words[start:end]) if value is None else value
+        value = " ".join(words[start:end]) if value is None and not children else value
     confidence, start_time, end_time = (_measure(item.get(key)) for key in ("confidence", "start_time", "end_time"))
-    return Concept(name, as_text(value, "value"), start, end, mode, confidence, None, start_time, end_time)
+    source = as_text(item.get("source"), "source") or None
+    value = as_text(value, "value")
+    return Concept(name, value, start, end, mode, confidence, None, start_time, end_time, children, source)
 
 
 def _index(value: Any) -> Any:
