@@ -1,0 +1,93 @@
+"""How a language spells aloud, and the built-in rules for letters, digits, codes and telephone numbers.
+
+The rules read one character at a time. Written runs, numbers above nine, "double four", "b as in boy" and everyday
+words that sound like a character reach them as respellings, from `near.spelled_codes`.
+"""
+
+import functools
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from slufst.languages.algebra import Pattern, maybe, one_of, repeated, say, table
+from slufst.languages.normalise import NUMERAL_BREAK
+from slufst.languages.spelling import Spelling
+
+CODE_BUILTINS = ("letter", "digit", "code", "phone")
+PHONE_DIGITS = range(7, 16)  # from a local number to the longest that ITU-T E.164 allows
+
+NATO = (
+    "alpha|alfa, bravo, charlie, delta, echo, foxtrot|fox trot, golf, hotel, india, juliet|juliett|juliette, kilo, "
+    "lima, mike, november, oscar, papa, quebec, romeo, sierra, tango, uniform, victor, whiskey|whisky, x ray|xray, "
+    "yankee, zulu"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Codes:
+    """Words are normalised, and bars separate alternatives. Each mapping is from characters to their words.
+
+    Attributes:
+        alphabets: spelling alphabets, each with its words from A to Z between commas.
+        names: names of characters, beside the letter itself and the digit's cardinal.
+        sound_alikes: everyday words that sound the same as a character.
+        mishearings: words that only sound similar, which are tried where a code is expected.
+        rhymes: groups of characters whose names a recogniser confuses.
+        repeats: the words that repeat the next character, by count.
+        example_marks: what stands between a letter and a word that starts with it.
+        one_letter_words: letters that are also words, so that "a hotel" is no code.
+        separators: spoken marks, which the value leaves out.
+    """
+
+    spelling: Spelling
+    alphabets: tuple[str, ...]
+    names: Mapping[str, str]
+    sound_alikes: Mapping[str, str]
+    mishearings: Mapping[str, str]
+    rhymes: tuple[str, ...]
+    repeats: Mapping[int, str]
+    example_marks: str
+    one_letter_words: str
+    separators: str
+    plus: str = "plus"
+
+    @functools.cached_property
+    def alphabet_words(self) -> dict[str, str]:
+        """The letter of each phrase of the alphabets."""
+        rows = (row for alphabet in self.alphabets for row in zip(ascii_lowercase, alphabet.split(", "), strict=True))
+        return {phrase: letter for letter, phrases in rows for phrase in phrases.split("|")}
+
+    @functools.cached_property
+    def characters(self) -> dict[str, str]:
+        """The character of each phrase that the rules read."""
+        own = {letter: letter for letter in ascii_lowercase} | {self.spelling.units[n]: str(n) for n in range(10)}
+        named = {phrase: character for character, phrases in self.names.items() for phrase in phrases.split("|")}
+        return own | named | self.alphabet_words
+
+    def letter(self) -> Pattern:
+        return _upper({phrase: letter for phrase, letter in self.characters.items() if letter.isalpha()})
+
+    def digit(self) -> Pattern:
+        digits = {phrase: digit for phrase, digit in self.characters.items() if digit.isdigit()}
+        return maybe(NUMERAL_BREAK) + table(digits)
+
+    def code(self) -> Pattern:
+        """Two or more letters and digits."""
+        following = maybe(self.separators) + (self.letter() | self.digit())
+        words = {word: word for word in self.one_letter_words.split("|")}
+        others = _upper({phrase: each for phrase, each in self.characters.items() if phrase not in words})
+        short = _upper({phrase: each for phrase, each in self.characters.items() if phrase not in self.alphabet_words})
+        return one_of(others + repeated(following), _upper(words) + (short | following + repeated(following)))
+
+    def phone(self) -> Pattern:
+        following = maybe(self.separators) + self.digit()
+        rest = maybe(following)
+        for _ in PHONE_DIGITS[2:]:
+            rest = maybe(following + rest)
+        least = functools.reduce(operator.add, [following] * (PHONE_DIGITS.start - 1), self.digit())
+        return maybe(say(self.plus, "+")) + least + rest
+
+
+def _upper(characters: Mapping[str, str]) -> Pattern:
+    return table({phrase: character.upper() for phrase, character in characters.items()})

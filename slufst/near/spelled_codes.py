@@ -1,0 +1,151 @@
+"""Respellings that give the rules for letters and digits one character a word.
+
+Costs are negative natural logs, chosen on the EVI development calls. Some are set against what the search charges
+for a word that nothing explains: about 3 for a function word and 10 for any other.
+"""
+
+import functools
+import math
+import re
+from collections.abc import Container, Iterator, Sequence
+
+from slufst.languages.word_classes import word_classes
+from slufst.lattice.lattice import Lattice
+from slufst.near.characters import MAX_TOKENS_KEPT, MISHEARD_COST, CharacterReader, Successors, written
+from slufst.near.respelling import Phrase, Respelling
+
+RUN_COST = 0.3  # "XK47", "TW"
+LOWER_CASE_RUN_COST = 1.5  # "tw"
+WORD_RUN_COST = 5.0  # "at" as A and T
+PUNCTUATED_RUN_COST = 4.0  # "23/11/1961" is more often a date
+CUT_NUMBER_COST = 3.0  # "twenty two" is seldom 20 and then 2
+# A sound-alike beside an ordinary word is more often a word itself, as in "AB12 for the order".
+EDGE_COSTS = {True: 2.5, False: 9.0}  # by whether it is a function word
+LEADING_EDGE_SHARE = 0.6
+
+# Repairs, which are tried only where a code of a stated format is expected.
+REPAIR_COST = MISHEARD_COST + 1.0
+STUTTER_COST = 3.0  # the recogniser wrote a character twice
+STRAY_COST = 6.5  # it added some other character
+INITIAL_COST = 7.0  # among words of the spelling alphabet, any word may stand for its first letter
+REPAIR_DOUBT = 0.1  # a repair leaves a confidence of exp(-REPAIR_DOUBT * cost)
+
+LONGEST_RUN, LONGEST_LOWER_CASE_RUN = 40, 4
+_UNPRONOUNCEABLE = re.compile(r"^[^aeiouy]+$|(?!ck)([^aeiouylmnrsw])(?!\1)[^aeiouyhlrstw]")
+_TENS = re.compile(r"(?<=[4-9])0")  # "nine T" is written 90
+_DATE_OR_TIME = re.compile(r"\d[/:]\d")
+
+type _Reading = tuple[str, float, bool]  # the characters, their cost, and whether they are a repair
+
+
+class SpelledCodes:
+    """`ordinary` holds the words that the model knows for other reasons."""
+
+    def __init__(self, reader: CharacterReader, language: str, ordinary: Container[str]) -> None:
+        self._reader, self._ordinary = reader, ordinary
+        self._function_words = word_classes(language).function_words
+        self._names = {str(digit): reader.codes.spelling.units[digit] for digit in range(10)} | {"+": reader.codes.plus}
+        self._readings = functools.lru_cache(MAX_TOKENS_KEPT)(self._token_readings)
+
+    def respellings(self, lattice: Lattice, repair: bool) -> list[Respelling]:
+        tokens, successors = lattice.words, Successors(lattice)
+        labels, shouted = successors.labels, all(token == token.upper() for token in tokens) and len(tokens) > 3
+        readings = [self._readings(token.lower() if shouted else token, repair) for token in tokens]
+        found = [self._respelling((arc,), *reading) for arc, label in enumerate(labels) for reading in readings[label]]
+        spans = self._reader.spans(lattice)
+        inside = {arc for span in spans if span.characters.kind == "number" for arc in span.arcs[:-1]}
+        found += [
+            self._respelling(arcs, text, cost, kind == "misheard")
+            for arcs, (text, cost, kind) in spans
+            if repair or kind != "misheard"
+        ]
+        if inside:
+            found = [each._replace(cost=each.cost + CUT_NUMBER_COST * (each.arcs[-1] in inside)) for each in found]
+        spelled = {arc for each in found if not each.near for arc in each.arcs}
+        found += self._sound_alikes(tokens, successors, spelled)
+        if repair:
+            found += self._stutters(tokens, successors)
+            found += self._initials(tokens, labels)
+        return found
+
+    def _token_readings(self, token: str, repair: bool) -> list[_Reading]:
+        """Those that do not depend on the neighbours."""
+        known, text = self._reader.of_token(token), written(token)
+        readings = [(each.text, each.cost, False) for each in known if each.kind == "number"]
+        run_cost = None if any(each.kind == "name" for each in known) and not token.isupper() else self._run_cost(token)
+        if run_cost is not None:
+            readings.append(("+" * token.startswith("+") + text, run_cost, False))
+        if repair:
+            readings += [(each.text, REPAIR_COST, True) for each in known if each.kind == "misheard"]
+            readings += [("", STRAY_COST, True)] * (0 < len(text) <= 2)
+            if run_cost is not None and len(text) <= LONGEST_LOWER_CASE_RUN:
+                readings += [(variant, run_cost + cost, True) for variant, cost in self._repaired_runs(text)]
+            elif len(text) == 3 and text.isascii() and not known:
+                readings.append((text, STRAY_COST, True))
+        return readings
+
+    def _run_cost(self, token: str) -> float | None:
+        """What it costs to read `token` as the characters that it is written with; None if it is no such run."""
+        text = written(token)
+        if not (2 <= len(text) + token.startswith("+") <= LONGEST_RUN and text.isascii()) or "'" in token:
+            return None
+        if not text.isalpha():
+            return PUNCTUATED_RUN_COST if _DATE_OR_TIME.search(token) else RUN_COST * (not text.isdigit())
+        if token.isupper():
+            return RUN_COST
+        if len(text) > LONGEST_LOWER_CASE_RUN or (len(text) > 2 and not _UNPRONOUNCEABLE.search(text)):
+            return None
+        return WORD_RUN_COST if text in self._function_words or text in self._ordinary else LOWER_CASE_RUN_COST
+
+    def _repaired_runs(self, text: str) -> Iterator[tuple[str, float]]:
+        """Runs in which one character was added, or a letter and a digit were confused."""
+        for place, character in enumerate(text):
+            before, after = text[:place], text[place + 1 :]
+            yield before + after, STUTTER_COST if after[:1] == character else STRAY_COST
+            others = [each.text for each in self._reader.of_token(character) if each.kind != "name"]
+            for other in others + ["t"] * bool(_TENS.match(text, place)):
+                if other.isdigit() != character.isdigit():
+                    yield before + other + after, REPAIR_COST
+
+    def _sound_alikes(self, tokens: Sequence[str], successors: Successors, spelled: set[int]) -> Iterator[Respelling]:
+        labels = successors.labels
+        known = [[each for each in self._reader.of_token(token) if each.kind != "misheard"] for token in tokens]
+        alike = [arc for arc, label in enumerate(labels) if any(each.kind == "sound-alike" for each in known[label])]
+        if not alike:
+            return
+        spells = [
+            arc in spelled or bool(known[label]) or tokens[label].isdigit() for arc, label in enumerate(labels)
+        ]  # fmt: skip
+        after_word = {
+            each for arc, label in enumerate(labels) if label and not spells[arc] for each in successors.after(arc)
+        }
+        for arc in alike:
+            following = successors.after(arc)
+            before_word = bool(following) and not any(spells[each] for each in following)
+            edge = EDGE_COSTS[self._function_words.issuperset(self._reader.words_of(tokens[labels[arc]]))]
+            extra = edge * max(before_word, LEADING_EDGE_SHARE * (arc in after_word))
+            if any(each.kind == "name" for each in known[labels[arc]]):  # "o" is more often O than 0
+                extra = EDGE_COSTS[True]
+            for text, cost, kind in known[labels[arc]]:
+                if kind == "sound-alike":
+                    yield self._respelling((arc,), text, cost + extra, False)
+
+    def _stutters(self, tokens: Sequence[str], successors: Successors) -> Iterator[Respelling]:
+        texts, labels = [*map(written, tokens)], successors.labels
+        for arc, label in enumerate(labels):
+            if len(texts[label]) == 1 and any(
+                texts[labels[each]][:1] == texts[label] for each in successors.after(arc)
+            ):
+                yield self._respelling((arc,), "", STUTTER_COST, True)
+
+    def _initials(self, tokens: Sequence[str], labels: Sequence[int]) -> Iterator[Respelling]:
+        texts = [*map(written, tokens)]
+        if not self._reader.codes.alphabet_words.keys().isdisjoint(texts):
+            for arc, label in enumerate(labels):
+                text = texts[label]
+                if len(text) > 2 and text.isalpha() and text.isascii() and not self._reader.of_token(tokens[label]):
+                    yield self._respelling((arc,), text[0], INITIAL_COST, True)
+
+    def _respelling(self, arcs: tuple[int, ...], text: str, cost: float, is_repair: bool) -> Respelling:
+        words: Phrase = tuple([self._names.get(character, character) for character in text])
+        return Respelling(arcs, words, cost, math.exp(-REPAIR_DOUBT * cost * is_repair), is_repair)
