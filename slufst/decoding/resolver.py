@@ -21,11 +21,11 @@ _VALUE = struct.Struct("qdq")
 _LEAST_PROBABILITY = 1e-30
 
 
-type Meaning = tuple[str, str, str, Any]
-"""A concept's name, value, mode and typed value."""
+type Meaning = tuple[str, str, str, Any, str]
+"""A concept's name, value, mode, typed value and source."""
 
 type _Resolved = tuple[bytes, list[Meaning]]  # the values of one phrase, as VALUE records and as meanings
-_NO_PHRASE: _Resolved = _VALUE.pack(0, 0.0, 0), [("", "", "+", None)]
+_NO_PHRASE: _Resolved = _VALUE.pack(0, 0.0, 0), [("", "", "+", None, "")]
 
 
 class _Relative:
@@ -51,7 +51,11 @@ class Resolver:
         self._names, self._values, self._language = names, values, language
         self._known: dict[int, _Resolved | _Relative] = {}
 
-    def values_in(self, graph: Records, words: Words, now: datetime | None) -> tuple[bytes, list[Meaning]]:
+    def values_in(self, graph: Records, words: Words, now: datetime | None) -> tuple[bytes, list[Any]]:
+        records, meanings = self.meanings_in(graph, words, now)
+        return records, [meaning[:4] for meaning in meanings]
+
+    def meanings_in(self, graph: Records, words: Words, now: datetime | None) -> tuple[bytes, list[Meaning]]:
         """Number the phrases of `graph` in place. Returns their values as `with_values` takes them, and as meanings."""
         phrases, parts = number_phrases(graph, words.table)
         records, meanings, texts = [_NO_PHRASE[0]], [*_NO_PHRASE[1]], None
@@ -66,7 +70,9 @@ class Resolver:
             meanings += found[1]
         return b"".join(records), meanings
 
-    def relate(self, concepts: list[Concept], tokens: Sequence[str]) -> list[Concept]:
+    def relate(
+        self, concepts: list[Concept], tokens: Sequence[str], now: datetime | None = None, matched: bool = False
+    ) -> list[Concept]:
         """The concepts of one reading, adjusted to each other. Both rules need a grammar."""
         if not self._values.grammars:
             return concepts
@@ -76,15 +82,15 @@ class Resolver:
     def _learn(self, key: int, name: str, pieces: list[str], tokens: list[str]) -> _Resolved | _Relative:
         if len(self._known) >= MAX_PHRASES_KEPT:
             self._known.clear()
-        values = self._values.look_up(name, pieces, tokens)
+        values = self._values.look_up(name, pieces, tokens, self._language)
         found = self._known[key] = _Relative(name, values) if callable(values) else _resolved(name, values)
         return found
 
 
 def _resolved(name: str, values: Sequence[Value]) -> _Resolved:
     records, meanings = b"", []
-    for rank, (text, parsed, mode, probability) in enumerate(values):
+    for rank, (text, parsed, mode, probability, source) in enumerate(values):
         meaning = hash(ascii((name, text, mode)))  # a plain hash would confuse texts whose bytes in memory agree
         records += _VALUE.pack(meaning, -math.log(probability or _LEAST_PROBABILITY), rank)
-        meanings.append((name, text, mode, parsed))
+        meanings.append((name, text, mode, parsed, source))
     return records, meanings

@@ -5,12 +5,14 @@ fields, since words come in another order than ISO 8601 and some need today's da
 A form that is more often something else (a bare "six" as a time) carries a cost.
 """
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from slufst.languages.algebra import Pattern, costly, field, maybe, one_of, repeated, say, table, write
 from slufst.languages.normalise import CLOCK_COLON, DATE_SLASH, NUMERAL_BREAK
+from slufst.languages.registry import language_region
 from slufst.languages.spelling import Spelling
 
 UNLIKELY, DOUBTFUL, RARE = 0.4, 1.5, 3.0
@@ -34,10 +36,17 @@ class Rules(ABC):
     nights: str
     short_months: ClassVar[Mapping[str, str]]
     ordinal_days: range  # the days of the month that may be said as ordinals
-    month_first: bool  # whether 01/02 may be the second of January
+    month_first_regions: tuple[str, ...] = ()  # where 01/02 is the second of January; "" is a tag with no region
+    region = ""
 
     def __init__(self) -> None:
         self._tables: dict[tuple[tuple[int, ...], int], Pattern] = {}
+
+    def localised(self, language: str) -> Self:
+        """These rules for the region of the tag `language`."""
+        rules = copy.copy(self)
+        rules.region = language_region(language)
+        return rules
 
     @abstractmethod
     def phrases(self, number: int) -> list[str]:
@@ -99,7 +108,11 @@ class Rules(ABC):
     def day(self) -> Pattern:
         """A day of the month with nothing to mark it as one, for the open end of a range: "3" in "3 to 6 May"."""
         day = field("day", self.padded(range(1, 32)) | self.ordinals(self.ordinal_days))
-        return day + maybe(costly(maybe(NUMERAL_BREAK) + self.recent_year(), DOUBTFUL)) if self.month_first else day
+        return (
+            day + maybe(costly(maybe(NUMERAL_BREAK) + self.recent_year(), DOUBTFUL))
+            if self.month_first_regions
+            else day
+        )
 
     def duration(self) -> Pattern:
         nights = field("days", self.count(1000) + costly(say(self.nights), RARE))  # more often a count
@@ -213,7 +226,7 @@ class Rules(ABC):
         day, month = field("day", self.numbers(range(1, 32))), field("month", self.numbers(range(1, 13)))
         year = self.recent_year()
         pair = day + DATE_SLASH + month
-        if self.month_first:
+        if self.region in self.month_first_regions:
             pair = month + DATE_SLASH + day | costly(pair, UNLIKELY)
         return one_of(
             pair + maybe(DATE_SLASH + (year | field("year", self.numbers(range(100))))),

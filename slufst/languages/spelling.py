@@ -44,6 +44,10 @@ class Spelling(ABC):
         """A folded token, with the changes that the language makes before it is split."""
         return text
 
+    def regrouped(self, text: str) -> str:
+        """A folded token, with a number that is marked in a foreign way ("1.234,50") marked as the language does."""
+        return text
+
     def cardinal(self, number: int) -> list[str]:
         words: list[str] = []
         for power in range((len(str(number)) - 1) // 3, -1, -1):

@@ -1,15 +1,20 @@
 """The built-in rules, by name and language."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 from slufst.errors import UsageError
-from slufst.languages.algebra import RuleStates
+from slufst.languages.algebra import Pattern, RuleStates
 from slufst.languages.registry import language_part, languages_with
+from slufst.languages.shared_rules import Rules
 from slufst.values.symbols import CLOSE, Symbols, fragment, opening
 from slufst.values.transducer import Transducer
 
-BUILTIN_NAMES = ("cardinal", "quantity", "ordinal", "decimal", "digits", "money", "date", "day", "time", "duration")
+_CODES = ("letter", "digit", "code", "phone")  # these come from a language's part `codes`, and the rest from `rules`
+BUILTIN_NAMES = (
+    "cardinal", "quantity", "ordinal", "decimal", "digits", "money", "date", "day", "time", "duration", *_CODES,
+)  # fmt: skip
 LANGUAGES = languages_with("numerals")
 _NARROWER = {"quantity": "cardinal", "day": "date"}  # rules that write the values of another
 
@@ -19,15 +24,19 @@ def builtin(name: str, language: str, words: Symbols, outputs: Symbols) -> Any:
     return builtin_transducer(name, language).to_fst(words, outputs).optimize()
 
 
+def has_builtin(name: str, language: str) -> bool:
+    return _rule(name, language) is not None
+
+
 @functools.cache
 def builtin_transducer(name: str, language: str) -> Transducer:
     """The rule on flat arrays, from normalised words to output symbols. This needs no pynini."""
     if name not in BUILTIN_NAMES:
         raise UsageError(f"there is no built-in rule {name!r}; there are {', '.join(BUILTIN_NAMES)}")
-    if (rules := language_part(language, "rules")) is None:
-        raise UsageError(f"there are no built-in rules for language {language!r}, only for {' and '.join(LANGUAGES)}")
+    if (rule := _rule(name, language)) is None:
+        raise UsageError(f"there is no built-in rule {name!r} for language {language!r}")
     network = RuleStates()
-    entry = network.start(getattr(rules, name)(), 0)
+    entry = network.start(rule(), 0)
     arcs = [
         (source + 2, word, text and fragment(text), cost, target + 2)
         for source, own in enumerate(network.states)
@@ -35,3 +44,8 @@ def builtin_transducer(name: str, language: str) -> Transducer:
     ]
     form = opening(_NARROWER.get(name, name))
     return Transducer.from_arcs([(0, "", form, 0.0, entry + 2), (2, "", CLOSE, 0.0, 1), *arcs], final=1)
+
+
+def _rule(name: str, language: str) -> Callable[[], Pattern] | None:
+    rules = language_part(language, "codes" if name in _CODES else "rules")
+    return getattr(rules.localised(language) if isinstance(rules, Rules) else rules, name, None)

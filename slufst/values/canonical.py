@@ -25,7 +25,7 @@ def finish(builtin: str, written: str, now: datetime) -> list[tuple[str, float]]
     if builtin == "decimal":
         return [(_plain(Decimal(written)), 0.0)]
     if builtin not in ("money", "date", "time", "duration"):
-        return [("0" if written == "-0" else written, 0.0)]
+        return [("0" if written == "-0" and builtin == "cardinal" else written, 0.0)]
     fields: dict[str, str] = {}
     for text, name in (pair.split(":") for pair in written.split()):
         fields[name] = str(Decimal(fields[name]) + Decimal(text)) if name in fields else text
@@ -39,6 +39,8 @@ def parse(builtin: str, text: str) -> Any:
 
     A year or month on its own is its first day. In a duration a year is 365 days and a month 30.
     """
+    if builtin in ("letter", "digit", "code", "phone"):
+        return text
     form, convert = FORMS.get(builtin, (None, str))
     try:
         return convert(text) if form and form.fullmatch(text) else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from slufst.values.builtins import LANGUAGES, builtin_transducer
+from slufst.values.builtins import builtin_transducer, has_builtin
 from slufst.values.canonical import FORMS, parse
 from slufst.values.rewrite import STYLES, Learned, Rewrite
 from slufst.values.table import ValueTable
@@ -89,8 +89,9 @@ class _RewriteChooser:
         """The concept's own pairs decide, and its peers' break ties. Of equals, the simplest built-in wins."""
         values = {pair.value for name in (concept, *peers) for pair in self._pairs[name] if not pair.copied}
         names = [name for name, (form, _) in FORMS.items() if any(map(form.search, values))]
+        names = [name for name in names if has_builtin(name, self._language)]
         best, best_gains = None, (0, 0)
-        for rewrite in (Rewrite(name, style) for style in STYLES for name in names if self._language in LANGUAGES):
+        for rewrite in (Rewrite(name, style) for style in STYLES for name in names):
             scores = [self._score(name, rewrite) for name in (concept, *peers)]
             gains = scores[0][0], sum(gain for gain, _ in scores)
             if gains > best_gains and sum(balance for _, balance in scores) >= 0:

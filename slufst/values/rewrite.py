@@ -14,6 +14,7 @@ from slufst.values.table import ValueTable
 from slufst.values.transducer import Paths, Transducer
 
 STYLES = ("keep", "drop", "spell", "glue")
+_LONGEST_MATCH = 200  # in words; it keeps the work on a long phrase linear
 _CLOSED_SPACES = {"spell": re.compile(r"(?<=\b[^\W\d]) | (?=[^\W\d](?![\w'’]))"), "glue": re.compile(" ")}
 
 
@@ -30,12 +31,14 @@ class Rewrite:
 
     def paths(self, transducer: Transducer, tokens: Sequence[str], language: str) -> Paths:
         """The outputs for `tokens`, of which there are none if the built-in, `transducer`, matches nowhere."""
-        spoken = [(piece, owner) for piece, owner in zip(*normalise(tokens, language)) if not is_hesitation(piece)]
+        spoken = [
+            (piece, owner) for piece, owner in zip(*normalise(tokens, language)) if not is_hesitation(piece, language)
+        ]
         pieces = [piece for piece, _ in spoken]
         paths: Paths = {(): 0.0}
         position, matched = 0, False
         while position < len(pieces):
-            length, more = transducer.walker.longest(pieces[position:])
+            length, more = transducer.walker.longest(pieces[position : position + _LONGEST_MATCH])
             matched |= length > 0
             if not length:
                 kept = self.style != "drop" and pieces[position] != NUMERAL_BREAK
@@ -54,7 +57,7 @@ class Rewrite:
 
     def typed(self, candidates: list[Candidate]) -> list[Candidate]:
         """A value is typed if the whole of it is canonical."""
-        return [Candidate(text, parse(self.builtin, text), mode, cost) for text, _, mode, cost in candidates]
+        return [candidate._replace(parsed=parse(self.builtin, candidate.text)) for candidate in candidates]
 
 
 @dataclass(frozen=True, eq=False)

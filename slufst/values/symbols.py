@@ -5,6 +5,7 @@ paris           a word as the grammar spells it; the words are the value of a ru
 <rule> ... </>  a public rule inside another, whose value counts as one tag
 <date> ... </>  a built-in, whose canonical string counts as one tag
 +12             a fragment of that string
+<copy>          the word just read; a run of these counts as one tag, spelled as in the input
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,7 @@ from slufst.fst.automaton import RESERVED_WORDS
 OPEN_RULE = "<rule>"
 OPEN_TEXT = "<text>"  # like a built-in whose fragments are the tag as it stands: for transducers that write letters
 CLOSE = "</>"
+COPY = "<copy>"
 MODES = {"{mode=-}": "-", "{mode=+}": "+"}
 
 

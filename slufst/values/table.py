@@ -56,7 +56,7 @@ class ValueTable:
         for phrase in dict.fromkeys(self.phrases):
             candidates = self.look_up(phrase)
             total = math.log(sum(math.exp(-candidate.cost) for candidate in candidates))
-            for text, _, mode, cost in candidates:
+            for text, _, mode, cost, _ in candidates:
                 outputs = [*map(word, text.split()), *([tag("mode=-")] if mode == "-" else [])]
                 steps = [*((piece, "") for piece in phrase.split()), *(("", output) for output in outputs)]
                 arcs.append((0, "", "", cost + total, state := state + 1))

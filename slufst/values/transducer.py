@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from slufst._plumbing.arrays import Floats, Records
+from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN
 from slufst.fst.openfst_bytes import FlatFst, from_pynini, to_pynini
 from slufst.storage.checks import check_indices
-from slufst.values.symbols import Symbols, inside_builtin
+from slufst.values.symbols import COPY, Symbols, inside_builtin
 
 ARC = np.dtype([("source", "i4"), ("label", "i4"), ("output", "i4"), ("target", "i4"), ("cost", "f4")])
 PATHS_PER_STATE = 16  # bounds the work on an ambiguous grammar; it never loses the best path
@@ -96,6 +97,8 @@ class Walker:
     def __init__(self, transducer: Transducer) -> None:
         arcs = transducer.arcs
         self._ids = {word: number for number, word in enumerate(transducer.words) if number}
+        self.copies = COPY in transducer.outputs
+        self._unknown = self._ids.get(RESERVED_WORDS[UNKNOWN], -1) if self.copies else -1
         self._first: list[int] = np.searchsorted(arcs["source"], np.arange(len(transducer.final) + 1)).tolist()
         self._labels: list[int] = arcs["label"].tolist()
         written = [(), *((symbol,) for symbol in transducer.outputs[1:])]
@@ -107,10 +110,12 @@ class Walker:
         self._moves: dict[tuple[int, int], list[_Move]] = {}
 
     def exact(self, pieces: Sequence[str]) -> Paths:
-        """The distinct outputs for `pieces`, each with the cost of its best path."""
+        """The distinct outputs for `pieces`, each with the cost of its best path. A COPY is followed by its index."""
         frontier = self._start
-        for piece in pieces:
-            frontier = self._advance(frontier, self._ids.get(piece, -1))
+        for place, piece in enumerate(pieces):
+            frontier = self._advance(frontier, self._ids.get(piece, self._unknown))
+            if self.copies:
+                frontier = {(state, _numbered(outputs, place)): cost for (state, outputs), cost in frontier.items()}
         return self._finish(frontier)
 
     def longest(self, pieces: Sequence[str]) -> tuple[int, Paths]:
@@ -127,6 +132,8 @@ class Walker:
 
     def nearest(self, pieces: Sequence[str], needed: Container[str] = ()) -> Paths:
         """The outputs when one word is missing from `pieces`, outside any built-in, or one not `needed` is extra."""
+        if self.copies:
+            return {}
         clean, edited = self._start, self._guess(self._start)
         for piece in pieces:
             label = self._ids.get(piece, -1)
@@ -171,7 +178,7 @@ class Walker:
             moves = [
                 (target, outputs + more, cost + step)
                 for source, outputs, cost in closure
-                for target, more, step in self._matching(source, label)
+                for target, more, step in self._matching(source, label) or self._matching(source, self._unknown)
             ]
         if len(self._moves) > _MAX_REMEMBERED:
             self._moves.clear()
@@ -203,6 +210,10 @@ class Walker:
                 yield state, outputs, cost
             for target, more, step in epsilons:
                 heapq.heappush(queue, (cost + step, target, outputs + more, (*trail, state)))
+
+
+def _numbered(outputs: Outputs, place: int) -> Outputs:
+    return (*outputs[:-1], f"{COPY}{place}") if outputs[-1:] == (COPY,) else outputs
 
 
 def _cheapest(*frontiers: _Frontier) -> _Frontier:

@@ -14,9 +14,10 @@ from slufst.languages.normalise import word_categories
 from slufst.languages.registry import languages_with
 from slufst.values.canonical import FORMS, parse
 from slufst.values.export import value_transducer
+from slufst.values.free_text import with_copies
 from slufst.values.render import Candidate, depends_on_now, fields_written, render
 from slufst.values.rewrite import Learned
-from slufst.values.symbols import Symbols, opening, tag
+from slufst.values.symbols import COPY, Symbols, opening, tag
 from slufst.values.table import ValueTable
 from slufst.values.transducer import Paths, Transducer
 
@@ -25,12 +26,16 @@ _EDGE_PUNCTUATION = ".,;:!?\"'()«»“”‘’…"
 
 
 class Value(NamedTuple):
-    """`parsed` is the typed value where a built-in gave one. `mode` is "-" for a negation, else "+"."""
+    """`parsed` is the typed value where a built-in gave one. `mode` is "-" for a negation, else "+".
+
+    `source` is "lexicon", "grammar", "built-in", "corpus", "near" for the nearest path of a grammar, or "words".
+    """
 
     text: str
     parsed: Any
     mode: str
     probability: float
+    source: str = "words"
 
 
 type Found = tuple[Value, ...] | Callable[[datetime], tuple[Value, ...]]
@@ -85,29 +90,30 @@ class Values:
         found = self.look_up(concept, pieces, tokens)
         return found(now or datetime.now()) if callable(found) else found
 
-    def look_up(self, concept: str, pieces: Sequence[str], tokens: Sequence[str]) -> Found:
+    def look_up(self, concept: str, pieces: Sequence[str], tokens: Sequence[str], language: str = "") -> Found:
         """The distinct values of a phrase, best first, with probabilities that sum to 1; or a function from the time to
-        those, for a phrase such as "tomorrow". `pieces` are the normalised words of `tokens`."""
+        those, for a phrase such as "tomorrow". `pieces` are the normalised words of `tokens` in `language`."""
         phrase, heard = " ".join(pieces), " ".join(tokens)
         grammars, learned = self.grammars.get(concept, ()), self.learned.get(concept)
         kinds = _builtins_in(grammars) if grammars else ()
         for table in self.lists.get(concept, ()):
             if candidates := table.look_up(phrase):
-                return _ranked(_typed(candidates, kinds), heard)
+                return _ranked(_typed(candidates, kinds), heard, "lexicon")
         if grammars and (paths := _pooled(grammar.walker.exact(pieces) for grammar in grammars)):
-            return _rendered(functools.partial(_from_grammar, kinds), paths, heard)
+            if any(symbol.startswith(COPY) for symbol in min(paths, key=paths.__getitem__)):
+                return _rendered(render, with_copies(paths, pieces, tokens, language), heard, "words")
+            paths = {path: cost for path, cost in paths.items() if not any(own.startswith(COPY) for own in path)}
+            return _rendered(functools.partial(_from_grammar, kinds), paths, heard, "grammar")
         if learned:
-            rewrite = learned.rewrite
+            rewrite, language = learned.rewrite, language or learned.language
             if candidates := learned.table.look_up(phrase):
                 if learned.verbatim and not rewrite:
-                    candidates = _verbatim(candidates, phrase, heard, learned.language)
-                return _ranked(rewrite.typed(candidates) if rewrite else _typed(candidates, kinds), heard)
-            if rewrite and (paths := rewrite.paths(self.builtins[rewrite.builtin], tokens, learned.language)):
-                return _rendered(rewrite.render, paths, heard)
-        if not grammars:
-            return (Value(heard, None, "+", 1.0),)
+                    candidates = _verbatim(candidates, phrase, heard, language)
+                return _ranked(rewrite.typed(candidates) if rewrite else _typed(candidates, kinds), heard, "corpus")
+            if rewrite and (paths := rewrite.paths(self.builtins[rewrite.builtin], tokens, language)):
+                return _rendered(rewrite.render, paths, heard, "built-in")
         paths = _pooled(grammar.walker.nearest(pieces, _number_words() if kinds else ()) for grammar in grammars)
-        return _rendered(functools.partial(_from_grammar, kinds), paths, heard)
+        return _rendered(functools.partial(_from_grammar, kinds), paths, heard, "near")
 
     def can_negate(self, concept: str) -> bool:
         return any(tag("mode=-") in grammar.outputs for grammar in self.grammars.get(concept, ()))
@@ -166,10 +172,10 @@ def _typed(candidates: list[Candidate], kinds: Sequence[str]) -> list[Candidate]
     return candidates
 
 
-def _rendered(read: Callable[[Paths, datetime], list[Candidate]], paths: Paths, heard: str) -> Found:
+def _rendered(read: Callable[[Paths, datetime], list[Candidate]], paths: Paths, heard: str, source: str) -> Found:
     if depends_on_now(paths):
-        return lambda now: _ranked(read(paths, now), heard)
-    return _ranked(read(paths, datetime.min), heard)
+        return lambda now: _ranked(read(paths, now), heard, source)
+    return _ranked(read(paths, datetime.min), heard, source)
 
 
 def _surface(text: str) -> list[str]:
@@ -199,10 +205,10 @@ def _verbatim(candidates: list[Candidate], phrase: str, heard: str, language: st
     ]
 
 
-def _ranked(candidates: list[Candidate], heard: str) -> tuple[Value, ...]:
+def _ranked(candidates: list[Candidate], heard: str, source: str) -> tuple[Value, ...]:
     """A value reached in two ways has the cost of the better. Of "côte" and "côté", the one that was typed is meant."""
     if len(candidates) <= 1:
-        return (Value(*candidates[0][:3], 1.0) if candidates else Value(heard, None, "+", 1.0),)
+        return (_value(candidates[0], 1.0, source) if candidates else Value(heard, None, "+", 1.0),)
     surface, match = _surface(heard), pieces_of(heard, "")
     if any(_surface(each.text) == surface for each in candidates):
         candidates = [c for c in candidates if _surface(c.text) == surface or pieces_of(c.text, "") != match]
@@ -212,4 +218,9 @@ def _ranked(candidates: list[Candidate], heard: str) -> tuple[Value, ...]:
     least = min(each.cost for each in candidates)
     weights = [math.exp(least - each.cost) for each in distinct.values()]
     total = sum(weights)
-    return tuple(Value(*each[:3], weight / total) for each, weight in zip(distinct.values(), weights))
+    return tuple(_value(each, weight / total, source) for each, weight in zip(distinct.values(), weights))
+
+
+def _value(candidate: Candidate, probability: float, source: str) -> Value:
+    own = candidate.source if source == "grammar" else ""
+    return Value(candidate.text, candidate.parsed, candidate.mode, probability, own or source)

@@ -4,7 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slufst.languages.normalise import is_hesitation, normalise, pieces, word_categories
+from slufst.languages.normalise import (
+    entry_words,
+    is_hesitation,
+    matching_words,
+    normalise,
+    phrase_words,
+    pieces,
+    word_categories,
+)
+from slufst.languages.registry import FORMAT_1_MARK, language_region, language_tag
 
 
 def spoken(text, language="en"):
@@ -108,3 +117,47 @@ def test_categories():
     assert [english[word] for word in ("zero", "twelfth", "may", "friday")] == ["number", "ordinal", "month", "weekday"]
     assert [french[word] for word in ("cents", "premiere", "aout")] == ["number", "ordinal", "month"]
     assert "et" not in french
+
+
+def test_each_language_has_its_own_hesitations():
+    assert not is_hesitation("er", "de") and not is_hesitation("um", "de")
+    assert is_hesitation("er", "en-GB") and not is_hesitation("er", "fr") and is_hesitation("hum", "fr")
+
+
+@pytest.mark.parametrize(
+    ("token", "current", "released"),
+    [
+        ("AB-", "ab-", "ab"),
+        ("#", "#", ""),
+        ("*69", "* sixty nine", "sixty nine"),
+        ("C$50", "fifty cad", "c fifty dollars"),
+        ("$-20", "minus twenty dollars", "dollars twenty"),
+        ("12,50€", "twelve point five zero euros", "twelve , fifty euros"),
+        ("1,00,000", "one hundred thousand", "one , zero zero , zero zero zero"),
+        ("2½", "two , one / two", "twenty one ⁄ two"),
+        ("1/100", "one / one hundred", "one , one hundred"),
+    ],
+)
+def test_a_model_of_format_1_keeps_its_normalisation(token, current, released):
+    assert spoken(token, "en") == spoken(token, "en-GB") == current
+    assert spoken(token, "en" + FORMAT_1_MARK) == released
+    assert is_hesitation("um", "de" + FORMAT_1_MARK)
+
+
+def test_a_listed_word_is_kept():
+    assert [phrase_words(phrase, "en") for phrase in ("the ER", "AB-", "AB+", "*", "#")] == [
+        ("the", "er"), ("ab-",), ("ab+",), ("*",), ("#",),
+    ]  # fmt: skip
+    assert [phrase_words(phrase, "en") for phrase in ("um", "Uh huh", "room # 1")] == [(), ("huh",), ("room", "one")]
+    assert entry_words("er", "en") == ("er",)
+
+
+@given(st.text("abeéœlmru' -0129", max_size=12), st.sampled_from(["en", "fr", "de" + FORMAT_1_MARK]))
+def test_the_short_way_agrees_with_the_normaliser(phrase, language):
+    assert list(phrase_words(phrase, language)) == matching_words(phrase.split(), language)
+
+
+def test_language_tags():
+    tags = [language_tag(locale) for locale in ("EN", "en_gb.UTF-8", "zh-hans-cn", "es-419")]
+    assert tags == ["en", "en-GB", "zh-Hans-CN", "es-419"]
+    assert [*map(language_region, tags)] == ["", "GB", "CN", "419"]

@@ -15,6 +15,7 @@ from slufst.values.canonical import Money
 from slufst.values.symbols import Symbols
 from slufst.values.values import Values
 
+SPOKEN_RULES = [name for name in BUILTIN_NAMES if name not in ("letter", "digit", "code", "phone")]
 NOW = datetime(2022, 3, 15, 9, 0)  # a Tuesday
 languages = st.sampled_from(["en", "fr"])
 
@@ -206,7 +207,7 @@ def test_what_is_something_else_is_refused(language, name, phrase):
 
 @pytest.mark.parametrize("phrase", ["31 February", "february 29 2023", "31/04/2022"])
 def test_an_impossible_date_stays_as_said(phrase):
-    assert read("date", phrase) == ((phrase, None, "+", 1.0),)
+    assert read("date", phrase) == ((phrase, None, "+", 1.0, "words"),)
 
 
 def test_months_are_added_within_the_calendar():
@@ -247,7 +248,7 @@ def test_written_dates_and_times(moment, language):
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
-@pytest.mark.parametrize("name", BUILTIN_NAMES)
+@pytest.mark.parametrize("name", SPOKEN_RULES)
 def test_the_fst_reads_alike_and_determinises_small(name, language):
     pynini = pytest.importorskip("pynini")
     words, outputs = Symbols(), Symbols()
@@ -268,7 +269,7 @@ def test_unknown_names_and_languages():
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
-@pytest.mark.parametrize("name", BUILTIN_NAMES)
+@pytest.mark.parametrize("name", SPOKEN_RULES)
 def test_every_accepted_phrase_has_a_canonical_value(name, language):
     transducer, rng = builtin_transducer(name, language), random.Random(0)
     leaving = defaultdict(list)

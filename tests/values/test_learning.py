@@ -26,7 +26,7 @@ def test_values_are_counted_and_may_be_empty_negated_or_unlike_their_words():
         ("budget", 0.25),
     ]
     assert resolve("c", "please")[0].text == ""
-    assert resolve("c", "no view") == (("view", None, "-", 1.0),)
+    assert resolve("c", "no view") == (("view", None, "-", 1.0, "corpus"),)
     assert resolve("c", "Very dear")[0].text == "Very dear"
 
 
@@ -79,7 +79,7 @@ def test_any_spelling_of_a_known_phrase_gives_the_trained_value():
 def test_a_corpus_that_keeps_each_spelling_gives_the_tokens():
     resolve = learn(count="6; six; 4", city="st. louis; boston")
     assert [resolve("count", text) for text in ("6", "six", "four")] == [
-        ((text, None, "+", 1.0),) for text in ("6", "six", "four")
+        ((text, None, "+", 1.0, "corpus"),) for text in ("6", "six", "four")
     ]
     assert [resolve("city", text)[0].text for text in ("Boston,", "St. Louis?", "st louis")] == [
         *("boston", "st. louis", "st louis")

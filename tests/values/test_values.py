@@ -45,7 +45,7 @@ def texts(values, text):
 
 
 def test_a_phrase_that_nothing_covers_is_its_tokens():
-    assert resolve(Values(), "New York,") == (("New York,", None, "+", 1.0),)
+    assert resolve(Values(), "New York,") == (("New York,", None, "+", 1.0, "words"),)
 
 
 @pytest.mark.parametrize("said", ["Radio-1.", "radio 1", "Radio one"])
@@ -66,9 +66,9 @@ def test_tags_modes_and_nested_rules():
         ["a", "room", (tag("1"),)],
         ["code", (OPEN_TEXT, fragment("a"), fragment("b"), CLOSE)],
     )
-    assert resolve(values, "without balcony") == (("without balcony", None, "-", 1.0),)
+    assert resolve(values, "without balcony") == (("without balcony", None, "-", 1.0, "grammar"),)
     assert texts(values, "to paris") == ["Paris"]
-    assert resolve(values, "under 0 €") == (("max 0", 0, "+", 1.0),)
+    assert resolve(values, "under 0 €") == (("max 0", 0, "+", 1.0, "built-in"),)
     assert resolve(values, "today at noon")[0][:2] == ("2022-03-15 12:00", (date(2022, 3, 15), time(12)))
     assert resolve(values, "a room")[0].parsed == 1
     assert texts(values, "code") == ["ab"]

@@ -1,8 +1,12 @@
 """How English says what is written in figures."""
 
+import re
 from typing import ClassVar
 
 from slufst.languages.spelling import Spelling, words_of
+
+_DECIMAL_COMMA = re.compile(r"(?<![0-9.,])([0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+),([0-9]{2})(?![.,]?[0-9])")
+_INDIAN_GROUPS = re.compile(r"(?<![0-9.,])[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}(?!,?[0-9])")
 
 
 class English(Spelling):
@@ -27,6 +31,10 @@ class English(Spelling):
     _irregular: ClassVar = dict(
         zip(words_of("one two three five eight nine twelve"), words_of("first second third fifth eighth ninth twelfth"))
     )
+
+    def regrouped(self, text: str) -> str:
+        text = _INDIAN_GROUPS.sub(lambda number: number[0].replace(",", ""), text)
+        return _DECIMAL_COMMA.sub(lambda number: f"{number[1].replace('.', '')}.{number[2]}", text)
 
     def below_thousand(self, number: int) -> list[str]:
         hundreds, rest = divmod(number, 100)

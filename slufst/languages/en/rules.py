@@ -72,7 +72,7 @@ class EnglishRules(Rules):
     nights = "night|nights"
     short_months: ClassVar = {name[:3]: str(number) for number, name in enumerate(spelling.months, 1)} | {"sept": "9"}
     ordinal_days = range(1, 32)
-    month_first = True
+    month_first_regions = ("", "US", "CA", "PH")
 
     def phrases(self, number: int) -> list[str]:
         phrase = " ".join(self.spelling.cardinal(number))

@@ -3,7 +3,7 @@
 from slufst.languages.word_classes import RangeWords, WordClasses, word_set
 
 WORDS = WordClasses(
-    hesitations=word_set("uh uhh uhm um umm er erm ehm hm hmm mmm"),
+    hesitations=word_set("uh uhh uhhh uhm um umm ummm er erm errm ehm euh hm hmm hmmm mmm"),
     negators=word_set("no not never don't dont without"),
     function_words=word_set("""
         a an the some any this that these those my your our his her its their

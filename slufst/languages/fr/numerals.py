@@ -6,6 +6,7 @@ from typing import ClassVar
 from slufst.languages.spelling import Spelling, words_of
 
 _PRICE_RANGE = re.compile(r"^([1-9][0-9]?[05])-([1-9][0-9][05])(?![-0-9])")
+_COMMA_GROUPS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?=\.[0-9]|,[0-9]{3}(?![0-9]))(?:,[0-9]{3})?")
 
 
 class French(Spelling):
@@ -32,6 +33,9 @@ class French(Spelling):
     def rewritten(self, text: str) -> str:
         """A range of prices gets its word, since "100 150" is one number in French."""
         return _PRICE_RANGE.sub(r"\1 a \2", text)
+
+    def regrouped(self, text: str) -> str:
+        return _COMMA_GROUPS.sub(lambda number: number[0].replace(",", ""), text)
 
     def below_thousand(self, number: int) -> list[str]:
         hundreds, rest = divmod(number, 100)

@@ -63,7 +63,6 @@ class FrenchRules(Rules):
         "dec": "12",
     }  # fmt: skip
     ordinal_days = range(1, 2)
-    month_first = False
 
     def phrases(self, number: int) -> list[str]:
         """Agreement is not checked: recognisers and typists get "cents" and "vingts" wrong, and "1" comes as "un"."""

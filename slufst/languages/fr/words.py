@@ -3,7 +3,7 @@
 from slufst.languages.word_classes import RangeWords, WordClasses, word_set
 
 WORDS = WordClasses(
-    hesitations=word_set("euh heu heum hm hmm mmm"),
+    hesitations=word_set("euh euhh euhm heu heum hum uh um ehm hm hmm hmmm mmm"),
     elisions={word: word[:-1] + "'" for word in ("de", "le", "la", "je", "me", "te", "se", "ne", "que")},
     negators=word_set("non pas jamais sans"),
     function_words=word_set("""
