@@ -1,0 +1,48 @@
+"""The weights and calibrations for spelled posteriors, in a model that has not been tuned on any.
+
+`posterior_lm` weighs the prices that the speller puts on unknown words.
+"""
+
+from typing import Literal, NamedTuple
+
+from slufst.search.calibration import Calibration
+from slufst.search.weights import Weights
+
+type Family = Literal["grammar", "hmm", "crf"]
+
+
+class CtcDefaults(NamedTuple):
+    """Both are keyed by mode."""
+
+    weights: dict[str, Weights]
+    calibrations: dict[str, Calibration]
+
+
+_SEQUENTIAL = Weights(acoustic=0.8, posterior_lm=1.0, words=-1.0)
+_UNCALIBRATED = {"integrated": Calibration(), "sequential": Calibration()}
+
+CTC_DEFAULTS: dict[Family, CtcDefaults] = {
+    "grammar": CtcDefaults(
+        {
+            "integrated": Weights(acoustic=0.5, language=0.3, posterior_lm=0.8, hmm=0.7, words=-0.5, concepts=-1.0),
+            "sequential": _SEQUENTIAL,
+        },
+        _UNCALIBRATED,
+    ),
+    "hmm": CtcDefaults(
+        {
+            "integrated": Weights(acoustic=0.7, word_lm=-0.7, posterior_lm=1.0, hmm=0.8, words=-1.0),
+            "sequential": _SEQUENTIAL,
+        },
+        _UNCALIBRATED,
+    ),
+    "crf": CtcDefaults(
+        {
+            "integrated": Weights(
+                acoustic=0.8, word_lm=-0.4, posterior_lm=1.0, hmm=0.5, tagger=0.8, words=-1.0, concepts=-0.6
+            ),
+            "sequential": _SEQUENTIAL,
+        },
+        _UNCALIBRATED,
+    ),
+}

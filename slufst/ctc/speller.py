@@ -1,0 +1,167 @@
+"""From CTC posteriors to a compact word lattice over one model's vocabulary."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from slufst._plumbing.arrays import Ints, Records
+from slufst._plumbing.jit import kernel
+from slufst._plumbing.jit.pinning import pinned
+from slufst.ctc.beam_search import UNKNOWN_SPAN, SearchOptions, SpellingGraph, search
+from slufst.ctc.determinise import word_arcs
+from slufst.ctc.emissions import ORIGIN, Posteriors
+from slufst.ctc.lexical_tree import CLOSED, NO_WORD, OPEN, UNSPACED, build_tree, folded_texts
+from slufst.ctc.token_table import TokenTable
+from slufst.languages.normalise import matching_words
+from slufst.lattice.lattice import Lattice
+from slufst.ngram.classes import ClassNgram
+
+OPTIONS = SearchOptions(
+    scale=0.6, beam=14.0, kept=8.0, alignment=1.0, blank=8.0, word_cap=14.0, letter_price=0.5, doubt_price=0.0
+)
+ARCS_A_FRAME, SPARE_ARCS = 10, 5000  # the most that a lattice may have
+LARGEST_FIGURE = 100  # a model that writes figures may be heard to say any number up to this; others only as written
+_OUTER_PUNCTUATION = ',;:!?¿¡"“”«»()。、，！？'
+
+
+class _Heard(NamedTuple):
+    """A word of the greedy transcript."""
+
+    spelling: str
+    word: int  # its number in the tree, if it is one word there
+    rows: tuple[int, ...] | None  # its rows in the word LM, unless the tree can spell it
+    unknown_letters: int
+
+
+class Speller:
+    """Spells a `vocabulary` of normalised words in any model's tokens. Safe to share between threads."""
+
+    def __init__(self, vocabulary: Sequence[str], word_lm: ClassNgram, language: str) -> None:
+        self._for_table = lru_cache(maxsize=4)(partial(_TableSpeller, vocabulary, word_lm, language))
+
+    def lattice(self, posteriors: Posteriors, widening: float = 1.0) -> Lattice:
+        """The likely word strings, each once, with the cost of its best CTC alignment as `acoustic`.
+
+        Words of the greedy transcript that the vocabulary lacks are there too, with their price as `language`. The
+        word LM only prunes, and its costs are left out. Every beam is multiplied by `widening`.
+        """
+        return self._for_table(posteriors.tokens).lattice(posteriors, _options(OPTIONS, widening))
+
+
+@lru_cache(maxsize=16)
+def _options(usual: SearchOptions, widening: float) -> SearchOptions:
+    beams = {name: getattr(usual, name) * widening for name in ("beam", "kept", "alignment", "blank")}
+    return pinned(usual._replace(**beams))
+
+
+class _TableSpeller:
+    def __init__(self, vocabulary: Sequence[str], word_lm: ClassNgram, language: str, table: TokenTable) -> None:
+        self._word_lm, self._language, self._texts = word_lm, language, table.texts
+        self._folded = folded_texts(table, language)
+        self._words = [word for word in vocabulary if word.isalpha() or matching_words([word], language) == [word]]
+        self._words = [word for word in self._words if any(map(str.isalnum, word))]
+        self._numbers = dict(zip(self._words, range(len(self._words))))
+        rows = [[row] for row in word_lm.rows(self._words).tolist()]
+        if any(text.strip().isdigit() for text in self._folded):
+            rows += self._add_figures()
+        self._graph = pinned(self._spelling_graph(table, rows))
+        self._heard = lru_cache(maxsize=4096)(partial(_heard, self._numbers, word_lm, language))
+        self._opens = [text[:1] == " " or UNSPACED.match(text) is not None for text in self._texts]
+        self._closes = [UNSPACED.match(text[-1:]) is not None for text in self._texts]
+
+    def lattice(self, posteriors: Posteriors, options: SearchOptions) -> Lattice:
+        spellings, spans, rows = self._greedy_words(posteriors.greedy)
+        scores, seconds = posteriors.log_probabilities, posteriors.frame_seconds
+        emissions = self._word_lm.emissions.take(rows)
+        words, *arcs, frames = _spell(scores, posteriors.greedy, spans, emissions, self._graph, options)
+        return Lattice(
+            ("", *[spellings.get(word) or self._words[word] for word in words.tolist()]), *arcs,
+            has_lm=False, times=None if seconds is None else frames * seconds, id=posteriors.id, origin=ORIGIN,
+        )  # fmt: skip
+
+    def _add_figures(self) -> list[list[int]]:
+        """Add the numbers in figures whose words are known, and return the LM rows of each."""
+        rows = []
+        for figure in map(str, range(LARGEST_FIGURE + 1)):
+            words = matching_words([figure], self._language)
+            if figure not in self._numbers and all(word in self._numbers for word in words):
+                self._numbers[figure] = len(self._words)
+                self._words.append(figure)
+                rows.append(list(map(self._word_lm.row, words)))
+        return rows
+
+    def _spelling_graph(self, table: TokenTable, rows: Sequence[Sequence[int]]) -> SpellingGraph:
+        offsets = np.cumsum([0, *map(len, rows)])
+        emissions = self._word_lm.emissions.take(np.array([row for own in rows for row in own], np.int64))
+        states, arcs = self._word_lm.tokens.automaton
+        costs = np.append(0, np.cumsum(arcs["cost"][emissions["label"] - 1] + emissions["cost"], dtype=np.float64))
+        unigrams = np.clip(np.diff(costs[offsets]), 0, OPTIONS.word_cap)
+        tree = build_tree(self._words, unigrams, table, self._language)
+        mask = -np.array([not text for text in self._folded], np.int32)
+        silent = np.flatnonzero(mask).astype(np.int32)
+        return SpellingGraph(*tree, silent, mask, self._word_lm.tokens.start, states, arcs, offsets, emissions)
+
+    def _greedy_words(self, greedy: Ints) -> tuple[dict[int, str], Records, list[int]]:
+        """The spelling of each greedy word by its number; the spans of the unknown ones, and their LM rows."""
+        spellings: dict[int, str] = {}
+        unknown: dict[tuple[str, ...], int] = {}
+        spans, rows = [], []
+        for text, began, last, opening, closing in self._split(greedy.tolist()):
+            spelling, word, own_rows, letters = self._heard(text)
+            if own_rows is not None:
+                word = unknown.setdefault((spelling,), len(self._words) + len(unknown))
+                after = OPEN if self._closes[closing] else CLOSED
+                spans.append(
+                    (began, last, word, len(rows), len(rows) + len(own_rows), self._opens[opening], after, letters)
+                )
+                rows += own_rows
+            spellings.setdefault(word, spelling)
+        return spellings, np.array(spans, UNKNOWN_SPAN), rows
+
+    def _split(self, greedy: list[int]) -> list[tuple[str, int, int, int, int]]:
+        """Each word, the frames in which its first and last tokens begin, and those tokens."""
+        texts, folded, opens, closes = self._texts, self._folded, self._opens, self._closes
+        words, text, began, last, previous = [], "", -1, -1, -1
+        for frame, token in enumerate(greedy):
+            if token != previous and texts[token]:
+                if began >= 0 and (opens[token] or closes[greedy[last]]):
+                    words.append((text, began, last, greedy[began], greedy[last]))
+                    text, began = "", -1
+                text += texts[token]
+                if folded[token] not in " ":
+                    began, last = frame if began < 0 else began, frame
+            previous = token
+        return [*words, (text, began, last, greedy[began], greedy[last])] if began >= 0 else words
+
+
+def _heard(numbers: dict[str, int], word_lm: ClassNgram, language: str, text: str) -> _Heard:
+    spelling = "".join(text.split()).strip(_OUTER_PUNCTUATION).rstrip(".")
+    words = matching_words([spelling], language)
+    if spelling in numbers:
+        return _Heard(spelling, numbers[spelling], None, 0)
+    unknown = [word for word in words if word not in numbers]
+    if words and not unknown and all(character.isalpha() or character in "'’-." for character in spelling):
+        return _Heard(spelling, numbers[words[0]] if len(words) == 1 else NO_WORD, None, 0)
+    return _Heard(spelling, NO_WORD, tuple(map(word_lm.row, words)), sum(map(len, unknown)))
+
+
+@kernel
+def _spell(
+    scores: Records, greedy: Ints, spans: Records, emissions: Records, graph: SpellingGraph, options: SearchOptions
+) -> tuple[Ints, Ints, Ints, Ints, Records, Records, Records]:
+    """The words in use, the arrays of a Lattice that has them in that order, and each arc's frames."""
+    points = search(scores, greedy, spans, emissions, graph, options)
+    arcs = word_arcs(points, options.kept, SPARE_ARCS + ARCS_A_FRAME * len(scores))
+    labels, words, count = np.zeros(len(graph.offsets) + len(spans), np.int32), np.empty(len(arcs), np.int32), 0
+    numbers, costs, frames = np.empty((3, len(arcs)), np.int32), np.empty((2, len(arcs))), np.empty((len(arcs), 2))
+    for index in range(len(arcs)):
+        arc = arcs[index]
+        if arc.word != NO_WORD and not labels[arc.word]:
+            labels[arc.word], words[count], count = count + 1, arc.word, count + 1
+        label = 0 if arc.word == NO_WORD else labels[arc.word]
+        numbers[0, index], numbers[1, index], numbers[2, index] = arc.source, arc.target, label
+        costs[0, index], costs[1, index] = arc.acoustic, arc.price
+        frames[index, 0], frames[index, 1] = (float(arc.began), float(arc.ended)) if label else (np.nan, np.nan)
+    return words[:count], numbers[0], numbers[1], numbers[2], costs[0], costs[1], frames
