@@ -5,6 +5,7 @@
 
 from typing import Literal, NamedTuple
 
+from slufst.ctc.search_options import SearchOptions
 from slufst.search.calibration import Calibration
 from slufst.search.weights import Weights
 
@@ -12,10 +13,13 @@ type Family = Literal["grammar", "hmm", "crf"]
 
 
 class CtcDefaults(NamedTuple):
-    """Both are keyed by mode."""
+    """`weights` and `calibrations` are keyed by mode."""
 
     weights: dict[str, Weights]
     calibrations: dict[str, Calibration]
+    search: SearchOptions = SearchOptions(
+        scale=0.6, beam=14.0, kept=8.0, alignment=1.0, blank=8.0, word_cap=14.0, letter_price=0.5, doubt_price=0.0
+    )
 
 
 _SEQUENTIAL = Weights(acoustic=0.8, posterior_lm=1.0, words=-1.0)

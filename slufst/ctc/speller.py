@@ -9,18 +9,18 @@ import numpy as np
 from slufst._plumbing.arrays import Ints, Records
 from slufst._plumbing.jit import kernel
 from slufst._plumbing.jit.pinning import pinned
-from slufst.ctc.beam_search import UNKNOWN_SPAN, SearchOptions, SpellingGraph, search
+from slufst.ctc.beam_search import UNKNOWN_SPAN, SpellingGraph, search
+from slufst.ctc.default_weights import CTC_DEFAULTS, Family
 from slufst.ctc.determinise import word_arcs
 from slufst.ctc.emissions import ORIGIN, Posteriors
 from slufst.ctc.lexical_tree import CLOSED, NO_WORD, OPEN, UNSPACED, build_tree, folded_texts
+from slufst.ctc.search_options import SearchOptions
 from slufst.ctc.token_table import TokenTable
 from slufst.languages.normalise import matching_words
 from slufst.lattice.lattice import Lattice
 from slufst.ngram.classes import ClassNgram
 
-OPTIONS = SearchOptions(
-    scale=0.6, beam=14.0, kept=8.0, alignment=1.0, blank=8.0, word_cap=14.0, letter_price=0.5, doubt_price=0.0
-)
+EXPECTING_WORD_CAP = 8.0
 ARCS_A_FRAME, SPARE_ARCS = 10, 5000  # the most that a lattice may have
 LARGEST_FIGURE = 100  # a model that writes figures may be heard to say any number up to this; others only as written
 _OUTER_PUNCTUATION = ',;:!?¿¡"“”«»()。、，！？'
@@ -38,16 +38,19 @@ class _Heard(NamedTuple):
 class Speller:
     """Spells a `vocabulary` of normalised words in any model's tokens. Safe to share between threads."""
 
-    def __init__(self, vocabulary: Sequence[str], word_lm: ClassNgram, language: str) -> None:
+    def __init__(self, vocabulary: Sequence[str], word_lm: ClassNgram, language: str, family: Family) -> None:
+        self._options = CTC_DEFAULTS[family].search
         self._for_table = lru_cache(maxsize=4)(partial(_TableSpeller, vocabulary, word_lm, language))
 
-    def lattice(self, posteriors: Posteriors, widening: float = 1.0) -> Lattice:
+    def lattice(self, posteriors: Posteriors, widening: float = 1.0, expecting: bool = False) -> Lattice:
         """The likely word strings, each once, with the cost of its best CTC alignment as `acoustic`.
 
         Words of the greedy transcript that the vocabulary lacks are there too, with their price as `language`. The
-        word LM only prunes, and its costs are left out. Every beam is multiplied by `widening`.
+        word LM only prunes, and its costs are left out. Every beam is multiplied by `widening`. If the decoder is
+        `expecting` a concept, the LM has less say, since a bare answer is rare among whole sentences.
         """
-        return self._for_table(posteriors.tokens).lattice(posteriors, _options(OPTIONS, widening))
+        usual = self._options._replace(word_cap=EXPECTING_WORD_CAP) if expecting else self._options
+        return self._for_table(posteriors.tokens).lattice(posteriors, _options(usual, widening))
 
 
 @lru_cache(maxsize=16)
@@ -97,7 +100,7 @@ class _TableSpeller:
         emissions = self._word_lm.emissions.take(np.array([row for own in rows for row in own], np.int64))
         states, arcs = self._word_lm.tokens.automaton
         costs = np.append(0, np.cumsum(arcs["cost"][emissions["label"] - 1] + emissions["cost"], dtype=np.float64))
-        unigrams = np.clip(np.diff(costs[offsets]), 0, OPTIONS.word_cap)
+        unigrams = np.clip(np.diff(costs[offsets]), 0, EXPECTING_WORD_CAP)
         tree = build_tree(self._words, unigrams, table, self._language)
         mask = -np.array([not text for text in self._folded], np.int32)
         silent = np.flatnonzero(mask).astype(np.int32)

@@ -46,10 +46,10 @@ def tune_on_lattices(model: Model, groups: Sequence[Group]) -> Model:
     sequential, integrated = tuning_key("sequential", kind), tuning_key("integrated", kind)
     few = _first(_like(model, groups), FEW_CASES)
     lists = _each(few, word_list, "Tuning the sequential mode")
-    model = _with_weights(model, sequential, fit_weights(lists, model.weights[sequential], WORD_WEIGHTS)[0])
+    model = _with_weights(model, sequential, fit_weights(lists, model.weights_for("sequential", kind), WORD_WEIGHTS)[0])
     model = _calibrated(model, "sequential", _like(model, groups[:1]))
 
-    prior, free = model.weights[integrated], ("acoustic", *WORD_WEIGHTS, *TAGGING_WEIGHTS)
+    prior, free = model.weights_for("integrated", kind), ("acoustic", *WORD_WEIGHTS, *TAGGING_WEIGHTS)
     lists = _each(_like(model, few), lambda own, case: concept_list(own, case, False), "Tuning the integrated mode")
     model = _with_weights(model, integrated, fit_weights(lists, prior, free)[0])
     if model.rescorer is None:
@@ -114,9 +114,11 @@ def _with_weights(model: Model, key: str, weights: Weights) -> Model:
 
 
 def _calibrated(model: Model, kind: str, groups: Sequence[Group]) -> Model:
-    return replace(
-        model, calibrations=model.calibrations | {kind: fit_calibration(groups, mode_of(kind), model.calibration(kind))}
-    )
+    """Fit the curves of a mode, or of "text". Cases of one `Lattice.origin` get curves of their own."""
+    origins = {case.lattice.origin for _, cases in groups for case in cases}
+    origin = origins.pop() if len(origins) == 1 else ""
+    fitted = fit_calibration(groups, mode_of(kind), model.calibration(kind, origin))
+    return replace(model, calibrations=model.calibrations | {tuning_key(kind, origin): fitted})
 
 
 def _like(tuned: Model, groups: Sequence[Group]) -> list[Group]:
