@@ -99,7 +99,7 @@ class Model(Parts):
         """A new model in which `concept` also has `entries`: phrases, (phrase, value) or (phrase, value, weight)."""
         hint = ". A lexicon used only inside another concept is none: use it in a pattern, or add to that concept"
         targets = [self._concept_number(name, hint) for name in self.categories.get(concept, (concept,))]
-        lexicon = Lexicon(concept, make_entries(entries, self.language))
+        lexicon = Lexicon(concept, make_entries(entries, self.matching_language))
         if not lexicon.entries:
             return self
         phrases, values = tempered(lexicon.acceptor()), self.values

@@ -137,7 +137,7 @@ class Decoder:
         size, integrated = len(graph), request.mode == "integrated"
         language_models = [(words.table, self._word_lm)]
         if request.lm is not None and request.fusion:
-            language_models.append(fused_class_lm(request.lm, graph, words, self.parts.language))
+            language_models.append(fused_class_lm(request.lm, graph, words, self.parts.matching_language))
         beam = request.beam * (self._nbest_pass_share if integrated else NBEST_PASS_SHARE)
         passes = language_passes(
             self.parts.weights_for(request.mode, scores), integrated, scores == OWN_LM, request.fusion, beam
@@ -185,7 +185,7 @@ class Decoder:
 
     @cached_property
     def _word_cache(self) -> WordCache:
-        return WordCache(self.parts.language, self.parts.concepts, self.parts.hmm, self.parts.word_lm)
+        return WordCache(self.parts.matching_language, self.parts.concepts, self.parts.hmm, self.parts.word_lm)
 
     @cached_property
     def respeller(self) -> Respeller:
@@ -193,7 +193,7 @@ class Decoder:
 
     @cached_property
     def _resolver(self) -> Resolver:
-        return Resolver(self.parts.concepts.names, self.parts.values, self.parts.language)
+        return Resolver(self.parts.concepts.names, self.parts.values, self.parts.matching_language)
 
     @cached_property
     def _taggers(self) -> dict[Mode, Tagger]:

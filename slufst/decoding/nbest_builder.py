@@ -31,7 +31,8 @@ class NbestBuilder:
     ) -> None:  # fmt: skip
         self._graph, self.lattice, self._resolver, self._curves = graph, lattice, resolver, curves
         self._words = words
-        self._records, self._meanings = resolver.values_in(graph, words, now)
+        self._now = now
+        self._records, self._meanings = resolver.meanings_in(graph, words, now)
 
     def structured(self, count: int, depth: int, by_risk: bool) -> tuple[tuple[Interpretation, ...], float]:
         """The structured n-best, and the confidence of its first reading."""
@@ -55,7 +56,10 @@ class NbestBuilder:
     @cached_property
     def concepts(self) -> list[Concept]:
         """The concept of each symbol of `valued`."""
-        return [Concept(name, value, mode=mode, parsed=parsed) for name, value, mode, parsed in self._meanings]
+        return [
+            Concept(name, value, mode=mode, parsed=parsed, source=source)
+            for name, value, mode, parsed, source in self._meanings
+        ]
 
     @cached_property
     def doubt(self) -> float:
@@ -73,14 +77,14 @@ class NbestBuilder:
         for probability, last_token, last_span, cost, scores in rows:
             spoken, concepts = tuple(map(word, tokens[first_token:last_token])), []
             for symbol, start, end, confidence, first_arc, last_arc in spans[first_span:last_span]:
-                name, value, mode, parsed = self._meanings[symbol]
+                name, value, mode, parsed, source = self._meanings[symbol]
                 began = ended = None
                 if times is not None:
                     began, ended = _seconds(times.item(first_arc, 0)), _seconds(times.item(last_arc, 1))
                 concepts.append(
-                    _make(Concept, (name, value, start, end, mode, confidence, parsed, began, ended, (), None))
+                    _make(Concept, (name, value, start, end, mode, confidence, parsed, began, ended, (), source))
                 )
-            related = tuple(self._resolver.relate(concepts, spoken))
+            related = tuple(self._resolver.relate(concepts, spoken, self._now))
             readings.append(
                 _make(Reading, (spoken, related, probability, cost, dict(zip(Weights._fields, scores)), None, ()))
             )

@@ -10,6 +10,7 @@ from slufst._plumbing.arrays import Floats
 from slufst.concepts.union import ConceptUnion
 from slufst.groups.grouper import Grouper
 from slufst.languages.normalise import NUMERAL_BREAK
+from slufst.languages.registry import FORMAT_1_MARK
 from slufst.lattice.lattice import OWN_LM
 from slufst.ngram.classes import ClassNgram
 from slufst.search.calibration import Calibration
@@ -51,6 +52,12 @@ class Parts:
     sets: SetClassifier | None = None
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
     grouper: Grouper | None = field(default=None, metadata=SINCE_2)
+    normaliser_version: int = field(default=1, metadata=SINCE_2)
+
+    @property
+    def matching_language(self) -> str:
+        """The tag by which to normalise words for this model."""
+        return self.language + FORMAT_1_MARK * (self.normaliser_version == 1)
 
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:

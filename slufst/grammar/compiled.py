@@ -2,7 +2,6 @@
 
 import functools
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,13 +20,13 @@ from slufst.grammar.linking import Definition, Links
 from slufst.grammar.phrase_classes import acceptor_from_fst, forgiving, normalised, tempered, uniform
 from slufst.grammar.sampling import Sampler
 from slufst.grammar.syntax import Module, Rule
+from slufst.languages.registry import language_code, language_tag
 from slufst.languages.word_classes import word_classes
 from slufst.values.values import Values
 
 type Grammars = Iterable[StrPath | Mapping[str, Any]] | Mapping[str, Any] | StrPath
 
 DEFAULT_LANGUAGE = "en"
-_LOCALE = re.compile(r"([a-zA-Z]{2})(?:[-_][\w.-]+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +61,7 @@ def compile_grammar(
     Lexicons alone need no pynini.
     """
     modules, foreign = _read_grammars(grammars)
-    language = _declared_language(modules) if language is None else _language_code(language)
+    language = _declared_language(modules) if language is None else language_tag(language)
     lists = _read_lexicons(lexicons, language)
     links = Links(modules, lists, language)
     public = [rule for module in modules for rule in module.rules.values() if rule.public]
@@ -102,19 +101,15 @@ def _read_grammars(grammars: Grammars) -> tuple[list[Module], list[Foreign]]:
     return list(modules.values()), foreign
 
 
-def _language_code(locale: str) -> str:
-    if not (found := _LOCALE.fullmatch(str(locale))):
-        raise UsageError(f"the language is a code such as 'en' or 'fr', not {locale!r}")
-    return found[1].lower()
-
-
 def _declared_language(modules: Sequence[Module]) -> str:
     declared = [module for module in modules if module.language]
     for module in declared:
-        if module.language != declared[0].language:
+        if language_code(str(module.language)) != language_code(str(declared[0].language)):
             cause = f"it is in {module.language!r} but {declared[0].path.name} is in {declared[0].language!r}"
             raise GrammarError(f"{cause}; a model has one language", module.path, 1)
-    return str(declared[0].language) if declared else DEFAULT_LANGUAGE
+    return max(
+        (str(module.language) for module in declared), key=len, default=DEFAULT_LANGUAGE
+    )  # with a region
 
 
 def _read_lexicons(paths: Iterable[StrPath] | StrPath, language: str) -> dict[str, Lexicon]:

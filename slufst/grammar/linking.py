@@ -11,7 +11,7 @@ from slufst.grammar.foreign import Foreign
 from slufst.grammar.jsgf import read_jsgf
 from slufst.grammar.lexicon import Lexicon
 from slufst.grammar.syntax import Module, Reference, Rule, references
-from slufst.values.builtins import BUILTIN_NAMES, LANGUAGES
+from slufst.values.builtins import BUILTIN_NAMES, has_builtin
 
 BUILTIN_GRAMMAR = "slufst"
 JSGF_SUFFIXES = (".gram", ".jsgf")
@@ -71,8 +71,8 @@ class Links:
             self._targets[rule] = {}
             for reference, _ in references(rule.expansion):
                 found = self._targets[rule][reference.name] = self._find(module, rule, reference, imported)
-                if isinstance(found, Builtin) and self._language not in LANGUAGES:
-                    cause = f"<{reference.name}> exists for {' and '.join(LANGUAGES)}, not for {self._language!r}"
+                if isinstance(found, Builtin) and not has_builtin(found.name, self._language):
+                    cause = f"<{reference.name}> does not exist for the language {self._language!r}"
                     raise GrammarError(cause, module.path, reference.line)
 
     def _find(

@@ -53,6 +53,7 @@ class Fitting:
             word_lm = with_list_words(word_lm, inventory.categories.get(name, (name,))[0], phrases.words)
         model = Model(
             language=grammar.language,
+            normaliser_version=2,
             concepts=inventory.union(),
             hmm=train_hmm(self.utterances, word_categories(grammar.language), ORDER if self._corpus else GRAMMAR_ORDER),
             word_lm=word_lm,

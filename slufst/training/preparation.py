@@ -19,7 +19,7 @@ class Prepared(NamedTuple):
 
 def prepare(utterance: Utterance, language: str) -> Prepared:
     """Concepts come out in order and apart: where two overlap, the earlier keeps the shared words."""
-    spoken = [pair for pair in zip(*normalise(utterance.words, language)) if not is_hesitation(pair[0])]
+    spoken = [pair for pair in zip(*normalise(utterance.words, language)) if not is_hesitation(pair[0], language)]
     words, owners = tuple(word for word, _ in spoken), [owner for _, owner in spoken]
     concepts: list[Concept] = []
     values: list[Example] = []
