@@ -107,9 +107,7 @@ def _declared_language(modules: Sequence[Module]) -> str:
         if language_code(str(module.language)) != language_code(str(declared[0].language)):
             cause = f"it is in {module.language!r} but {declared[0].path.name} is in {declared[0].language!r}"
             raise GrammarError(f"{cause}; a model has one language", module.path, 1)
-    return max(
-        (str(module.language) for module in declared), key=len, default=DEFAULT_LANGUAGE
-    )  # with a region
+    return max((str(module.language) for module in declared), key=len, default=DEFAULT_LANGUAGE)  # with a region
 
 
 def _read_lexicons(paths: Iterable[StrPath] | StrPath, language: str) -> dict[str, Lexicon]:

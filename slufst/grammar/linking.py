@@ -108,12 +108,19 @@ class Links:
         return public if name == "*" else {name: public[name]}
 
     def _load(self, importer: Module, grammar: str, line: int) -> Module:
-        """Grammar `a.b` is in `a/b.gram`, `a.b.gram` or `b.gram` beside the importer, or is already loaded."""
+        """Grammar `a.b` is `a/b.gram` under the root of the importer's package, or is already loaded.
+
+        Beside the importer it may also be `a/b.gram`, `a.b.gram` or `b.gram`.
+        """
         parts = grammar.split(".")
         if not all(part.replace("-", "").replace("_", "").isalnum() for part in parts) or len(grammar) > 200:
             raise GrammarError(f"{grammar[:60]!r} is not the name of a grammar", importer.path, line)
         stems = dict.fromkeys([Path(*parts), Path(grammar), Path(parts[-1])])
-        for path in (importer.path.parent / f"{stem}{suffix}" for stem in stems for suffix in JSGF_SUFFIXES):
+        places = [importer.path.parent / stem for stem in stems]
+        package, folder = tuple(importer.name.split(".")[:-1]), importer.path.resolve().parent
+        if package and folder.parts[-len(package) :] == package:
+            places.insert(0, folder.parents[len(package) - 1].joinpath(*parts))
+        for path in (Path(f"{place}{suffix}") for place in places for suffix in JSGF_SUFFIXES):
             if path.is_file():
                 if path.resolve() not in self._modules:
                     self._modules[path.resolve()] = read_jsgf(path)
