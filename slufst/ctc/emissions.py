@@ -11,7 +11,7 @@ from slufst._plumbing.jit import vector_kernel
 from slufst.ctc.token_table import Tokens, TokenTable, read_tokens
 from slufst.errors import InputError, UsageError
 
-ORIGIN = "CTC"  # the `Lattice.origin` of what is spelled from posteriors
+CTC = "CTC"  # the `Lattice.origin` of what is spelled from posteriors
 MAX_FRAMES = 60_000  # twenty minutes at 20 ms
 _SUM_TOLERANCE = 0.2  # stored arrays are often rounded or cut to their best tokens
 _SAMPLED_FRAMES = 2

@@ -12,7 +12,7 @@ from slufst._plumbing.jit.pinning import pinned
 from slufst.ctc.beam_search import UNKNOWN_SPAN, SpellingGraph, search
 from slufst.ctc.default_weights import CTC_DEFAULTS, Family
 from slufst.ctc.determinise import word_arcs
-from slufst.ctc.emissions import ORIGIN, Posteriors
+from slufst.ctc.emissions import CTC, Posteriors
 from slufst.ctc.lexical_tree import CLOSED, NO_WORD, OPEN, UNSPACED, build_tree, folded_texts
 from slufst.ctc.search_options import SearchOptions
 from slufst.ctc.token_table import TokenTable
@@ -81,7 +81,7 @@ class _TableSpeller:
         words, *arcs, frames = _spell(scores, posteriors.greedy, spans, emissions, self._graph, options)
         return Lattice(
             ("", *[spellings.get(word) or self._words[word] for word in words.tolist()]), *arcs,
-            has_lm=False, times=None if seconds is None else frames * seconds, id=posteriors.id, origin=ORIGIN,
+            has_lm=False, times=None if seconds is None else frames * seconds, id=posteriors.id, origin=CTC,
         )  # fmt: skip
 
     def _add_figures(self) -> list[list[int]]:
