@@ -1,14 +1,18 @@
 """The `slufst` command. Commands import what is heavy inside their bodies, so that `--help` is instant."""
 
 import importlib
+import warnings
 from typing import Any
 
 import click
 
-from slufst.cli.terminal import printable
+from slufst.cli.terminal import printable, warn
 from slufst.errors import SlufstError
 
-COMMANDS = ("decode", "train", "score", "compare", "lattice", "frames", "units")
+# The module of each command.
+COMMANDS = {name: name for name in ("decode", "train", "score", "compare", "lattice", "frames", "units")} | {
+    "lattice": "lattices"
+}
 
 
 class _Program(click.Group):
@@ -16,11 +20,13 @@ class _Program(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        return getattr(importlib.import_module(f"slufst.cli.{name}"), name) if name in COMMANDS else None
+        return getattr(importlib.import_module(f"slufst.cli.{COMMANDS[name]}"), name) if name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: warn(str(message))
+                return super().invoke(ctx)
         except SlufstError as error:
             raise click.ClickException(printable(str(error))) from error
         except BrokenPipeError:

@@ -15,11 +15,12 @@ from slufst.cli.failures import failure_line
 from slufst.cli.layout import describe
 from slufst.cli.reader import Reader, is_recording
 from slufst.cli.terminal import print_error, warn
-from slufst.errors import InputError
+from slufst.errors import InputError, UsageError
 from slufst.lattice.formats.text import typed_lattices
 from slufst.lattice.lattice import Lattice
 from slufst.model import Model
 from slufst.progress import track
+from slufst.result import Result
 
 type Item = str | Lattice | InputError
 """A file that a worker reads for itself, or one utterance already read."""
@@ -43,6 +44,7 @@ class Answerer:
     decoding: dict[str, Any]
     reader: Reader
     as_json: bool
+    explain: bool = False
 
     def answers(self, item: Item) -> list[Answer]:
         return [self._answer(each) for each in (self.reader.read(item) if isinstance(item, str) else [item])]
@@ -52,11 +54,23 @@ class Answerer:
             return self._failure(lattice.id, str(lattice))
         try:
             result = self.model.decode(lattice, **self.decoding)
-        except InputError as error:
+        except (InputError, UsageError) as error:  # the options were checked, so the fault is the input's own
             return self._failure(lattice.id, f"{lattice.id}: {error}")
+        if self.explain:
+            return Answer(self._explained(result, lattice))
+        return Answer(json.dumps(result.to_json()) + "\n" if self.as_json else self._described(result))
+
+    def _described(self, result: Result, explanation: Sequence[str] = ()) -> str:
+        return describe(result, self.decoding["nbest"] * self.decoding["values"] > 1, explanation) + "\n\n"
+
+    def _explained(self, result: Result, lattice: Lattice) -> str:
+        """The runner-up comes from a second search, so that explaining cannot change the answer."""
+        from slufst.cli.explanation import explanation_json, explanation_lines, runner_up
+
+        second = runner_up(result, self.model.decode(lattice, **self.decoding | {"nbest": 3, "values": 2}))
         if self.as_json:
-            return Answer(json.dumps(result.to_json()) + "\n")
-        return Answer(describe(result, with_nbest=self.decoding["nbest"] * self.decoding["values"] > 1) + "\n\n")
+            return json.dumps(result.to_json() | {"explanation": explanation_json(result, second)}) + "\n"
+        return self._described(result, explanation_lines(result, second, bool(getattr(self.model, "patterns", None))))
 
     def _failure(self, id: str | None, error: str) -> Answer:
         return Answer(failure_line(id, error) + "\n" if self.as_json else "", error)

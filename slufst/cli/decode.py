@@ -46,6 +46,8 @@ def _parse_context(_: click.Context, __: click.Parameter, given: tuple[str, ...]
     callback=_parse_context,
     help="What the system just said, in place of each input's own context.",
 )
+@options.entries
+@click.option("--explain", is_flag=True, help="Show the pattern, its edits, each value's source and the runner-up.")
 @click.option("--acoustic-model", metavar="DIR", help="A Sphinx model for recordings.  [default: US English]")
 @click.option("--dictionary", metavar="FILE", help="Its pronunciations.  [default: US English]")
 @options.jobs
@@ -58,6 +60,8 @@ def decode(
     lm: str | None,
     acoustic_model: str | None,
     dictionary: str | None,
+    entries: list[tuple[str, str]],
+    explain: bool,
     jobs: int,
     as_json: bool,
     **decoding: Any,
@@ -76,15 +80,16 @@ def decode(
     from slufst.cli.reader import Reader, is_recording
     from slufst.lattice.formats.common import Settings
     from slufst.lattice.reading import input_files
-    from slufst.model import load
     from slufst.ngram.lm_files import read_lm
 
-    loaded = load(model)
+    loaded = options.load_model(model, entries)
     decoding["lm"] = None if lm is None else read_lm(lm)
+    if decoding["expect"]:  # so that a wrong name fails once, and not for each input
+        loaded.decode("", **decoding)
     reader = Reader(loaded, Settings.checked(**reading), acoustic_model, dictionary)
     files = input_files(inputs, reading["symbols"])
     # Users cannot change a bundled model, so they are not warned of its words that the default dictionary lacks.
     if any(map(is_recording, files)) and (dictionary or Path(model).exists()):
         reader.warn_of_unheard_words()
-    if not answer_all(Answerer(loaded, decoding, reader, as_json), files, texts, jobs):
+    if not answer_all(Answerer(loaded, decoding, reader, as_json, explain), files, texts, jobs):
         sys.exit(1)

@@ -130,7 +130,7 @@ def draw(
         elif as_json:
             _print_json(id=item.id, dot=graph)
         else:
-            click.echo(graph, nl=False)
+            click.echo(graph.encode(), nl=False)  # Graphviz reads UTF-8, whatever the locale
     if output and graphs:
         _refuse_to_overwrite(output, inputs)
         drawing.save(graphs[0], output)

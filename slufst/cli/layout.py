@@ -9,22 +9,27 @@ from slufst.result import Concept, Result
 INDENT = "  "
 
 
-def describe(result: Result, with_nbest: bool = False) -> str:
-    """The words, the intent, a table of the concepts, and the structured n-best if wanted."""
+def describe(result: Result, with_nbest: bool = False, explanation: Sequence[str] = ()) -> str:
+    """The words, the intent, a table of the concepts, and the structured n-best if wanted.
+
+    With an `explanation`, whose lines follow the table, the table also tells where each value came from.
+    """
     heading = [("words", " ".join(result.words) or "(none)")]
     if result.intent is not None:
         heading.append(("intent", f"{result.intent} ({result.intents[result.intent]:.2f})"))
     heading.append(("confidence", f"{result.confidence:.2f}"))
-    concepts = [_concept_row(concept, depth, result.words) for depth, concept in walk(result.concepts)]
-    table = _table(("concept", "value", "mode", "confidence", "words"), concepts) if concepts else ["no concepts"]
-    lines = [*_columns(heading), "", *table, *(["", *_nbest(result)] if with_nbest else [])]
-    return "\n".join([printable(result.id), *(line and INDENT + line for line in lines)])
+    rows = [_concept_row(concept, depth, result.words) for depth, concept in walk(result.concepts)]
+    headings = ("concept", "value", "mode", "confidence", "words", "source")[: 6 if explanation else 5]
+    sections = [columns(heading), table(headings, rows) if rows else ["no concepts"], explanation]
+    sections += [_nbest(result)] if with_nbest else []
+    lines = [line for section in sections if section for line in ["", *section]]
+    return "\n".join([printable(result.id), *(line and INDENT + line for line in lines[1:])])
 
 
 def _concept_row(concept: Concept, depth: int, words: Sequence[str]) -> tuple[str, ...]:
     confidence = "" if concept.confidence is None else f"{concept.confidence:.2f}"
     said = "" if concept.start is None or concept.children else " ".join(words[concept.start : concept.end])
-    return INDENT * depth + concept.name, concept.value, concept.mode, confidence, said
+    return INDENT * depth + concept.name, concept.value, concept.mode, confidence, said, concept.source or ""
 
 
 def _nbest(result: Result) -> list[str]:
@@ -35,7 +40,7 @@ def _nbest(result: Result) -> list[str]:
             values = _values(reading.concepts)
             shown = f'{INDENT}{values}{INDENT if values else ""}"{" ".join(reading.words)}"'
             rows.append((f"{rank}.{place}", f"{reading.probability:.3f}", shown))
-    return _table(("rank", "probability", "concepts, then their values and words"), rows)
+    return table(("rank", "probability", "concepts, then their values and words"), rows)
 
 
 def _values(concepts: Sequence[Concept]) -> str:
@@ -43,11 +48,12 @@ def _values(concepts: Sequence[Concept]) -> str:
     return ", ".join("not " * (each.mode == "-") + text for each, text in zip(concepts, shown))
 
 
-def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    return _columns([headings, ["-" * len(heading) for heading in headings], *rows])
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """Cells that have no heading are left out."""
+    return columns([headings, ["-" * len(heading) for heading in headings], *rows])
 
 
-def _columns(rows: Sequence[Sequence[str]]) -> list[str]:
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells)]
     padded = ([cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)] for row in cells)

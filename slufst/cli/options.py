@@ -5,11 +5,14 @@ import os
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from slufst.errors import InputError
+
+if TYPE_CHECKING:
+    from slufst.model import Model
 
 inputs = click.argument("inputs", nargs=-1, metavar="INPUT...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one line a result.")
@@ -49,14 +52,43 @@ def check_output(output: Path, sources: Iterable[str]) -> None:
     """Fail now rather than after the training."""
     import tempfile
 
+    from slufst._plumbing.files import MODEL_FILE, check_replaceable
+
     try:
         if output.exists() and not output.is_file():
             raise InputError("cannot write: the model is a file, and this is not one", output)
         if output.exists() and any(os.access(source, os.F_OK) and output.samefile(source) for source in sources):
             raise InputError("the model would replace one of its own sources; give -o another name", output)
+        check_replaceable(output, MODEL_FILE)
         tempfile.TemporaryFile(dir=output.parent).close()
     except OSError as error:
         raise InputError(f"cannot write: {error.strerror or error}", output) from error
+
+
+def _parse_entries(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[tuple[str, str]]:
+    """A file given with no NAME goes to the concept that it is called after, as a lexicon does."""
+    pairs = [("", "", each) if os.access(each, os.F_OK) else each.partition("=") for each in given]
+    return [(name.strip(), os.path.expanduser(path)) if path else ("", name) for name, _, path in pairs]  # noqa: PTH111
+
+
+entries = click.option(
+    "--entries",
+    multiple=True,
+    metavar="NAME=FILE",
+    callback=_parse_entries,
+    help="Add a list's phrases to a concept, with no training. May be repeated.",
+)
+
+
+def load_model(name: str, entries: Iterable[tuple[str, str]] = ()) -> Model:
+    from slufst.grammar.lexicon import read_lexicon
+    from slufst.model import load
+
+    loaded = load(name)
+    for concept, path in entries:
+        lexicon = read_lexicon(path, loaded.language)
+        loaded = loaded.with_entries(concept or lexicon.name, lexicon.entries)
+    return loaded
 
 
 def _parse_time(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:

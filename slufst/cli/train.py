@@ -20,9 +20,11 @@ if TYPE_CHECKING:
 @options.model_output
 @click.option("--dev", multiple=True, metavar="CORPUS", help="Utterances on which weights and confidences are tuned.")
 @click.option("--lattices", multiple=True, metavar="INPUT", help="Lattices of corpus and dev utterances, by id.")
-@click.option("--grammar", "grammars", multiple=True, metavar="FILE", help="A JSGF grammar, or an FST.")
+@click.option(
+    "--grammar", "grammars", multiple=True, metavar="FILE", help="A JSGF grammar, hassil templates, or an FST."
+)
 @click.option("--lexicon", "lexicons", multiple=True, metavar="FILE", help="A list of phrases, named by its file.")
-@click.option("--language", metavar="en|fr", help="The language.  [default: that of the grammars, else en]")
+@click.option("--language", metavar="TAG", help="Such as en, fr or de-CH.  [default: that of the grammars, else en]")
 @click.option(
     "--tagger",
     metavar="auto|hmm|crf|rnn|attention",

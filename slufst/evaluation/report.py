@@ -10,7 +10,7 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
-from slufst._plumbing.files import StrPath, atomic_write
+from slufst._plumbing.files import DRAWING_FILE, FileKind, StrPath, atomic_write, check_replaceable
 from slufst.errors import InputError
 from slufst.evaluation import figures, tables
 from slufst.evaluation.alignment import Counts, Edit
@@ -18,6 +18,14 @@ from slufst.evaluation.comparison import Change, Comparison
 from slufst.evaluation.scoring import describe, describe_all
 
 CHANGES_SHOWN = 200
+
+_FILES = {
+    "table.csv": FileKind("the table of a report", rb"fusion,mode,"),
+    "table.json": FileKind("the table of a report", rb'\{\s*"rows": \[\s*\{\s*"fusion"'),
+    "cer-wer.svg": DRAWING_FILE,
+    "oracle-cer.svg": DRAWING_FILE,
+    "index.html": FileKind("the page of a report", rb".*<title>slufst compare</title>"),
+}
 
 
 def prepare_report(folder: StrPath) -> None:
@@ -27,20 +35,16 @@ def prepare_report(folder: StrPath) -> None:
         Path(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the folder: {error.strerror}", folder) from error
+    for name, kind in _FILES.items():
+        check_replaceable(Path(folder) / name, kind)
 
 
 def write_report(comparison: Comparison, folder: StrPath) -> Path:
     """Write table.csv, table.json, cer-wer.svg, oracle-cer.svg and index.html into `folder`; return the last."""
     prepare_report(folder)
     rates, lists = figures.cer_against_wer(comparison), figures.oracle_against_size(comparison)
-    files = {
-        "table.csv": _csv(comparison),
-        "table.json": json.dumps(comparison.to_json(), indent=1) + "\n",
-        "cer-wer.svg": rates,
-        "oracle-cer.svg": lists,
-        "index.html": _page(comparison, rates, lists),
-    }
-    for name, text in files.items():
+    table = json.dumps(comparison.to_json(), indent=1) + "\n"
+    for name, text in zip(_FILES, (_csv(comparison), table, rates, lists, _page(comparison, rates, lists))):
         with atomic_write(Path(folder) / name) as file:
             file.write(text.encode(errors="backslashreplace"))
     return Path(folder) / "index.html"

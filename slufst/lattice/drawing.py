@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from slufst._plumbing.files import StrPath, atomic_write
+from slufst._plumbing.files import DRAWING_FILE, StrPath, atomic_write
 from slufst.errors import SlufstError, UsageError
 from slufst.lattice.lattice import BestPath, Lattice
 from slufst.lattice.operations import distances
@@ -182,5 +182,5 @@ def save(graph: str, path: StrPath) -> None:
         data = done.stdout
     elif suffix not in DOT_SUFFIXES:
         raise UsageError(f"{path}: name the drawing .dot, .svg, .png or .pdf")
-    with atomic_write(path) as file:
+    with atomic_write(path, DRAWING_FILE) as file:
         file.write(data)

@@ -69,11 +69,12 @@ def test_ctrl_c_while_writing_leaves_the_old_model(corpus, tmp_path, monkeypatch
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    (tmp_path / "m").write_text("old")
+    train(corpus, "-o", tmp_path / "m", "--tagger", "hmm")
+    old = (tmp_path / "m").read_bytes()
     monkeypatch.setattr(archive.np.lib.format, "write_array", interrupt)
-    assert train(corpus, "-o", tmp_path / "m", "--tagger", "hmm").exit_code != 0
+    assert train(corpus, "-o", tmp_path / "m", "--tagger", "crf").exit_code != 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["m", "trips.jsonl"]
-    assert (tmp_path / "m").read_text() == "old"
+    assert (tmp_path / "m").read_bytes() == old
 
 
 def test_misuse_gets_one_message(corpus, tmp_path):

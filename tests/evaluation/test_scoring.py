@@ -142,3 +142,25 @@ def test_segment_f1_equals_conlleval():
         return [Utterance("", ("w",) * len(row), concepts_from_tags(("w",) * len(row), row)) for row in rows]
 
     assert score(corpus(gold), corpus(guessed)).segment_f1 == pytest.approx(100 * metrics.f1_score(gold, guessed))
+
+
+def item(*values, name="item", mode="+"):
+    children = tuple(each if isinstance(each, Concept) else Concept("part", each) for each in values)
+    return Concept(name, mode=mode, children=children)
+
+
+@pytest.mark.parametrize(
+    ("given", "tree_accuracy", "errors"),
+    [
+        ([item("c", "a"), item(item("c", "b"), "a")], 100, 0),
+        ([item("a", "c"), item("a", "b", "c")], 0, 0),
+        ([item("a", "a"), item("c", item("b", "c"))], 0, 0),
+        ([item("a", "c", name="other"), item("a", item("b", "c"))], 0, 0),
+        ([item("a", "c", mode="-"), item("a", item("b", "c"))], 0, 0),
+        ([item("a", item("b", "c"))], 0, 2),
+    ],
+)
+def test_a_tree_is_right_in_any_order_and_cer_counts_its_leaves_with_repeats(given, tree_accuracy, errors):
+    wanted = (item("a", item("b", "c")), item("a", "c"))
+    scored = score([Utterance("u", (), wanted)], [Utterance("u", (), tuple(given))])
+    assert (scored.tree_accuracy, scored.concepts.errors, scored.concepts.reference) == (tree_accuracy, errors, 5)

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -34,3 +35,11 @@ def test_users_text_stays_text():
     image = subprocess.run(["dot", "-Tsvg"], input=graph.encode(), capture_output=True, check=True).stdout
     shown = {element.text for element in ElementTree.fromstring(image).iterfind(".//{*}text")}
     assert shown == {*words, "<i>", "x> = \\G", "amount = 110", "unit ≠ EUR"}
+
+
+def test_a_group_is_a_frame_around_its_concepts_and_lists_those_that_were_not_said():
+    words, children = ["a", "b", "c"], (Concept("count", "1"), Concept("x", "a", 0, 1), Concept("y", "c", 2, 3))
+    graph = draw(Lattice.from_words(words), words, [Concept("item", "", 0, 3, children=children)])
+    (outer,) = [line for line in graph.splitlines() if "subgraph" in line]
+    assert re.findall(r"label=<(.*?)>;", outer) == ["item<br/>count = 1", "x = a", "y = c"]
+    assert re.findall("[{}]", outer) == [*"{{}{}}"]
