@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from slufst.corpus.utterance import Utterance
 from slufst.fst.acceptor import Acceptor
-from slufst.ngram.kneser_ney import estimate
+from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN
+from slufst.ngram.backoff import backoff_acceptor
+from slufst.ngram.kneser_ney import kneser_ney_table
 
 type Phrase = tuple[str, ...]
 
@@ -43,8 +45,15 @@ def phrases_of_kind(phrases: Mapping[str, Counter[Phrase]], kind: Iterable[str])
     return list(dict.fromkeys(phrase for name in kind for phrase in phrases.get(name, ())))
 
 
-def induce_class(own: Counter[Phrase], shared: Iterable[Phrase]) -> Acceptor:
-    """An n-gram model of a concept's phrases, so that it takes new ones too. Those of its kind count once each."""
+def induce_class(own: Counter[Phrase], shared: Iterable[Phrase], is_closed: bool = False) -> Acceptor:
+    """An n-gram model of a concept's phrases, so that it takes new ones too. Those of its kind count once each.
+
+    A closed class takes no word that those phrases lack.
+    """
     borrowed = [phrase for phrase in shared if phrase not in own]
     lengths = [len(phrase) for phrase in (*own, *borrowed)]
-    return estimate([*own.elements(), *borrowed], PHRASE_ORDER, ending=(len(lengths) + 0.5) / (sum(lengths) + 1))
+    ending = (len(lengths) + 0.5) / (sum(lengths) + 1)
+    costs, backoffs = kneser_ney_table([*own.elements(), *borrowed], PHRASE_ORDER, ending)
+    if is_closed:
+        del costs[RESERVED_WORDS[UNKNOWN],]
+    return backoff_acceptor(costs, backoffs)

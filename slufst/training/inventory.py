@@ -1,21 +1,23 @@
 """The concepts of a model and their phrase classes, from a corpus, grammars and lexicons together."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from slufst._plumbing.arrays import Bytes
-from slufst.concepts.induction import SHARED_FRACTION, count_phrases, find_kinds, induce_class, phrases_of_kind
+from slufst.concepts.induction import SHARED_FRACTION, Phrase, count_phrases, find_kinds, induce_class, phrases_of_kind
 from slufst.concepts.union import ConceptUnion
 from slufst.corpus.utterance import Utterance
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.trie import build_trie
 from slufst.grammar.compiled import Grammar
 from slufst.languages.normalise import word_categories
+from slufst.review.knowledge import UNLISTED
 
 MATCH_FOLDS = 10
+COVERED_SHARE = 0.9  # of a concept's mentions; the rest allows for slips in labelling
 
 
 class Inventory:
@@ -24,6 +26,7 @@ class Inventory:
     Attributes:
         kinds: groups of the corpus's concepts that share their phrases.
         categories: for each lexicon that lists a kind of the corpus under another name, that kind's concepts.
+        closed: the corpus's concepts whose values a grammar or lexicon covers, so that they take no others.
     """
 
     def __init__(self, corpus: Sequence[Utterance], grammar: Grammar) -> None:
@@ -35,6 +38,7 @@ class Inventory:
             if name not in self._phrases and (kind := self._kind_listed({entry.pieces for entry in lexicon.entries}))
         }
         self.names = tuple(dict.fromkeys([*self._phrases, *(n for n in grammar.phrases if n not in self.categories)]))
+        self.closed = tuple(sorted(self._closed()))
         columns = {name: column for column, name in enumerate(grammar.phrases, len(self.kinds))}
         columns |= {name: column for column, kind in enumerate(self.kinds) for name in kind}
         self.columns = tuple(columns[name] for name in self.names)
@@ -44,7 +48,7 @@ class Inventory:
 
     def union(self) -> ConceptUnion:
         induced = [
-            (induce_class(self._phrases[name], shared), self.names.index(name), -1)
+            (induce_class(self._phrases[name], shared, name in self.closed), self.names.index(name), -1)
             for kind in self.kinds
             for shared in [phrases_of_kind(self._phrases, kind)]
             for name in kind
@@ -65,6 +69,25 @@ class Inventory:
         """A sentence drawn from the grammar, with each lexicon that is a category read as its commonest concept."""
         concepts = [c._replace(name=self.categories.get(c.name, (c.name,))[0]) for c in sample.concepts]
         return replace(sample, concepts=tuple(concepts))
+
+    def _closed(self) -> Iterator[str]:
+        """A grammar covers a value if it reads any of its phrases. `<VOID>` stands for a list that is yet to come."""
+        mentions: dict[str, list[tuple[str, Phrase]]] = defaultdict(list)
+        for utterance in self._corpus:
+            for concept in utterance.concepts:
+                mentions[concept.name].append((concept.value, utterance.words[concept.start : concept.end]))
+        for written, phrases in self._grammar.exact.items():
+            is_void = not len(phrases.automaton.arcs)
+            for name in set(self.categories.get(written, (written,))) & set(mentions):
+                listed = {value for value, phrase in set(mentions[name]) if self._is_listed(written, phrase)}
+                covered = sum(value in listed for value, _ in mentions[name])
+                if is_void or covered >= COVERED_SHARE * len(mentions[name]):
+                    yield name
+
+    def _is_listed(self, written: str, phrase: Phrase) -> bool:
+        """The corpus may put a word or two before the listed phrase, as in "the landlord"."""
+        ends = (phrase[start:] for start in range(min(3, len(phrase))))
+        return any(self._grammar.values.resolve(written, end, end)[0].source not in UNLISTED for end in ends)
 
     def _kind_listed(self, listed: set[tuple[str, ...]]) -> list[str]:
         shares = []

@@ -1,0 +1,61 @@
+"""How English negates and corrects."""
+
+from slufst.languages.negation import Negation
+
+NEGATION = Negation(
+    negators="""
+        not, never, cannot, no longer, don't, doesn't, didn't, won't, wouldn't, can't, couldn't, shouldn't, mustn't,
+        needn't, shan't, isn't, aren't, wasn't, weren't, haven't, hasn't, hadn't, ain't, dont, doesnt, didnt, wont,
+        wouldnt, cant, couldnt, shouldnt, isnt, arent, wasnt, werent, havent, hasnt, no need, no way, no wish,
+        no intention, nothing, nowhere, none of, refuse to
+    """,
+    exclusions="""
+        without, except, excluding, apart from, other than, anything but, anywhere but, everything but, any day but,
+        any time but, all but, neither, nor, hold the, skip the, leave off, leave out, take off the, take out the,
+        omit, avoid, avoiding, allergic to, away from, far from, forget about, forget the, never mind the, hate, dislike
+    """,
+    determiners="no",
+    replacements="instead of, rather than, in place of, as opposed to",
+    corrections="""
+        sorry, i mean, i meant, actually, rather, or rather, wait, make that, make it, scratch that, strike that,
+        correction, oops, whoops, pardon, excuse me, my mistake, my bad, on second thought, on second thoughts,
+        change that to, better make it, better make that, let's say, hang on
+    """,
+    refusals="no, nope, nah",
+    idioms="""
+        why not, or not, if not, not only, not just, not to mention, not bad, not a problem, no problem, no problems,
+        no worries, no doubt, no matter, no rush, no hurry, never mind, nothing but, nothing else, without fail,
+        without a doubt, without delay, can't wait, not far from, not too far from, how far from
+    """,
+    wishes="""
+        want, wants, wanted, wanting, wanna, need, needs, needed, needing, like, likes, liked, require, requires,
+        required, requiring, wish, fancy, care for, care about, feel like, interested, keen, bother, have, having,
+        stand, ask, asked, asking, say, said, told, mean, meant, requested, intend, planning, going, gonna, looking,
+        trying, be, make it, afford, necessary, possible, an option, suitable, convenient, good, suit, work for me,
+        work for us, think, believe, suppose, think i, think we, think i'll, think we'll, think i'd, think it's,
+        think that's, believe i, believe that's
+    """,
+    verbs="""
+        take, taking, get, getting, use, using, eat, drink, bring, bringing, include, included, add, put, give, tell,
+        order, ordered, request, plan, go, stay, staying, come, coming, spend, pay, arrive, arriving, leave, leaving
+    """,
+    hedges="sure, certain, know, decided, remember, recall, idea, clue",
+    stops="""
+        work, works, working, function, find, see, hear, understand, catch, receive, received, arrived, recognise,
+        recognize, access, connect, connecting, reach, mind, forget, forget the, forget about, worry, matter
+    """,
+    adverbs="""
+        really, actually, even, ever, quite, very, too, so, at all, yet, any more, anymore, entirely, exactly,
+        necessarily, particularly, extra, more, additional, much, all that, totally, completely, anything, anywhere
+    """,
+    articles="a, an, the, any, some, my, our, your, this, that, these, those",
+    alternatives="or, nor",
+    additions="and, plus",
+    breaks="""
+        but, however, though, although, because, since, unless, until, while, if, when, just, only, instead, then,
+        i, we, he, she, they, i'm, i'd, i'll, i've, we're, we'd, we'll, we've, it's, that's, let's, can you, could you,
+        so i, so we, so please, thanks, thank you
+    """,
+    subjects="you, i, we, there, it, they",
+    opposites=(("yes", "no"), ("more than", "less than"), ("above", "below"), ("over", "under"), ("after", "before")),
+)

@@ -1,0 +1,60 @@
+"""The form in which a language lists the words that negate and correct. Each has its own in `<code>/negation.py`."""
+
+from typing import NamedTuple
+
+from slufst.languages.registry import language_part
+
+
+class Negation(NamedTuple):
+    """Each text lists phrases as they are written, with commas between them. The longest phrase that fits is taken.
+
+    Attributes:
+        negators: negate the rest of their clause: "not", "don't".
+        exclusions: negate the phrase or list just after them: "without", "except".
+        determiners: negate the noun just after them, and a list less surely: "no".
+        replacements: come before what is no longer meant: "instead of".
+        corrections: come between something said and what replaces it: "sorry", "I mean".
+        refusals: the answer "no", which also corrects.
+        idioms: hold one of the above but negate nothing: "why not", "no problem".
+        wishes: let a negation pass through to their object: "want", "need".
+        verbs: do the same, unless the model takes them for the request itself: "take", "pay".
+        hedges: after a negator, say that the speaker does not know: "sure", "know".
+        stops: after a negator, use it up, so that the things named are not refused: "work", "find".
+        adverbs: may stand anywhere in a negation's scope: "really", "any more".
+        articles: open a new noun phrase.
+        alternatives, additions: join the items of a list: "or"; "and".
+        breaks: open a new clause: "but", "I".
+        subjects: just after a negator, make it a question, which negates nothing: "can't you".
+        opposites: pairs of phrases. Negating a concept that reads one gives the value of the other.
+        particles: open a negation that a later word completes: French "ne".
+        completions: are negators only after a particle: French "plus".
+        follows_verb: whether a negator may come after the verb or object that it negates.
+    """
+
+    negators: str
+    exclusions: str = ""
+    determiners: str = ""
+    replacements: str = ""
+    corrections: str = ""
+    refusals: str = ""
+    idioms: str = ""
+    wishes: str = ""
+    verbs: str = ""
+    hedges: str = ""
+    stops: str = ""
+    adverbs: str = ""
+    articles: str = ""
+    alternatives: str = ""
+    additions: str = ""
+    breaks: str = ""
+    subjects: str = ""
+    opposites: tuple[tuple[str, str], ...] = ()
+    particles: str = ""
+    completions: str = ""
+    follows_verb: bool = False
+
+
+def negation_of(language: str) -> Negation | None:
+    """None for a language that has no such module."""
+    negation: Negation | None = language_part(language, "negation")
+    return negation

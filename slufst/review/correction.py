@@ -1,0 +1,105 @@
+"""Self-correction: in "$50, sorry, $60" the last stands."""
+
+from collections.abc import Sequence
+
+from slufst.review.draft import COMMA, UNCLEAR, Draft, Item
+from slufst.review.phrasebook import CORRECTING, JOINING, NEGATING, Role
+from slufst.review.scope import opens_noun
+
+LOOK_BACK = 16  # items before a cue among which what it corrects is sought
+LONGEST_RESTART = 4  # items between a cue and the new value: "sorry, I want to move $60"
+
+
+def correct(draft: Draft) -> None:
+    """Drop each concept that the speaker goes on to replace."""
+    items, first = draft.items, 0
+    while first < len(items):
+        stop = first
+        while stop < len(items) and items[stop].is_open and items[stop].roles & CORRECTING:
+            stop += 1
+        if 0 < first < stop < len(items) and not items[first - 1].roles & JOINING:
+            _correct_at(draft, first, stop)
+        first = stop + 1
+
+
+def _correct_at(draft: Draft, first: int, stop: int) -> None:
+    """The items from `first` to `stop` are one cue, such as "no, sorry, I mean"."""
+    items = draft.items
+    earlier = [item for item in items[max(0, first - LOOK_BACK) : first] if item.concept and not item.is_open]
+    start = _new_start(items, stop)
+    if not earlier or start is None:
+        return
+    # Without a pause after it, "ham no onions" may be a negation, and "ham, no onions" is one.
+    may_negate = bool(items[stop - 1].roles & Role.DETERMINERS) and opens_noun(draft, stop)
+    is_adjacent = earlier[-1] is items[first - 1]
+    if may_negate and (items[stop - 1].pause or not is_adjacent):
+        return
+    pairs = _replaced(earlier, _phrase_at(items, start))
+    if not pairs and not may_negate and is_adjacent and draft.restate(start, _last_phrase(earlier)):
+        pairs = _replaced(earlier, _phrase_at(items, start))
+    if not pairs:
+        if is_adjacent and items[start].concept and not may_negate:
+            draft.ceiling = min(draft.ceiling, UNCLEAR)
+        return
+    if may_negate and pairs[0][0] is not earlier[-1]:
+        return
+    rivals = [item for item in earlier if _name(item) == _name(pairs[0][0])]
+    if may_negate or (len(rivals) > 1 and pairs[-1][0] is not earlier[-1]):
+        pairs[0][1].doubt()
+    for cue in items[first:stop]:
+        cue.concept, cue.is_open = None, False
+    _replace(items, pairs)
+
+
+def _new_start(items: Sequence[Item], stop: int) -> int | None:
+    """Where the new words begin, past a restart of the sentence. None if they add to the old or negate something."""
+    for index in range(stop, min(len(items), stop + LONGEST_RESTART + 1)):
+        item = items[index]
+        if item.roles & (JOINING | NEGATING) or (item.pause > COMMA and index > stop):
+            return None
+        if item.concept or (item.is_open and not item.roles):
+            return index
+    return None
+
+
+def _phrase_at(items: Sequence[Item], start: int) -> list[Item]:
+    """The concepts from `start` to the end of their clause."""
+    found = []
+    for item in items[start : start + LOOK_BACK]:
+        if item is not items[start] and (item.pause or item.roles & (JOINING | NEGATING | CORRECTING | Role.BREAKS)):
+            break
+        found += [item] if item.concept else []
+    return found
+
+
+def _last_phrase(earlier: Sequence[Item]) -> list[Item]:
+    """The last concept, and before it those that share its token, as an amount and its currency do."""
+    return [item for item in reversed(earlier) if item.end > earlier[-1].start]
+
+
+def _replaced(earlier: Sequence[Item], later: Sequence[Item]) -> list[tuple[Item, Item]]:
+    """Pairs of an old and a new concept of one name. The new phrase's opening says where the speaker went back to."""
+    pairs: list[tuple[Item, Item]] = []
+    for previous, new in zip([None, *later], later):
+        if not pairs and previous and previous.end < new.start:
+            break
+        alike = [old for old in earlier if _name(old) == _name(new)]
+        if alike:
+            pairs.append((alike[0] if pairs else alike[-1], new))
+            earlier = earlier[earlier.index(pairs[-1][0]) + 1 :]
+    return pairs
+
+
+def _replace(items: Sequence[Item], pairs: Sequence[tuple[Item, Item]]) -> None:
+    """A new value that would be all but alone in its group takes the old one's place: "two large pizzas, no, three"."""
+    news = [new for _, new in pairs]
+    for old, new in pairs:
+        is_alone = new.group is None or all(item in news for item in items if item.group is new.group)
+        if old.group is not None and old.group is not new.group and is_alone:
+            old.concept, new.concept = new.concept, None
+        else:
+            old.concept = None
+
+
+def _name(item: Item) -> str:
+    return item.concept.name if item.concept else ""

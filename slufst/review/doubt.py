@@ -1,0 +1,105 @@
+"""What a reading leaves unexplained, as a share of its confidence. The search's posterior cannot see this, since
+every rival reading leaves the same words out."""
+
+import math
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from slufst.groups.trees import leaves
+from slufst.result import Concept, Reading
+from slufst.review.phrasebook import Phrasebook
+
+# The share left to a phrase of a grammar with a word missing or extra. A lattice has often just lost that word.
+SLIP_IN_TEXT, SLIP_IN_LATTICE = 0.45, 0.8
+RECOMBINED = 0.8  # the same for a new phrase of a corpus's words that spells out a listed value
+LEAST_SUPPORT = 0.34  # an intent needs more than a third of the content words
+
+
+class Gaps(NamedTuple):
+    """Counts of what was not understood. The same tuple holds their prices, in nats each.
+
+    Attributes:
+        slight, content, figures: unexplained function words, other words, and words of a number or date.
+        beside: unexplained content words that touch a concept, whose phrase they may be part of.
+        missing: words or concepts that the pattern wants and that were not said.
+        extra: concepts that the pattern has no place for.
+        unparsed: 1 if the reading follows no pattern.
+        empty: 1 if there are content words, and nothing explains any.
+    """
+
+    slight: float = 0.0
+    content: float = 0.0
+    figures: float = 0.0
+    beside: float = 0.0
+    missing: float = 0.0
+    extra: float = 0.0
+    unparsed: float = 0.0
+    empty: float = 0.0
+
+
+class Prices(NamedTuple):
+    """For the reading as a whole, and for one concept, which counts only the words `beside` itself."""
+
+    reading: Gaps
+    concept: Gaps
+
+
+# Chosen on benchmarks/sentences, which were written for the purpose.
+WITH_PATTERNS = Prices(
+    Gaps(slight=0.02, content=0.1, figures=0.9, beside=0.05, missing=0.1, extra=0.2, unparsed=0.2, empty=0.7),
+    Gaps(slight=0.0, content=0.03, figures=0.1, beside=0.1, missing=0.03, extra=0.05, unparsed=0.1),
+)
+# With concepts alone, most words of any sentence are unexplained.
+CONCEPTS_ONLY = Prices(Gaps(content=0.02, figures=0.4, beside=0.02, empty=0.8), Gaps(beside=0.03))
+# A tagger's own posterior has already counted an unknown word in part.
+WITH_CORPUS = Prices(Gaps(content=0.04, figures=0.3, empty=0.7), Gaps(beside=0.03))
+
+
+class Doubt:
+    """The gaps of one reading. Tokens in `understood` are no longer unexplained."""
+
+    def __init__(self, reading: Reading, book: Phrasebook, understood: Container[int] = ()) -> None:
+        tokens = [*map(book.__getitem__, reading.words)]
+        edits = reading.parse.edits if reading.parse else ()
+        left = [at for start, end in reading.unexplained for at in range(start, end) if at not in understood]
+        if reading.parse and not edits:  # a wildcard took them
+            left = [at for at in left if tokens[at].is_figure]
+        self._content = {at for at in left if tokens[at].is_content}
+        self._said = sum([token.is_content for token in tokens])
+        spans = [(each.start, each.end) for each in leaves(reading.concepts) if each.start is not None]
+        figures = sum([tokens[at].is_figure for at in self._content])
+        self.gaps = Gaps(
+            len(left) - len(self._content),
+            len(self._content) - figures,
+            figures,
+            sum([self._beside(*span) for span in spans]) if self._content else 0,
+            sum([edit.kind != "added" and _is_content(edit.expected, book) for edit in edits]),
+            sum([edit.kind != "dropped" and any(edit.start <= at < edit.end for at, _ in spans) for edit in edits]),
+            reading.parse is None,
+            0 < self._said == len(self._content) and not spans,
+        )
+
+    @property
+    def support(self) -> float:
+        """The share of the content words that are explained, less for each that the pattern misses."""
+        wanted = self._said + self.gaps.missing
+        return (self._said - len(self._content)) / wanted if wanted else 1.0
+
+    def of_reading(self, prices: Prices) -> float:
+        return math.exp(-math.sumprod(prices.reading, self.gaps))
+
+    def of_concept(self, concept: Concept, prices: Prices) -> float:
+        cost = math.sumprod(prices.concept, self.gaps)
+        return math.exp(prices.concept.beside * (self.gaps.beside - self._beside(concept.start, concept.end)) - cost)
+
+    def _beside(self, start: int | None, end: int | None) -> int:
+        return 0 if start is None else (start - 1 in self._content) + (end in self._content)
+
+
+def heard_rightly(confidences: Sequence[float], concept: Concept) -> float:
+    """The recogniser's confidence in the least sure word of a concept."""
+    return 1.0 if concept.start is None else min(confidences[concept.start : concept.end], default=1.0)
+
+
+def _is_content(expected: str, book: Phrasebook) -> bool:
+    return expected.startswith("<") or book[expected].is_content

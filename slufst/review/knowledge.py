@@ -1,0 +1,84 @@
+"""What the review asks of a model."""
+
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from slufst.result import Concept
+from slufst.review.phrasebook import Phrase, Phrasebook, phrasebook
+from slufst.values.values import Value, Values
+
+UNLISTED = frozenset({"near", "words"})  # the sources of a value whose phrase nothing lists
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What a model's corpus shows that overrides the rules of its language. Without a corpus, both are empty.
+
+    Attributes:
+        cues: the negators and corrections that it treats in its own way, some with the verb that they govern.
+        closed: its concepts that take only the values of a grammar or a list.
+    """
+
+    cues: tuple[str, ...] = ()
+    closed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Knowledge:
+    """`is_learned` says whether the model's training accounts for a cue, and `closed` is that of `Conventions`."""
+
+    language: str
+    values: Values
+    is_learned: Callable[[str], bool]
+    closed: frozenset[str] = frozenset()
+    _opposites: dict[str, dict[str, Value]] = field(default_factory=dict)
+    _negatable: dict[str, bool] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, language: str, values: Values, conventions: Conventions | None, known: Container[str]) -> Knowledge:
+        """Without `conventions`, a model is taken to account for each cue whose words are all `known` to it."""
+        if conventions is None:
+            return cls(language, values, lambda cue: all(word in known for word in cue.split()))
+        return cls(language, values, frozenset(conventions.cues).__contains__, frozenset(conventions.closed))
+
+    @cached_property
+    def book(self) -> Phrasebook:
+        return phrasebook(self.language)
+
+    def read(self, concept: str, words: Phrase, now: datetime | None = None) -> Value | None:
+        """The value of exactly these words, if they are a phrase of the concept."""
+        value = self.values.resolve(concept, words, words, now)[0]
+        return None if value.source in UNLISTED else value
+
+    def opposite(self, concept: str, value: str) -> Value | None:
+        """What the concept calls "no" if `value` is what it calls "yes", and so for the language's other opposites."""
+        if concept not in self._opposites:
+            found: dict[str, Value] = {}
+            for pair in self.book.negation.opposites:
+                one, other = (self.read(concept, self.book.phrase(text)) for text in pair)
+                if one and other and one.text != other.text:
+                    found = {one.text: other, other.text: one} | found
+            self._opposites[concept] = found
+        return self._opposites[concept].get(value)
+
+    def can_negate(self, concept: str) -> bool:
+        """Whether the concept's own grammar or corpus ever negates it."""
+        if concept not in self._negatable:
+            learned = self.values.learned.get(concept)
+            self._negatable[concept] = self.values.can_negate(concept) or bool(learned and learned.table.negated.any())
+        return self._negatable[concept]
+
+    def value_among(self, concept: Concept, tokens: Sequence[str]) -> str | None:
+        """The one value of the corpus that a new phrase spells out, as "in my checking" does, if there is just one."""
+        said = " ".join(self.book.words_of(tokens[concept.start : concept.end]))
+        texts = set(self.values.learned[concept.name].table.texts)
+        found = [text for text in texts if f" {' '.join(self.book.phrase(text))} " in f" {said} "]
+        return found[0] if len(found) == 1 else None
+
+    def is_slip(self, concept: Concept, tokens: Sequence[str]) -> bool:
+        """Whether a near match is a phrase of a grammar with a word missing or extra, and not a respelling."""
+        grammars = self.values.grammars.get(concept.name, ())
+        words = self.book.words_of(tokens[concept.start : concept.end])
+        return concept.source == "near" and any(grammar.walker.nearest(words) for grammar in grammars)

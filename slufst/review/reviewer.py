@@ -1,0 +1,181 @@
+"""From the search's Result to the one that users get."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
+
+from slufst.groups.trees import leaves
+from slufst.lattice.lattice import Lattice
+from slufst.result import Concept, Interpretation, Reading, Result
+from slufst.review.correction import correct
+from slufst.review.doubt import (
+    CONCEPTS_ONLY,
+    LEAST_SUPPORT,
+    RECOMBINED,
+    SLIP_IN_LATTICE,
+    SLIP_IN_TEXT,
+    WITH_CORPUS,
+    WITH_PATTERNS,
+    Doubt,
+    heard_rightly,
+)
+from slufst.review.draft import Draft, confidence_of
+from slufst.review.knowledge import UNLISTED, Knowledge
+from slufst.review.negators import negate
+
+_is_cue = attrgetter("is_cue")
+
+
+class Verdict(NamedTuple):
+    """A reviewed reading. Its confidence is scaled by `share` and held under `ceiling`; its intent's by `support`."""
+
+    reading: Reading
+    share: float = 1.0
+    ceiling: float = 1.0
+    support: float = 1.0
+
+
+class Reviewer:
+    """Reviews the results of one model. Safe to share between threads."""
+
+    def __init__(self, knowledge: Knowledge, has_corpus: bool, has_patterns: bool) -> None:
+        self._knowledge, self._has_corpus = knowledge, has_corpus
+        self._prices = WITH_CORPUS if has_corpus else WITH_PATTERNS if has_patterns else CONCEPTS_ONLY
+        self._token = knowledge.book.__getitem__
+
+    def review(self, result: Result, lattice: Lattice, now: datetime | None) -> Result:
+        """Apply negations and corrections to every listed reading, and lower the confidences for what is left."""
+        nbest = result.nbest
+        first = self._verdict(nbest[0].readings[0], lattice, now)
+        if len(nbest) > 1 or len(nbest[0].readings) > 1:
+            others = [reading for entry in nbest for reading in entry.readings][1:]
+            nbest = _relisted(nbest, [first.reading, *(self._verdict(own, lattice, now).reading for own in others)])
+        elif first.reading is not nbest[0].readings[0]:
+            nbest = (Interpretation(_labels(first.reading, nbest[0]), nbest[0].probability, (first.reading,)),)
+        confidence = min(result.confidence * first.share, first.ceiling)
+        for concept in first.reading.concepts:
+            if concept.confidence is not None and concept.confidence < confidence:
+                confidence = concept.confidence
+        intent, intents = result.intent, result.intents
+        if first.support <= LEAST_SUPPORT:
+            intent, intents = None, {}
+        elif first.support < 1:
+            intents = {name: share * first.support for name, share in intents.items()}
+        return Result(result.id, nbest, confidence, intent, intents, result.context)
+
+    def _verdict(self, reading: Reading, lattice: Lattice, now: datetime | None) -> Verdict:
+        has_cue = any(map(_is_cue, map(self._token, reading.words)))
+        is_plain = not (has_cue or reading.unexplained or (reading.parse and reading.parse.edits))
+        if is_plain and lattice.confidences is None and not self._has_unlisted(reading.concepts):
+            return Verdict(reading)
+        if self._knowledge.closed:
+            reading = self._without_unlisted(reading)
+        ceiling, understood, is_refused = 1.0, set[int](), False
+        if has_cue:
+            draft = Draft(reading, self._knowledge, now)
+            correct(draft)
+            negate(draft)
+            reading = reading._replace(concepts=draft.concepts())
+            ceiling, understood, is_refused = draft.ceiling, draft.understood(), bool(draft.refused)
+        doubt, heard = Doubt(reading, self._knowledge.book, understood), _word_confidences(lattice, reading.words)
+        slip = SLIP_IN_TEXT if lattice.num_arcs + 1 == lattice.num_states else SLIP_IN_LATTICE
+
+        def doubted(concept: Concept) -> Concept:
+            is_slip = concept.source == "near" and self._knowledge.is_slip(concept, reading.words)
+            share = doubt.of_concept(concept, self._prices) * (slip if is_slip else 1.0)
+            share *= heard_rightly(heard, concept) if heard else 1.0
+            return concept if share == 1 else concept._replace(confidence=share * confidence_of(concept))
+
+        reading = reading._replace(concepts=_mapped(reading.concepts, doubted))
+        share = doubt.of_reading(self._prices) * (self._heard_share(reading, heard) if heard else 1.0)
+        support = 1.0 if self._has_corpus and not reading.parse and not doubt.gaps.empty else doubt.support
+        return Verdict(reading, share, ceiling, 0.0 if is_refused else support)
+
+    def _has_unlisted(self, concepts: Sequence[Concept]) -> bool:
+        for concept in concepts:
+            if concept.source in UNLISTED:
+                if concept.source == "near" or concept.name in self._knowledge.closed:
+                    return True
+            elif concept.children and self._has_unlisted(concept.children):
+                return True
+        return False
+
+    def _without_unlisted(self, reading: Reading) -> Reading:
+        """Words that are no value of a closed concept are not that concept, and so are unexplained."""
+        unexplained = set(reading.unexplained)
+
+        def listed(concept: Concept) -> Concept | None:
+            if concept.source != "words" or concept.name not in self._knowledge.closed:
+                return concept
+            if value := self._knowledge.value_among(concept, reading.words):
+                return concept._replace(value=value, source="near", confidence=RECOMBINED * confidence_of(concept))
+            if concept.start is not None and concept.end is not None:
+                unexplained.add((concept.start, concept.end))
+            return None
+
+        concepts = _mapped(reading.concepts, listed)
+        return reading._replace(concepts=concepts, unexplained=tuple(sorted(unexplained)))
+
+    def _heard_share(self, reading: Reading, heard: Sequence[float]) -> float:
+        """Each concept must have been heard rightly. Another content word changes the meaning about half as often."""
+        spans = {(each.start, each.end): each for each in leaves(reading.concepts) if each.start is not None}
+        inside = {at for start, end in spans for at in range(start or 0, end or 0)}
+        others = [own for at, own in enumerate(heard) if at not in inside and self._token(reading.words[at]).is_content]
+        return math.prod(heard_rightly(heard, each) for each in spans.values()) * (1 + min(others, default=1.0)) / 2
+
+
+def _mapped(concepts: Iterable[Concept], change: Callable[[Concept], Concept | None]) -> tuple[Concept, ...]:
+    """Each leaf changed, or dropped for None. A group is no surer than any of its children."""
+    kept = []
+    for concept in concepts:
+        if concept.children:
+            if children := _mapped(concept.children, change):
+                least = min(map(confidence_of, (concept, *children)))
+                kept.append(concept._replace(children=children, confidence=least))
+        elif changed := change(concept):
+            kept.append(changed)
+    return tuple(kept)
+
+
+def _word_confidences(lattice: Lattice, words: Sequence[str]) -> list[float]:
+    """The recogniser's confidence in each word, 1 where it gave none; or nothing if it gave none at all.
+
+    It gives them for its best path. A reading of other words takes the lowest of each token.
+    """
+    if lattice.confidences is None:
+        return []
+    arcs = lattice.best_arcs()
+    pairs = zip(lattice.label[arcs].tolist(), lattice.confidences[arcs].tolist())
+    best = [(lattice.words[label], 1.0 if math.isnan(own) else own) for label, own in pairs if label]
+    if [word for word, _ in best] == list(words):
+        return [own for _, own in best]
+    lowest = dict(sorted(best, key=itemgetter(1), reverse=True))
+    return [lowest.get(word, 1.0) for word in words]
+
+
+def _labels(reading: Reading, entry: Interpretation) -> tuple[str, ...]:
+    """Those of `entry`, unless the review has changed which concepts its reading has."""
+    before, after = ([each.name for each in leaves(own.concepts)] for own in (entry.readings[0], reading))
+    return entry.labels if before == after else tuple(after)
+
+
+def _relisted(nbest: Sequence[Interpretation], reviewed: Sequence[Reading]) -> tuple[Interpretation, ...]:
+    """The n-best of the reviewed readings. Those that now have the same labels, or the same meaning, become one."""
+    masses: dict[tuple[str, ...], float] = {}
+    listed: dict[tuple[str, ...], dict[object, Reading]] = {}
+    readings = iter(reviewed)
+    for entry in nbest:
+        unlisted = entry.probability - sum(reading.probability for reading in entry.readings)
+        for rank, reading in zip(range(len(entry.readings)), readings):
+            labels = _labels(reading, entry)
+            masses[labels] = masses.get(labels, 0.0) + reading.probability + (0.0 if rank else unlisted)
+            same, meaning = listed.setdefault(labels, {}), _meaning(reading.concepts)
+            twin = same.get(meaning)
+            same[meaning] = twin._replace(probability=twin.probability + reading.probability) if twin else reading
+    return tuple(Interpretation(key, min(1.0, masses[key]), tuple(own.values())) for key, own in listed.items())
+
+
+def _meaning(concepts: Sequence[Concept]) -> tuple[object, ...]:
+    return tuple((each.name, each.value, each.mode, _meaning(each.children)) for each in concepts)
