@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Sequence
-from itertools import chain, filterfalse
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from slufst._plumbing.arrays import Ints
 from slufst.concepts.union import ConceptUnion
+from slufst.fst.automaton import UNKNOWN
 from slufst.languages.normalise import NUMERAL_BREAK, ends_with_numeral, is_hesitation, opens_with_numeral, pieces
 from slufst.near.respelling import RespelledToken
 from slufst.ngram.classes import ClassNgram
@@ -67,12 +68,15 @@ class WordCache(dict[str, _Token]):
         if len(self) >= MAX_TOKENS_KEPT:
             self.clear()
         spelling = pieces(token, self._language)
-        words = [*filterfalse(is_hesitation, spelling)]
+        words = [word for word in spelling if not is_hesitation(word, self._language) or self._is_listed(word)]
         flags = HESITATION * (len(words) < len(spelling))
         if not token.isalpha():
             flags |= OPENS_NUMERAL * opens_with_numeral(token) | ENDS_NUMERAL * ends_with_numeral(token)
         known = self[token] = self._token(words or ("",), hash(ascii(token)), len(words), flags)
         return known
+
+    def _is_listed(self, word: str) -> bool:
+        return self._concepts.label(word) != UNKNOWN
 
     def _token(self, words: Sequence[str], key: int, length: int, flags: int, cost: int = 0) -> _Token:
         rows = []
