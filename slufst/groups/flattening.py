@@ -16,6 +16,9 @@ type Phrases = Mapping[tuple[str, str], Iterable[Sequence[str]]]
 """For a concept's name and value, the normalised phrases that are known to say it."""
 
 type _Group = tuple[int, str, str]  # its number in the line, its name and its mode
+type _Mention = tuple[int, int, int]  # the start and end of some words, and which concept of the line they may say
+
+BEAM_SIZE = 100
 
 
 class _Leaf(NamedTuple):
@@ -72,54 +75,39 @@ def _in_spoken_order(tree: Iterable[_Leaf]) -> list[_Leaf]:
 
 
 def _with_known_phrases(line: Utterance, tree: list[_Leaf], phrases: Phrases, language: str) -> list[_Leaf]:
-    """In a line with no spans, gives each concept a place where its value or one of its phrases stands.
-
-    Concepts with few such places choose first. One with several, as "a" has, takes the nearest to its group.
-    """
+    """In a line with no spans, gives each concept a place where its value or one of its phrases stands."""
     if any(leaf.concept.start is not None for leaf in tree):
         return tree
     words, owners = normalise(line.words, language)
-    mentions = []
-    for concept, _ in tree:
-        known = [*phrases.get((concept.name, concept.value), ()), normalise(concept.value.split("_"), language)[0]]
-        spans = {
-            (owners[start], owners[start + len(phrase) - 1] + 1)
-            for phrase in map(list, filter(None, known))
-            for start in range(len(words))
-            if words[start : start + len(phrase)] == phrase
-        }
-        mentions.append(_outermost(spans))
-    taken: set[int] = set()
-    while True:
-        placed = _in_spoken_order(tree)
-        choices = [
-            (len(mentions[index]), fit, span, index)
-            for index, leaf in enumerate(tree)
-            if leaf.concept.start is None
-            for span in mentions[index]
-            if taken.isdisjoint(range(*span)) and (fit := _fit(span, leaf, placed)) is not None
-        ]
-        if not choices:
-            return tree
-        _, _, (start, end), index = min(choices)
+    mentions = {
+        (owners[start], owners[start + len(phrase) - 1] + 1, index)
+        for index, (name, value) in enumerate(leaf.concept[:2] for leaf in tree)
+        for phrase in map(list, [*phrases.get((name, value), ()), normalise(value.split("_"), language)[0]])
+        for start in range(len(words) if phrase else 0)
+        if words[start] == phrase[0] and words[start : start + len(phrase)] == phrase
+    }
+    for start, end, index in _best_mentions(sorted(mentions), [set(leaf.groups) for leaf in tree]):
         tree[index] = tree[index]._replace(concept=tree[index].concept._replace(start=start, end=end))
-        taken.update(range(start, end))
+    return tree
 
 
-def _outermost(spans: set[tuple[int, int]]) -> list[tuple[int, int]]:
-    return sorted(a for a in spans if not any(b != a and b[0] <= a[0] and a[1] <= b[1] for b in spans))
+def _best_mentions(mentions: Sequence[_Mention], groups: Sequence[set[_Group]]) -> tuple[_Mention, ...]:
+    """At most one mention of each concept, such that no two overlap and no group is interrupted by another.
 
-
-def _fit(span: tuple[int, int], leaf: _Leaf, placed: Sequence[_Leaf]) -> tuple[bool, int] | None:
-    """Lower is better: before the rest of its group, then near it. None if another group lies between."""
-    starts = [(other.concept.start or 0, other.groups[:1] == leaf.groups[:1]) for other in placed]
-    own = [start for start, is_own in starts if is_own]
-    if not own or not leaf.groups:
-        return False, 0
-    nearest = min(own, key=lambda start: abs(start - span[0]))
-    if any(min(nearest, span[0]) < start < max(nearest, span[0]) for start, is_own in starts if not is_own):
-        return None
-    return span[0] > min(own), abs(nearest - span[0])
+    A beam search from left to right covers the most words, and on a tie leaves the fewest words between the
+    concepts of a group. `groups[i]` are those around concept `i`.
+    """
+    beam: list[tuple[int, int, tuple[_Mention, ...]]] = [(0, 0, ())]
+    for mention in mentions:
+        start, end, index = mention
+        for words_cost, gaps, chosen in beam.copy():
+            last_end, still_open = (chosen[-1][1], groups[chosen[-1][2]]) if chosen else (0, set())
+            closed = groups[index] - still_open
+            if start >= last_end and all(other != index and closed.isdisjoint(groups[other]) for *_, other in chosen):
+                gap = (start - last_end) * len(groups[index] & still_open)
+                beam.append((words_cost - (end - start), gaps + gap, (*chosen, mention)))
+        beam = sorted(beam)[:BEAM_SIZE]
+    return beam[0][2]
 
 
 def _implied(trees: Iterable[Sequence[_Leaf]]) -> tuple[Implied, ...]:
