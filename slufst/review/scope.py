@@ -7,6 +7,7 @@ from slufst.review.draft import COMMA, Draft, Item
 from slufst.review.phrasebook import JOINING, NEGATING, Role
 
 LONGEST_LEAD = 10  # items between a negator and the concept that it negates
+MOST_CONTENT = 3  # of those, how many may be neither function words nor known to let a negation pass
 LONGEST_GAP = 4  # items between two of a list
 _PARTICLE_REACH = 4  # items from a particle to its negator: "ne me le donnez pas"
 
@@ -68,6 +69,8 @@ def lead_of(draft: Draft, cue: int) -> Lead:
             lead.head = index
             break
         lead.items.append(item)
+        if sum(not each.roles for each in lead.items) > MOST_CONTENT:
+            break
         if not item.roles & ~(Role.VERBS | Role.HEDGES | Role.STOPS | Role.SUBJECTS):
             if not item.is_open and not is_noun:
                 lead.request = lead.request or item

@@ -9,31 +9,34 @@ from slufst.review.correction import correct
 from slufst.review.draft import Draft
 from slufst.review.knowledge import Knowledge
 from slufst.review.negators import negate
-from slufst.review.phrasebook import CUES, Role, phrasebook
+from slufst.review.phrasebook import CUES, NEGATING, Role, phrasebook
 from slufst.values.values import Values
 
-LEAST_CASES = 2  # one line may be a slip in labelling
+LEAST_CONTRADICTIONS = 2  # one line may be a slip in labelling
+COMMON = 10  # a negator in this many lines, none of which has a negated concept, negates nothing in that corpus
 
 
 def learned_cues(corpus: Iterable[Utterance], language: str, values: Values) -> tuple[str, ...]:
-    """Each cue whose rule the labels mostly contradict, and each negator with each verb that it governs there."""
-    book, contradicted, confirmed, governing = phrasebook(language), Counter[str](), Counter[str](), set[str]()
+    """The cues whose rules the labels mostly contradict, and each other negator with each verb that it governs."""
+    book, governing = phrasebook(language), set[tuple[str, str]]()
+    negating, contradicted, confirmed = Counter[str](), Counter[str](), Counter[str]()
     for line in corpus:
         if not any(book[token].is_cue for token in line.words):
             continue
-        reading = Reading(line.words, line.concepts, 1.0)
-        phrases = {book.longest(line.words[start:]) for start in range(len(line.words))}
-        for cue in (" ".join(own) for own in phrases if book.roles.get(own, Role.NONE) & CUES):
-            draft = Draft(reading, Knowledge(language, values, _all_but(cue)), None)
-            correct(draft)
-            negate(draft)
-            governing |= {draft.refused} - {""}
-            if _meaning(draft.concepts()) != _meaning(line.concepts):
-                contradicted[cue] += 1
-            elif any(concept.mode == "-" for concept in line.concepts):
-                confirmed[cue] += 1
-    plain = {cue for cue, count in contradicted.items() if count >= LEAST_CASES and count > confirmed[cue]}
-    return tuple(sorted(plain | governing))
+        for phrase in {book.longest(line.words[start:]) for start in range(len(line.words))}:
+            if (roles := book.roles.get(phrase, Role.NONE)) & CUES:
+                cue = " ".join(phrase)
+                draft = Draft(Reading(line.words, line.concepts, 1.0), Knowledge(language, values, _all_but(cue)), None)
+                correct(draft)
+                negate(draft)
+                governing.add((cue, draft.refused))
+                is_contradicted = _meaning(draft.concepts()) != _meaning(line.concepts)
+                negating[cue] += bool(roles & NEGATING)
+                contradicted[cue] += is_contradicted
+                confirmed[cue] += not is_contradicted and any(concept.mode == "-" for concept in line.concepts)
+    plain = {cue for cue, count in contradicted.items() if count >= LEAST_CONTRADICTIONS and count > confirmed[cue]}
+    plain |= {cue for cue, count in negating.items() if count >= COMMON and not confirmed[cue]}
+    return tuple(sorted(plain | {pair for cue, pair in governing if pair and cue not in plain}))
 
 
 def _all_but(cue: str) -> Callable[[str], bool]:
