@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from slufst._plumbing.files import StrPath, atomic_write
+from slufst._plumbing.files import MODEL_FILE, StrPath, atomic_write
 from slufst.errors import ModelError
 from slufst.storage.upgrades import FORMAT_VERSION, Saved, may_lack, upgrade
 
@@ -33,7 +33,7 @@ def save(model: object, path: StrPath) -> None:
     """Write `model` atomically. The same model gives the same bytes."""
     arrays: list[np.ndarray] = []
     manifest = {"format": FORMAT_VERSION, "kind": type(model).__name__, "model": _pack(model, arrays)}
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    with atomic_write(path, MODEL_FILE) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         with archive.open(_MANIFEST, "w") as member:
             member.write(json.dumps(manifest).encode())
         for number, array in enumerate(arrays):

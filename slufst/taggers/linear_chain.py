@@ -8,7 +8,7 @@ import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.jit import kernel, lean_kernel
-from slufst._plumbing.jit.pipeline import prefetch
+from slufst._plumbing.jit.intrinsics import prefetch
 from slufst.search.word_table import Features
 from slufst.storage.checks import check_finite, check_indices
 from slufst.taggers.forward_backward import UNLIKELY, chain_posteriors, exponentiate

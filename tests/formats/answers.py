@@ -93,7 +93,8 @@ def _lists(model, text, mode, calibrated):
     ]
     answer = {"input": text, "mode": mode, "intents": _rounded(result.intents), "readings": readings}
     if calibrated:
-        answer["confidences"] = [_rounded(each.confidence) for each in (result, *result.concepts)]
+        own = [concept.confidence for concept in result.concepts]
+        answer["confidences"] = [*map(_rounded, (min(result.confidence, *own), *own))]
     return answer
 
 

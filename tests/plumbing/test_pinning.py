@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from slufst._plumbing.jit import kernel
+from slufst._plumbing.jit.intrinsics import prefetch
 from slufst._plumbing.jit.pinning import pinned
-from slufst._plumbing.jit.pipeline import prefetch
 
 
 class Parts(NamedTuple):

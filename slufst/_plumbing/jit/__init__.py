@@ -3,7 +3,7 @@
 import functools
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -13,8 +13,6 @@ from numba.core.registry import CPUDispatcher
 from slufst._plumbing.jit.cache import KernelCache, writable_folder
 from slufst._plumbing.jit.pipeline import KernelCompiler
 from slufst.errors import UsageError
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
@@ -52,21 +50,21 @@ class _Cached(CPUDispatcher):  # type: ignore[misc]
 
 
 class _Kernel(_Cached):
-    """A kernel as Python calls it. Other kernels call a twin, which compiles faster as it converts no argument."""
+    """A kernel as Python calls it. Other kernels call a copy with no Python wrapper, which compiles faster."""
 
     @functools.cached_property
-    def _twin(self) -> _Callee:
+    def _callee(self) -> _Callee:
         return _Callee(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
 
     def add_overload(self, cres: Any) -> None:
-        """Each kernel would return arrays of its own copy of a dtype, which the next would compare field by field."""
+        """Shares equal dtypes among kernels, so that dispatch can compare them by identity and not field by field."""
         constants = cres.environment.consts
         constants[:] = [_first_equal(each) if isinstance(each, np.dtype) else each for each in constants]
         super().add_overload(cres)
 
     @property
     def _numba_type_(self) -> Any:
-        return self._twin._numba_type_
+        return self._callee._numba_type_
 
 
 @functools.cache
@@ -76,10 +74,14 @@ def _first_equal(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 class _Callee(_Cached):
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        """Numba would compile the kernel anew for each number that it is called with."""
-        constants = (numba.types.IntegerLiteral, numba.types.BooleanLiteral)
-        general = tuple(arg.literal_type if isinstance(arg, constants) else arg for arg in args)
-        return super().get_call_template(general, kws)
+        """Numba would compile the kernel anew for each constant, and each width of integer, that it is called with."""
+        return super().get_call_template(tuple(map(_general_type, args)), kws)
+
+
+def _general_type(kind: Any) -> Any:
+    if isinstance(kind, numba.types.Integer) and kind.signed:
+        return numba.types.int64
+    return kind.literal_type if isinstance(kind, numba.types.BooleanLiteral | numba.types.IntegerLiteral) else kind
 
 
 class _CompilationNotice(event.Listener):  # type: ignore[misc]

@@ -1,7 +1,7 @@
 """Compiled kernels on disk.
 
-This stands in for Numba's own cache, which misses a change to a kernel or constant of another file, lets two writers
-cross its index, raises on a damaged file, and imports the whole compiler before it loads anything. Here each kernel
+This stands in for Numba's own cache, which misses a change to a kernel or constant of another file, can be corrupted by
+two writers, raises on a damaged file, and imports the whole compiler before it loads anything. Here each kernel
 and signature has one file, written atomically, which opens with a digest of its content and of all that it was made of.
 """
 
@@ -51,7 +51,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         if compiled.library.has_dynamic_globals or (folder := writable_folder()) is None:
             return
         is_callee = self._kernel.targetoptions.get("no_cpython_wrapper")
-        payload = serialize.dumps(compiled._reduce() if is_callee else _only_to_run(compiled))
+        payload = serialize.dumps(compiled._reduce() if is_callee else _without_bitcode(compiled))
         path = folder / self._file_name(signature, compiled.target_context)
         with contextlib.suppress(InputError), atomic_write(path) as file:  # a full disk only costs time
             file.write(self._digest(payload) + payload)
@@ -66,8 +66,8 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         return hashlib.sha256(f"{_toolchain()}{_fingerprint(self._kernel)}".encode() + payload).digest()
 
 
-def _only_to_run(compiled: Any) -> tuple[Any, ...]:
-    """A kernel less what is needed only to link it into another, which takes several times as long to load."""
+def _without_bitcode(compiled: Any) -> tuple[Any, ...]:
+    """A kernel without its LLVM bitcode, which only linking needs and which is several times slower to load."""
     (name, kind, (machine_code, _)), *description, _ = compiled._reduce()
     entry = llvm.parse_assembly(f'define void @"{compiled.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}')
     return (name, kind, (machine_code, entry.as_bitcode())), *description, ()
@@ -75,7 +75,7 @@ def _only_to_run(compiled: Any) -> tuple[Any, ...]:
 
 @functools.cache
 def _link_runtime() -> None:
-    """Name the C functions of Numba's runtime. Its own set-up would also compile the rest, which a kernel includes."""
+    """Register the C functions of Numba's runtime, but do not compile its other parts: each kernel has a copy."""
     for name, address in _nrt_python.c_helpers.items():
         llvm.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
 
@@ -110,10 +110,10 @@ def _short_hash(text: str) -> str:
 @functools.cache
 def _fingerprint(kernel: Any) -> str:
     options = sorted((key, _in_order(option)) for key, option in kernel.targetoptions.items())
-    return _short_hash("\n".join([repr(options), *_ingredients(kernel.py_func, set())]))
+    return _short_hash("\n".join([repr(options), *_dependencies(kernel.py_func, set())]))
 
 
-def _ingredients(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Iterator[str]:
+def _dependencies(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Iterator[str]:
     """Text that changes whenever the machine code made from `value` would: its bytecode, and all that this names."""
     if hasattr(value, "py_func"):
         yield _fingerprint(value)
@@ -122,11 +122,11 @@ def _ingredients(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Ite
         if id(value) not in seen:
             seen.add(id(value))
             cells = tuple(cell.cell_contents for cell in value.__closure__ or ())
-            yield from _ingredients((value.__code__, value.__defaults__, cells), seen)
+            yield from _dependencies((value.__code__, value.__defaults__, cells), seen)
             yield from _named(value.__globals__, tuple(dict.fromkeys(_names(value.__code__))), seen)
     elif isinstance(value, CodeType):
         yield ascii((value.co_code, value.co_names, value.co_varnames))
-        yield from _ingredients(value.co_consts, seen)
+        yield from _dependencies(value.co_consts, seen)
     elif isinstance(value, ModuleType):
         yield value.__name__
         if value.__name__.partition(".")[0] not in ("numpy", "math"):
@@ -134,7 +134,7 @@ def _ingredients(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Ite
     elif isinstance(value, tuple):
         yield f"{len(value)} {getattr(value, '_fields', '')}"
         for item in value:
-            yield from _ingredients(item, seen)
+            yield from _dependencies(item, seen)
     elif isinstance(value, np.ndarray):
         yield f"{value.dtype.descr} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
     elif isinstance(value, type):
@@ -147,7 +147,7 @@ def _ingredients(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Ite
 def _named(space: dict[str, Any], names: tuple[str, ...], seen: set[int], within_module: bool = False) -> Iterator[str]:
     for name in names:
         if name in space and not (within_module and isinstance(space[name], ModuleType)):
-            yield from _ingredients(space[name], seen, names)
+            yield from _dependencies(space[name], seen, names)
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -1,15 +1,13 @@
 """Handing a model's arrays to a kernel as one address. Converting each at every call costs more than the call."""
 
 import struct
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numba import types
 from numba.core.datamodel.models import TupleModel
 from numba.extending import NativeValue, register_model, typeof_impl, unbox
-
-Fields = TypeVar("Fields", bound=tuple[Any, ...])
 
 _types: dict[object, Any] = {}
 
@@ -26,7 +24,7 @@ class _Pinned:
         self._numba_type_ = _types.get(kind) or _types.setdefault(kind, _PinnedTuple(fields))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Addresses mean nothing in a copy."""
+        """A copy works out its own addresses."""
         return _Pinned, (self._kept,)
 
 

@@ -1,17 +1,18 @@
-"""Where slufst compiles otherwise than Numba does: indices, kernels that only kernels call, and a prefetch."""
+"""Where slufst compiles otherwise than Numba does: unsigned indices, intrinsics, and kernels that only kernels call."""
 
 from typing import Any
 
 from llvmlite import binding
-from llvmlite import ir as llvm
 from numba import types
-from numba.core import cgutils, ir
+from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import get_definition, guard
 from numba.core.typed_passes import NopythonRewrites
-from numba.extending import intrinsic
+from numba.core.untyped_passes import InlineInlinables
+
+from slufst._plumbing.jit.intrinsics import UseIntrinsics
 
 
 class KernelCompiler(CompilerBase):  # type: ignore[misc]
@@ -22,16 +23,17 @@ class KernelCompiler(CompilerBase):  # type: ignore[misc]
 
     def define_pipelines(self) -> list[Any]:
         if self.state.flags.no_cpython_wrapper:
-            self.state.library = _OnlyToLink(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+            self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
             self.state.library.enable_object_caching()
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_UnsignedIndices, NopythonRewrites)
+        passes.add_pass_after(UseIntrinsics, InlineInlinables)
         passes.finalize()
         return [passes]
 
 
-class _OnlyToLink(JITCodeLibrary):  # type: ignore[misc]
-    """The code of a kernel that only kernels call. Each of those optimises it again, and makes its own machine code."""
+class _CalleeLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """The code of a kernel that only kernels call. It stays LLVM IR, since each caller optimises its own copy."""
 
     _final_module: Any
 
@@ -40,7 +42,7 @@ class _OnlyToLink(JITCodeLibrary):  # type: ignore[misc]
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
-        self._get_module_for_linking()  # which it keeps
+        self._get_module_for_linking()  # cached, so it outlives the module that is replaced below
         names = [each.name for each in self._final_module.global_variables if "NumbaEnv" in each.name]
         self._final_module = binding.parse_assembly("\n".join(f'@"{name}" = common global i8* null' for name in names))
         super()._finalize_final_module()
@@ -74,17 +76,3 @@ def _unsigned(index: Any) -> Any:
     if isinstance(index, types.BaseTuple):
         return types.BaseTuple.from_types([_unsigned(each) for each in index])
     return types.uintp if isinstance(index, types.Integer) else index
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(typing: Any, array: Any, index: Any) -> Any:
-    """In a kernel, have the processor fetch `array[index]` without waiting for it. Any index is safe."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # to be read, kept in every cache, as data
-        kind = llvm.FunctionType(llvm.VoidType(), [each.type for each in (address, *hints)])
-        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *hints])
-
-    return types.void(array, types.intp), generate
