@@ -13,7 +13,6 @@ from slufst.languages.shared_rules import DOUBTFUL, RARE
 
 type _Words = tuple[str, ...]
 
-CLDR_RULE_NAMES = ("cardinal", "quantity", "ordinal", "decimal", "digits", "digit")
 _SAMPLE_RESTS = (7, 47, 347, 5347, 35_347, 235_347)  # what follows a count of thousands may change the word before it
 
 
@@ -89,7 +88,8 @@ class CldrRules:
         powers, known = [3], self._numbers.parts([*range(1001), *range(2000, 10_000, 1000)])
         for power in range(4, MAX_CARDINAL_FIGURES):
             parts = self._numbers.parts(count * 10**power for count in range(1, 10))
-            if all(self._numbers.parts([count * 10**power]) - known for count in (1, 3, 7)):
+            is_new = all(self._numbers.parts([count * 10**power]) - known for count in (1, 3, 7))
+            if is_new and not self._after(3 * 10 ** (power - powers[-1]), 3 * 10**power):  # as "thirty thousand" is not
                 powers.append(power)
             known |= parts
         return [*powers, MAX_CARDINAL_FIGURES]

@@ -12,6 +12,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from slufst.languages.cldr_numbers import cldr_numbers, decimal_mark
+from slufst.languages.normalise import NUMERAL_BREAK, pieces
 from slufst.languages.registry import language_code
 
 MAX_CARDINAL_FIGURES = 9  # a longer run of figures is read one by one
@@ -57,8 +58,13 @@ class _Compounds(NamedTuple):
     parts: frozenset[str]
 
 
-def split_token(token: str, language: str, numeral_break: str) -> tuple[str, ...]:
-    """The words by which `token` matches. `numeral_break` goes between two numbers in figures."""
+@functools.lru_cache(maxsize=1 << 14)
+def token_words(token: str, language: str) -> tuple[str, ...]:
+    """The words by which `token` matches."""
+    if token[:1] in "[<+" and len(noise := pieces(token, "")) == 1 and noise[0][0] in "[<+":
+        return noise
+    if token in ("#", "*"):  # the keys of a telephone
+        return (token,)
     fields = _FIGURES.split(_fold(token, language))
     words = _words(fields[0], language)
     for place in range(1, len(fields), 2):
@@ -68,7 +74,7 @@ def split_token(token: str, language: str, numeral_break: str) -> tuple[str, ...
             continue
         for index, numeral in enumerate(numerals):
             after_numeral = index or (place > 1 and not _words(fields[place - 1], language))
-            words += [numeral_break] * bool(after_numeral) + _spell(numeral, language)
+            words += [NUMERAL_BREAK] * bool(after_numeral) + _spell(numeral, language)
         words += _words(following, language)
     return tuple(words)
 
@@ -76,6 +82,18 @@ def split_token(token: str, language: str, numeral_break: str) -> tuple[str, ...
 def number_words(phrase: str, language: str) -> tuple[str, ...]:
     """The normalised words of a phrase that CLDR wrote."""
     return tuple(_words(_fold(phrase, language), language))
+
+
+def number_categories(language: str) -> dict[str, str]:
+    """The words that say a number or an ordinal, each with that category."""
+    if (numbers := cldr_numbers(language)) is None:
+        return {str(number): "number" for number in range(101)}
+    samples = [*range(101), *range(200, 1001, 100), 2000, 10_000, 1_000_000, 2_000_000]
+    categories = {}
+    for category in ("ordinal", "number"):
+        phrases = [number_words(numbers.usual(n, ordinal=category == "ordinal") or "", language) for n in samples]
+        categories |= {word: category for words in phrases for word in words[:1] + words[-1:]}
+    return categories
 
 
 def stands_alone(character: str) -> bool:
@@ -134,7 +152,9 @@ def _spell(numeral: str, language: str) -> list[str]:
     if max(len(whole), len(fraction)) > MAX_CARDINAL_FIGURES or (whole[0] == "0" and len(whole) > 1 and not fraction):
         return [word for figure in whole + fraction for word in _spell(figure, language)]
     phrase = numbers.usual(Decimal(numeral) if fraction else int(numeral))
-    return list(number_words(phrase, language)) if phrase else [numeral]
+    # A faulty rule may give one number the words of another, as Slovenian's does to 3000.
+    is_distinct = len(whole) < 4 or phrase != numbers.usual(Decimal(numeral) - 1000)
+    return list(number_words(phrase, language)) if phrase and is_distinct else [numeral]
 
 
 @functools.cache
