@@ -18,6 +18,7 @@ type Number = int | Decimal
 # CLDR files the rules of these tags under another name.
 _ALIASES = {"zh_tw": "zh_hant", "zh_hk": "zh_hant", "zh_mo": "zh_hant", "nb": "no", "tl": "fil"}
 _PLAIN_FORMS = re.compile(r"spellout-(numbering|(cardinal|ordinal)(-(masculine|feminine|neuter|common|sinokorean))?)")
+_USUAL_FORMS = ("cardinal-sinokorean", "spellout-numbering", "spellout-ordinal", "masculine")  # in order of preference
 _SPOKEN_MARKS = str.maketrans({"・": "点"})  # the rules for Japanese write the decimal point as a dot
 _PART_BREAK = re.compile(r"[\s\xad-]+")
 
@@ -31,7 +32,7 @@ class CldrNumbers:
     def __init__(self, engine: RbnfEngine) -> None:
         self._engine = engine
         public = [name for name, rules in engine.rulesets.items() if not rules.is_private and "year" not in name]
-        public.sort(key=lambda name: (name != "spellout-cardinal-sinokorean", "numbering" not in name, len(name)))
+        public.sort(key=lambda name: (*(not name.endswith(usual) for usual in _USUAL_FORMS), len(name)))
         self._cardinals = [name for name in public if name.startswith(("spellout-numbering", "spellout-cardinal"))]
         self._ordinals = [name for name in public if name.startswith("spellout-ordinal")]
         self._figures = [name for name in public if name.startswith("digits-ordinal")]
@@ -52,8 +53,8 @@ class CldrNumbers:
         return list(dict.fromkeys(self._phrases(number, self._forms(self._ordinals, inflected))))
 
     def ordinals_in_figures(self, number: int) -> list[str]:
-        """Such as "3." or "3e"."""
-        return list(self._phrases(number, self._figures))
+        """Such as "3e". CLDR's default is "3."."""
+        return list(self._phrases(number, self._figures)) or [f"{number}."]
 
     def parts(self, numbers: Iterable[int], *, ordinal: bool = False) -> set[str]:
         """The pieces of text that the rules join to say `numbers`: "zwei", "tausend", "und"."""
