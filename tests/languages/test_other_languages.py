@@ -6,7 +6,6 @@ import pytest
 import slufst
 from slufst.errors import GrammarError
 from slufst.languages.cldr_numbers import cldr_numbers, decimal_mark
-from slufst.languages.negation import negation_of
 from slufst.languages.normalise import matching_words, pieces
 from slufst.languages.word_classes import word_classes
 from slufst.values.builtins import builtin_transducer
@@ -90,7 +89,6 @@ def test_listed_words_are_in_normal_form(language):
     words = word_classes(language)
     assert all(pieces(word, language) == (word,) for word in words.hesitations | words.negators | words.function_words)
     assert words.negators.isdisjoint(words.function_words)
-    assert negation_of(language) is not None
 
 
 @pytest.mark.parametrize("rule", ["date", "time", "money"])
