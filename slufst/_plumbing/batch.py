@@ -6,7 +6,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from slufst._plumbing.workers import BorrowedWorkers, OwnWorkers, Reply, Task
+from slufst._plumbing.workers import ExecutorWorkers, OwnWorkers, Reply, Task
 from slufst.errors import SlufstError, UsageError
 
 CHUNK_SECONDS = 0.03
@@ -41,7 +41,7 @@ class Batch:
 
     def __init__(self, task: Task, deliver: Callable[[Any], object], jobs: int, executor: Executor | None) -> None:
         self._task, self._deliver, self._jobs = task, deliver, jobs
-        self._workers = OwnWorkers(task, jobs) if executor is None else BorrowedWorkers(task, executor)
+        self._workers = OwnWorkers(task, jobs) if executor is None else ExecutorWorkers(task, executor)
         self._in_place = executor is None  # the first item loads the kernels, once for all our own workers
         self._waiting: list[Any] = []
         self._chunks: deque[_Chunk] = deque()
@@ -88,7 +88,7 @@ class Batch:
             self._deliver(result)
 
     def _resend_refused(self) -> None:
-        """An executor cannot address one worker. So let all fall idle, then send one copy for each that asked."""
+        """An executor cannot address one worker. So wait until all are idle, then send a copy for each that asked."""
         replies = [chunk.reply.result() for chunk in self._chunks]
         refused = [place for place, reply in enumerate(replies) if reply.results is None]
         askers = len({replies[place].worker for place in refused})

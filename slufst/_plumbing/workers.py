@@ -61,7 +61,7 @@ class OwnWorkers:
             self._pool.shutdown(cancel_futures=True)
 
 
-class BorrowedWorkers:
+class ExecutorWorkers:
     """The workers of any executor. They are sent the keys of the shared objects, and the objects only on demand."""
 
     def __init__(self, task: Task, executor: Executor) -> None:
@@ -70,24 +70,24 @@ class BorrowedWorkers:
         self._scattered: Any = None
 
     def submit(self, items: list[Any], with_shared: bool = False) -> Future[Reply]:
-        parcel = self._parcel if with_shared else self._scattered
-        return self._executor.submit(_work_by_keys, self._task.function, self._keys, items, parcel)
+        pickled = self._pickled if with_shared else self._scattered
+        # Dask would answer a repeated call from its cache, with the same refusal, so each call gets a token of its own.
+        return self._executor.submit(_work_by_keys, uuid.uuid4().hex, self._task.function, self._keys, items, pickled)
 
     def close(self) -> None:
         """The executor stays the caller's."""
 
     @functools.cached_property
-    def _parcel(self) -> Any:
-        parcel = pickle.dumps(self._task.shared, pickle.HIGHEST_PROTOCOL)
-        dask_client: Any = getattr(self._executor, "_client", self._executor)
-        if not hasattr(dask_client, "scatter"):
-            return parcel
-        self._scattered = dask_client.scatter(parcel, broadcast=True, hash=False)  # a reference, cheap to repeat
+    def _pickled(self) -> Any:
+        pickled = pickle.dumps(self._task.shared, pickle.HIGHEST_PROTOCOL)
+        if not hasattr(self._executor, "scatter"):  # a Dask client has it
+            return pickled
+        self._scattered = self._executor.scatter(pickled, broadcast=True, hash=False)  # a reference, cheap to repeat
         return self._scattered
 
 
 def may_fork() -> bool:
-    """Another thread may hold a lock that would stay shut in the child, and macOS's libraries forbid it outright."""
+    """Another thread may hold a lock that the child could never take, and macOS's libraries forbid it outright."""
     return sys.platform == "linux" and threading.active_count() == 1 and not multiprocessing.current_process().daemon
 
 
@@ -98,7 +98,7 @@ _inherited: list[Task] = []
 
 
 def _key_of(shared: Any) -> str:
-    """A name that stays with an object for its life, so that workers know it again in a later batch."""
+    """A key that an object keeps for life, so that workers can reuse their copy in a later batch."""
     if shared is None:
         return ""
     with _lock:
@@ -107,14 +107,14 @@ def _key_of(shared: Any) -> str:
     return key
 
 
-def _find(keys: tuple[str, ...], parcel: bytes | None) -> tuple[Any, ...] | None:
+def _find(keys: tuple[str, ...], pickled: bytes | None) -> tuple[Any, ...] | None:
     with _lock:
         if all(key in _own for key in keys if key):
             return tuple(map(_own.get, keys))
         if keys in _received:
             _received[keys] = _received.pop(keys)  # now the most recent
-        elif parcel is not None:
-            _received[keys] = pickle.loads(parcel)
+        elif pickled is not None:
+            _received[keys] = pickle.loads(pickled)
         for stale in list(_received)[:-TASKS_KEPT]:
             del _received[stale]
         return _received.get(keys)
@@ -126,8 +126,10 @@ def _work(task: Task, items: list[Any]) -> Reply:
     return Reply(f"{_process_name(os.getpid())}/{threading.get_ident()}", results, time.perf_counter() - began)
 
 
-def _work_by_keys(function: Callable[..., Any], keys: tuple[str, ...], items: list[Any], parcel: bytes | None) -> Reply:
-    shared = _find(keys, parcel)
+def _work_by_keys(
+    _: str, function: Callable[..., Any], keys: tuple[str, ...], items: list[Any], pickled: bytes | None
+) -> Reply:
+    shared = _find(keys, pickled)
     return Reply(_process_name(os.getpid()), None) if shared is None else _work(Task(function, shared), items)
 
 

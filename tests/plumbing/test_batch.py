@@ -90,9 +90,11 @@ def test_on_a_dask_cluster(model, utterances, expected, tmp_path):
     ):
         scattered, scatter = [], client.scatter
         client.scatter = lambda data, **options: scattered.append(len(data)) or scatter(data, **options)
-        assert model.decode_many(iter(utterances), executor=client.get_executor(), **OPTIONS) == expected
+        assert model.decode_many(iter(utterances), executor=client, **OPTIONS) == expected
         assert len(scattered) == 1
         assert max(client.run(lambda: len(workers._received)).values()) == 1
+        unsent = slufst.load("hotel-en")
+        assert unsent.decode_many(utterances, executor=client.get_executor(), **OPTIONS) == expected
 
 
 def test_a_language_model_travels_with_the_model(model, utterances):
