@@ -27,6 +27,10 @@ class GrammarError(InputError):
     """A grammar or lexicon is wrong."""
 
 
+class GrammarWarning(UserWarning):
+    """A rule of a grammar can never fire."""
+
+
 class ModelError(InputError):
     """A model file is missing, damaged or too new."""
 

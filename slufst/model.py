@@ -13,7 +13,7 @@ import numpy as np
 
 from slufst._plumbing.files import StrPath
 from slufst.corpus.corpus_files import parse_context
-from slufst.decoding.answer import answer
+from slufst.decoding.answer import decode
 from slufst.decoding.decoder import Decoder, Request
 from slufst.decoding.parts import MODES, Mode, Parts
 from slufst.decoding.passes import BEAM
@@ -75,9 +75,7 @@ class Model(Parts):
         nbest, values = _size("nbest", nbest), _size("values", values)
         lattice = as_lattice(utterance)
         request = self._request(lattice, mode, context, expect, now, lm, fusion, beam)
-        return answer(
-            self.decoder, self.decoder.rescored(self.decoder.search(lattice, request)), lattice, request, nbest, values
-        )
+        return decode(self.decoder, lattice, request, nbest, values)
 
     def decode_many(
         self, utterances: Iterable[Input], *, jobs: int = 1, executor: Executor | None = None, **options: Any
@@ -142,7 +140,7 @@ class Model(Parts):
         return Stages(self.decoder)
 
     def __repr__(self) -> str:
-        tagger = "neural" if self.neural else "crf" if self.crf else "hmm"
+        tagger = "neural" if self.neural else "crf" if self.crf else "hmm" if self.hmm else "patterns"
         return f"<slufst.Model: {self.language}, {tagger}, {len(self.concepts.names)} concepts>"
 
     def _request(

@@ -2,17 +2,31 @@
 
 import numpy as np
 
+from slufst.concepts.patterns import reported_name
 from slufst.decoding.decoder import Decoder, Request, Search
 from slufst.decoding.nbest_builder import NbestBuilder
+from slufst.decoding.parse_nbest import HEAD, LEAST_IN_HEAD, merge_parses
+from slufst.decoding.pattern_search import Fit
 from slufst.decoding.subsets import DOUBT, best_subsets
+from slufst.groups.trees import leaves
 from slufst.lattice.lattice import Lattice
-from slufst.result import Concept, Interpretation, Result
+from slufst.result import Concept, Interpretation, Reading, Result
 from slufst.taggers.intents import NO_INTENT
 from slufst.taggers.sets import Evidence, SetClassifier, label_of
 
 
+def decode(decoder: Decoder, lattice: Lattice, request: Request, nbest: int, values: int) -> Result:
+    search = decoder.rescored(decoder.search(lattice, request))
+    result = answer(decoder, search, lattice, request, nbest, values)
+    if search.fit is None and search.kind == "integrated" and decoder.parts.patterns:
+        return _with_exact_parse(decoder, result, request, nbest)
+    return result
+
+
 def answer(decoder: Decoder, search: Search, lattice: Lattice, request: Request, nbest: int, values: int) -> Result:
     model, builder = decoder.parts, decoder.nbest_builder(search, lattice, request.now)
+    if search.fit:
+        return _parsed(decoder, search, builder, request, nbest, values)
     if model.sets:
         evidence = set_evidence(model.sets, decoder, search, builder, request)
         entries = _best_sets(model.sets, evidence, builder, nbest, values)
@@ -31,6 +45,65 @@ def answer(decoder: Decoder, search: Search, lattice: Lattice, request: Request,
         intent = next(iter(intents)) or None
         intents.pop(NO_INTENT, None)
     return Result(lattice.id, entries, confidence, intent, intents, request.context)
+
+
+def _parsed(
+    decoder: Decoder, search: Search, builder: NbestBuilder, request: Request, nbest: int, values: int
+) -> Result:
+    """The result of a pattern search; of a looser one if no parse is admitted."""
+    assert decoder.parts.patterns
+    lattice, is_long = builder.lattice, nbest * values > 1
+    found = builder.parses(HEAD + 4 * nbest * values * is_long, 0.0 if is_long else LEAST_IN_HEAD)
+    parses = [reading for reading, conditions in found]
+    if not parses or (search.fit is Fit.EXACT and _lacks_expected(decoder, parses[0], request)):
+        looser = request._replace(fit=Fit.NEAR if search.fit is Fit.EXACT else Fit.NONE)
+        return answer(decoder, decoder.rescored(decoder.search(lattice, looser)), lattice, looser, nbest, values)
+    entries, intent, intents = merge_parses(
+        parses, decoder.parts.patterns.holds, builder.calibrate_share, nbest, values
+    )
+    best = entries[0].readings[0]
+    confidence = builder.calibrate_answer(best.probability)
+    if search.words.respelled:
+        confidence = min([confidence, *(each.confidence or 0.0 for each in best.concepts)])
+    if not best.words:
+        intent, intents = None, {}
+    return Result(lattice.id, entries, confidence, intent, intents, request.context)
+
+
+def _lacks_expected(decoder: Decoder, reading: Reading, request: Request) -> bool:
+    """Whether an exact parse has none of the expected concepts, which a model with no tagger may yet spot."""
+    if not request.expect or decoder.parts.hmm:
+        return False
+    expected = {reported_name(decoder.parts.concepts.names[number]) for number in request.expect}
+    return expected.isdisjoint(concept.name for concept in leaves(reading.concepts))
+
+
+def _with_exact_parse(decoder: Decoder, tagged: Result, request: Request, nbest: int) -> Result:
+    """If the tagger chose a sentence of a pattern, it gets that parse, with the tagger's confidences."""
+    text = Lattice.from_words(tagged.words, tagged.id)
+    search = decoder.exact_parses(text, request)
+    if search is None or not (parsed := answer(decoder, search, text, request, 1, 1)).matched:
+        return tagged
+    known = {concept[:4]: concept for concept in leaves(tagged.concepts)}
+
+    def as_heard(concept: Concept) -> Concept:
+        heard = known.get(concept[:4], concept._replace(confidence=tagged.confidence))
+        confidence, children = min(concept.confidence or 0.0, heard.confidence or 0.0), map(as_heard, concept.children)
+        return concept._replace(
+            confidence=confidence, start_time=heard.start_time, end_time=heard.end_time, children=tuple(children)
+        )
+
+    own, reading = tagged.nbest[0], parsed.nbest[0].readings[0]
+    reading = own.readings[0]._replace(
+        concepts=tuple(map(as_heard, reading.concepts)), parse=reading.parse, unexplained=reading.unexplained
+    )
+    labels = parsed.nbest[0].labels
+    first = Interpretation(labels, own.probability, (reading, *own.readings[1:] * (labels == own.labels)))
+    entries = first, *(entry for entry in tagged.nbest[1:nbest] if entry.labels != labels)
+    intents = {
+        intent: share * tagged.intents.get(intent, tagged.confidence) for intent, share in parsed.intents.items()
+    }
+    return parsed._replace(nbest=entries, confidence=min(tagged.confidence, parsed.confidence), intents=intents)
 
 
 def set_evidence(

@@ -1,10 +1,12 @@
 """The passes that take a lattice to a graph of concepts.
 
-    lattice ∘ word LM ∘ concepts ∘ HMM                             every model
+    lattice ∘ word LM ∘ concepts ∘ patterns                        with no corpus
+    lattice ∘ word LM ∘ concepts ∘ HMM                             with a corpus
     its best word strings ∘ concepts ∘ HMM, with the tagger's table    with a CRF or a neural tagger
     their best hypotheses, rescored                                with a rescorer
 
-Sequential decoding keeps only the best path after the word LM. It and plain text then take the second line alone.
+Sequential decoding keeps only the best path after the word LM. It and plain text skip the first HMM pass, and need
+no other pass if they are exactly a sentence of a pattern.
 """
 
 from collections.abc import Callable, Sequence
@@ -20,8 +22,10 @@ from slufst._plumbing.jit.pinning import pinned
 from slufst.concepts.union import Matcher
 from slufst.decoding.fusion import fused_class_lm
 from slufst.decoding.nbest_builder import NbestBuilder
+from slufst.decoding.parses import ParseReader
 from slufst.decoding.parts import Mode, Parts
-from slufst.decoding.passes import BEAM, NBEST_PASS_SHARE, Purpose, concept_pass, language_passes
+from slufst.decoding.passes import BEAM, NBEST_PASS_SHARE, Purpose, concept_pass, favouring, language_passes
+from slufst.decoding.pattern_search import Fit, PatternSearch
 from slufst.decoding.resolver import Resolver
 from slufst.decoding.respeller import Respeller
 from slufst.decoding.spell_out import spell_out
@@ -49,7 +53,7 @@ _CERTAIN = np.ones(1)
 
 
 class Request(NamedTuple):
-    """How to decode. The fields are those of `Model.decode`."""
+    """How to decode. The fields but the last are those of `Model.decode`."""
 
     mode: Mode = "integrated"
     lm: LanguageModel | None = None
@@ -58,6 +62,7 @@ class Request(NamedTuple):
     context: tuple[Concept, ...] = ()
     expect: tuple[int, ...] = ()
     now: datetime | None = None
+    fit: Fit = Fit.EXACT
 
 
 class Search(NamedTuple):
@@ -68,6 +73,7 @@ class Search(NamedTuple):
         intents: the (probability, number) of each likely intent.
         strings: the word strings that the taggers saw, side by side, if any did.
         shares: the probability of each of those.
+        fit: how closely the graph follows the patterns, if they made it.
     """
 
     graph: Records
@@ -76,6 +82,7 @@ class Search(NamedTuple):
     intents: Sequence[tuple[float, int]] = ()
     strings: Records | None = None
     shares: Floats = _CERTAIN
+    fit: Fit | None = None
 
 
 class Decoder:
@@ -99,6 +106,8 @@ class Decoder:
             path = union(heard, best_path(heard))
             graph, words = self.respeller.path_graph(lattice, path, request.expect) or (path, words)
             return self._tag_text(graph, words, request, "sequential", scores)
+        if self.parts.hmm is None:
+            return self._nearest_parses(heard, words, request, "integrated", scores, size)
         class_lm, options = self._concept_pass(request, "integrated", scores, "nbest" if self.parts.crf else "lattice")
         graph = compose(heard, words.table, NO_TABLE, class_lm, options, size)
         if self.parts.crf:
@@ -109,6 +118,12 @@ class Decoder:
         best = self.word_strings(union(graph, best_path(graph)), words, request.context)
         return Search(graph, words, "integrated", likely_intents(self._taggers["integrated"].scores(best)[1], _CERTAIN))
 
+    def exact_parses(self, text: Lattice, request: Request) -> Search | None:
+        """The exact parses of a single path, if it has any."""
+        graph, words = self.spelled(text)
+        parses = self._pattern_search and self._pattern_search.exact(graph, words.table, False, request.expect)
+        return None if parses is None else Search(parses, words, "text", fit=Fit.EXACT)
+
     def rescored(self, search: Search) -> Search:
         """`search` cut to its best hypotheses, each with the cost of its whole-sentence features added."""
         if self.parts.rescorer is None or search.kind != "integrated":
@@ -118,9 +133,8 @@ class Decoder:
         return search._replace(graph=union(search.graph, hypotheses))
 
     def nbest_builder(self, search: Search, lattice: Lattice, now: datetime | None) -> NbestBuilder:
-        return NbestBuilder(
-            search.graph, search.words, lattice, self._resolver, self._curves(search.kind, lattice.kind), now
-        )
+        curves, reader = self._curves(search.kind, lattice.kind), search.fit and self._parse_reader
+        return NbestBuilder(search.graph, search.words, lattice, self._resolver, curves, now, reader)
 
     def spelled(self, lattice: Lattice, language_share: float = 1.0) -> tuple[Records, Words]:
         """The graph of `lattice` with its tokens normalised, and the words that its arcs index."""
@@ -151,11 +165,28 @@ class Decoder:
 
     def _tag_text(self, graph: Records, words: Words, request: Request, kind: str, scores: str) -> Search:
         """Find the concepts of a single path, which may have respellings beside it."""
+        if self._pattern_search and request.fit is Fit.EXACT:
+            parses = self._pattern_search.exact(graph, words.table, words.respelled, request.expect)
+            if parses is not None:
+                return Search(parses, words, kind, fit=Fit.EXACT)
+        if self.parts.hmm is None:
+            return self._nearest_parses(graph, words, request, kind, scores, len(graph))
         shares = _CERTAIN
         if words.respelled:
             class_lm, options = self._concept_pass(request, "sequential", scores, "nbest")
             graph, shares = _strings_to_tag(graph, compose(graph, words.table, NO_TABLE, class_lm, options, len(graph)))
         return self._tag(graph, words, shares, request, kind, scores)
+
+    def _nearest_parses(
+        self, graph: Records, words: Words, request: Request, kind: str, scores: str, size: int
+    ) -> Search:
+        assert self._pattern_search, "a model has patterns or an HMM"
+        mode, fit = mode_of(kind), Fit.NONE if request.fit is Fit.NONE else Fit.NEAR
+        weights = self.parts.weights_for(mode, scores)
+        options = concept_pass(weights, mode == "integrated", "patterns", request.fusion, request.beam)
+        return Search(
+            self._pattern_search.nearest(graph, words.table, fit, request.expect, options, size), words, kind, fit=fit
+        )
 
     def _tag(self, strings: Records, words: Words, shares: Floats, request: Request, kind: str, scores: str) -> Search:
         """Find the concepts of whole word strings, which lets the taggers see all of each."""
@@ -185,11 +216,21 @@ class Decoder:
 
     @cached_property
     def _word_cache(self) -> WordCache:
-        return WordCache(self.parts.matching_language, self.parts.concepts, self.parts.hmm, self.parts.word_lm)
+        return WordCache(
+            self.parts.matching_language, self.parts.concepts, self.parts.hmm or self.parts.word_lm, self.parts.word_lm
+        )
 
     @cached_property
     def respeller(self) -> Respeller:
         return Respeller(self.parts, self._word_cache)
+
+    @cached_property
+    def _pattern_search(self) -> PatternSearch | None:
+        return self.parts.patterns and PatternSearch(self.parts.patterns, self.parts.concepts, self.parts.language)
+
+    @cached_property
+    def _parse_reader(self) -> ParseReader | None:
+        return self.parts.patterns and ParseReader(self.parts.patterns, self.parts.concepts.names)
 
     @cached_property
     def _resolver(self) -> Resolver:
@@ -210,11 +251,12 @@ class Decoder:
     @cached_property
     def _concept_lm(self) -> Callable[[tuple[int, ...]], ClassLm]:
         """From the concepts that are expected, if any, to the class LM that favours them."""
+        assert self.parts.hmm, "a model has patterns or an HMM"
         entries = concept_entries(self.parts.hmm, self.parts.concepts.names, self.parts.concepts.classes)
         class_lm = ClassLm.of(self.parts.hmm).with_entries(
             self.parts.concepts.phrases, len(self.parts.concepts.words), entries
         )
-        return lru_cache(maxsize=64)(partial(_favouring, class_lm, EXPECT_BONUS[self.parts.crf is not None]))
+        return lru_cache(maxsize=64)(partial(favouring, class_lm, EXPECT_BONUS[self.parts.crf is not None]))
 
 
 def mode_of(kind: str) -> Mode:
@@ -224,12 +266,6 @@ def mode_of(kind: str) -> Mode:
 
 def _curves(parts: Parts, search_kind: str, scores: str) -> Floats:
     return np.array(parts.calibration(search_kind, scores), np.float64)
-
-
-def _favouring(class_lm: ClassLm, bonus: float, concepts: tuple[int, ...]) -> ClassLm:
-    entries = class_lm.entries.copy()
-    entries["bias"][np.isin(entries["concept"], concepts)] = -bonus
-    return pinned(class_lm._replace(entries=entries))
 
 
 def _strings_to_tag(heard: Records, graph: Records) -> tuple[Records, Floats]:

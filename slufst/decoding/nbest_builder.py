@@ -7,13 +7,14 @@ from operator import attrgetter
 from typing import Any
 
 from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst.decoding.parses import Note, ParseReader, unexplained_spans
 from slufst.decoding.resolver import Resolver
 from slufst.decoding.word_cache import Words
 from slufst.lattice.lattice import Lattice
 from slufst.near.respelling import restored
 from slufst.result import Concept, Interpretation, Reading
 from slufst.search.calibration import calibrated, doubt_of
-from slufst.search.nbest import plain, structured
+from slufst.search.nbest import parses, plain, structured
 from slufst.search.strings import any_labels, most_probable
 from slufst.search.valued_graph import Valued, with_values
 from slufst.search.weights import Weights
@@ -27,17 +28,17 @@ class NbestBuilder:
 
     def __init__(
         self, graph: Records, words: Words, lattice: Lattice, resolver: Resolver, curves: Floats,
-        now: datetime | None,
+        now: datetime | None, reader: ParseReader | None = None,
     ) -> None:  # fmt: skip
         self._graph, self.lattice, self._resolver, self._curves = graph, lattice, resolver, curves
         self._words = words
-        self._now = now
+        self._now, self._reader = now, reader
         self._records, self._meanings = resolver.meanings_in(graph, words, now)
 
     def structured(self, count: int, depth: int, by_risk: bool) -> tuple[tuple[Interpretation, ...], float]:
         """The structured n-best, and the confidence of its first reading."""
         listing, groups, confidence = structured(self._graph, self._records, count, depth, by_risk, self._curves)
-        readings, entries, first = self._readings(*listing), [], 0
+        readings, entries, first = [each for each, _ in self._readings(*listing)], [], 0
         for probability, stop in groups:
             labels = tuple(map(_name_of, readings[first].concepts))
             entries.append(_make(Interpretation, (labels, probability, tuple(readings[first:stop]))))
@@ -47,7 +48,12 @@ class NbestBuilder:
     def distinct(self, count: int, symbols: Ints) -> list[Reading]:
         """The readings of the most probable strings of `symbols`, which has one for each arc of `valued`."""
         paths = most_probable(self.valued.graph, self.valued.forward, symbols, count, any_labels())
-        return self._readings(*plain(self.valued, paths, self._curves[0]))
+        return [each for each, _ in self._readings(*plain(self.valued, paths, self._curves[0]))]
+
+    def parses(self, count: int, floor: float) -> list[tuple[Reading, tuple[str, ...]]]:
+        """The most probable parses of a pattern search, each with the conditions that its pattern sets."""
+        assert self._reader, "only a pattern search has parses"
+        return self._readings(*parses(self._graph, self._records, self._reader.routes, count, floor, self._curves[0]))
 
     @cached_property
     def valued(self) -> Valued:
@@ -68,28 +74,58 @@ class NbestBuilder:
     def calibrate(self, posterior: float) -> float:
         return calibrated(self._curves[0], posterior, self.doubt)
 
+    def calibrate_share(self, share: float) -> float:
+        return calibrated(self._curves[0], share, 0.0)
+
     def calibrate_answer(self, probability: float) -> float:
         return calibrated(self._curves[1], probability, 0.0)
 
-    def _readings(self, rows: list[Any], tokens: list[int], spans: list[Any]) -> list[Reading]:
-        word, times = self._words.tokens.__getitem__, self.lattice.times
-        readings, first_token, first_span = [], 0, 0
-        for probability, last_token, last_span, cost, scores in rows:
-            spoken, concepts = tuple(map(word, tokens[first_token:last_token])), []
-            for symbol, start, end, confidence, first_arc, last_arc in spans[first_span:last_span]:
-                name, value, mode, parsed, source = self._meanings[symbol]
-                began = ended = None
-                if times is not None:
-                    began, ended = _seconds(times.item(first_arc, 0)), _seconds(times.item(last_arc, 1))
-                concepts.append(
-                    _make(Concept, (name, value, start, end, mode, confidence, parsed, began, ended, (), source))
-                )
-            related = tuple(self._resolver.relate(concepts, spoken, self._now))
-            readings.append(
-                _make(Reading, (spoken, related, probability, cost, dict(zip(Weights._fields, scores)), None, ()))
+    def _readings(
+        self, rows: list[Any], tokens: list[int], spans: list[Any], notes: list[Note]
+    ) -> list[tuple[Reading, tuple[str, ...]]]:
+        word, readings = self._words.tokens.__getitem__, []
+        first_token = first_span = first_note = 0
+        for probability, last_token, last_span, last_note, cost, scores in rows:
+            spoken, own = tuple(map(word, tokens[first_token:last_token])), notes[first_note:last_note]
+            found = self._concepts(spans[first_span:last_span])
+            matched = self._reader is not None and self._reader.is_exact(own)
+            related, parse, conditions = self._resolver.relate(found[:], spoken, self._now, matched), None, ()
+            kept = related if len(related) == len(found) else _in_place(found, related)
+            withdrawn = (
+                [(old.start or 0, old.end or 0) for old, new in zip(found, kept) if not new]
+                if kept is not related
+                else ()
             )
-            first_token, first_span = last_token, last_span
-        return [*map(restored, readings)] if self._words.respelled else readings
+            concepts, unexplained = tuple(related), unexplained_spans(own, withdrawn) if own or withdrawn else ()
+            if self._reader:
+                concepts, parse, conditions = self._reader.read(kept, own)
+            fields = spoken, concepts, probability, cost, dict(zip(Weights._fields, scores)), parse, unexplained
+            reading = _make(Reading, fields)
+            readings.append((restored(reading) if self._words.respelled else reading, conditions))
+            first_token, first_span, first_note = last_token, last_span, last_note
+        return readings
+
+    def _concepts(self, spans: list[Any]) -> list[Concept]:
+        concepts, times = [], self.lattice.times
+        for symbol, start, end, confidence, first_arc, last_arc in spans:
+            name, value, mode, parsed, source = self._meanings[symbol]
+            began = ended = None
+            if times is not None:
+                began, ended = _seconds(times.item(first_arc, 0)), _seconds(times.item(last_arc, 1))
+            concepts.append(
+                _make(Concept, (name, value, start, end, mode, confidence, parsed, began, ended, (), source))
+            )
+        return concepts
+
+
+def _in_place(found: list[Concept], related: list[Concept]) -> list[Concept | None]:
+    """Each of `related` in the place of the concept that it was made from, and None for those withdrawn."""
+    kept: list[Concept | None] = []
+    rest = related[::-1]
+    for old in found:
+        same = rest and rest[-1].name == old.name and (rest[-1].start or 0) < (old.end or 0)
+        kept.append(rest.pop() if same else None)
+    return kept
 
 
 def _seconds(time: float) -> float | None:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from slufst._plumbing.arrays import Floats
+from slufst.concepts.patterns import Patterns
 from slufst.concepts.union import ConceptUnion
 from slufst.groups.grouper import Grouper
 from slufst.languages.normalise import NUMERAL_BREAK
@@ -16,7 +17,7 @@ from slufst.ngram.classes import ClassNgram
 from slufst.search.calibration import Calibration
 from slufst.search.rescoring import BUCKETS
 from slufst.search.weights import Weights
-from slufst.storage.checks import check_finite
+from slufst.storage.checks import check_finite, check_indices
 from slufst.storage.upgrades import SINCE_2
 from slufst.taggers.intents import Intents
 from slufst.taggers.linear_chain import LinearChain
@@ -34,12 +35,13 @@ class Parts:
 
     What suits one kind of lattice is wrong for another, so weights and calibrations may have an entry for each
     `Lattice.kind`, under `tuning_key`. `categories` gives the concepts that a lexicon's name stands for, where it is
-    not a concept itself.
+    not a concept itself, and `inner_lists` the phrases of the lexicons inside each concept. A model with no corpus has
+    `patterns` in the place of an `hmm`.
     """
 
     language: str
     concepts: ConceptUnion
-    hmm: ClassNgram
+    hmm: ClassNgram | None
     word_lm: ClassNgram
     values: Values
     weights: dict[str, Weights]
@@ -52,6 +54,8 @@ class Parts:
     sets: SetClassifier | None = None
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
     grouper: Grouper | None = field(default=None, metadata=SINCE_2)
+    patterns: Patterns | None = field(default=None, metadata=SINCE_2)
+    inner_lists: dict[str, tuple[str, ...]] = field(default_factory=dict, metadata=SINCE_2)
     normaliser_version: int = field(default=1, metadata=SINCE_2)
 
     @property
@@ -62,7 +66,7 @@ class Parts:
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:
         """Every word that the model knows, in normalised form, those of run-time entries included."""
-        ngrams = [part for ngram in (self.word_lm, self.hmm) for part in (ngram.tokens.words, ngram.members)]
+        ngrams = [part for ngram in (self.word_lm, self.hmm) if ngram for part in (ngram.tokens.words, ngram.members)]
         parts = [*ngrams, self.concepts.words, *(rule.words for rule in self.values.builtins.values())]
         # A name with a space in it is a category or a concept.
         words = dict.fromkeys([NUMERAL_BREAK, *(word for part in parts for word in part if word and " " not in word)])
@@ -96,6 +100,12 @@ class Parts:
             raise ValueError("the rescorer has the wrong size")
         if not set(MODES) <= set(self.weights) or ((self.neural or self.sets) and not self.crf):
             raise ValueError("a part of the model is missing")
+        if self.hmm is None and (self.patterns is None or self.crf or self.intents):
+            raise ValueError("a part of the model is missing")
+        if self.patterns:
+            check_indices(self.patterns.slots["concept"], len(self.concepts.names), "concept")
+            for form in ("exact", "forgiving"):
+                check_indices(self.patterns.slots[form], len(self.concepts.phrases.states), "class start")
         if self.crf and len(self.crf.parts) != 1 + 2 * len(self.concepts.names):
             raise ValueError("the CRF is for other concepts")
         if self.neural and (self.neural.concepts, self.neural.class_count, set(self.neural_shares)) != (

@@ -1,10 +1,13 @@
 """The weights and beams of each pass of the search."""
 
-from functools import lru_cache
+import math
+from functools import cache, lru_cache
 from typing import Literal
 
+import numpy as np
+
 from slufst._plumbing.jit.pinning import pinned
-from slufst.search.class_lm import Beams, ComposeOptions
+from slufst.search.class_lm import Beams, ClassLm, ComposeOptions
 from slufst.search.weights import Weights
 from slufst.search.word_table import HMM_ROW, LM_ROW
 
@@ -15,13 +18,15 @@ CONCEPT_BEAMS = {
     "lattice": Beams(search=1.0, state=0.62, opening=0.93, kept=0.62),
     "nbest": Beams(search=1.0, state=0.46, opening=0.7, kept=0.62),
     "strings": Beams(search=1.0, state=0.62, opening=0.62, kept=0.62),
+    "patterns": Beams(search=1.0, state=1.2, opening=1.0, kept=0.62),
 }
 NBEST_PASS_SHARE = 0.74  # passes that only choose word strings need less
 LEAST_FIRST_HMM = 0.8
 _WIDER = 1.5  # the first of two LMs prunes alone, so it gets more room
 
 # What a pass over concepts is for: a lattice's answer, its best word strings for a tagger, or the answer among those.
-type Purpose = Literal["lattice", "nbest", "strings"]
+# Patterns have one pass for all of these.
+type Purpose = Literal["lattice", "nbest", "strings", "patterns"]
 
 _NO_SHARES = Weights(*[0.0] * len(Weights._fields))
 
@@ -55,6 +60,23 @@ def concept_pass(weights: Weights, integrated: bool, purpose: Purpose, fusion: f
         raised = max(0.0, LEAST_FIRST_HMM - weights.hmm)
         weights = weights._replace(word_lm=weights.word_lm - raised, hmm=weights.hmm + raised)
     return _options(HMM_ROW, weights, _NO_SHARES._replace(hmm=1.0), weights.hmm, CONCEPT_BEAMS[purpose].times(beam))
+
+
+@cache
+def exact_pass() -> ComposeOptions:
+    """No exact parse is pruned before its end."""
+    beams = Beams(math.inf, math.inf, math.inf, CONCEPT_BEAMS["patterns"].kept * BEAM)
+    return _options(HMM_ROW, Weights(hmm=1.0), _NO_SHARES._replace(hmm=1.0), 1.0, beams)
+
+
+def favouring(class_lm: ClassLm, bonus: float, concepts: tuple[int, ...]) -> ClassLm:
+    """`class_lm`, pinned, with a bonus for the first of each of `concepts` on a path. They may stand anywhere."""
+    entries = class_lm.entries.copy()
+    for rank, concept in enumerate(concepts):
+        own = entries["concept"] == concept
+        entries["bias"][own], entries["favour"][own] = -bonus, 1 << rank % 31
+        entries["prior"][own & np.isinf(entries["prior"])] = 0.0
+    return pinned(class_lm._replace(entries=entries))
 
 
 def _with_fusion(weights: Weights, integrated: bool, fusion: float) -> Weights:

@@ -3,7 +3,6 @@
 import functools
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,9 @@ from slufst.grammar.compiler import Compiler
 from slufst.grammar.foreign import Foreign, foreign_from_pynini, read_foreign
 from slufst.grammar.jsgf import read_jsgf
 from slufst.grammar.lexicon import Lexicon, read_lexicon
-from slufst.grammar.linking import Definition, Links
+from slufst.grammar.linking import Definition, Links, is_slot
+from slufst.grammar.lint import warn_of_dead_rules
+from slufst.grammar.pattern_compiler import compile_patterns
 from slufst.grammar.phrase_classes import acceptor_from_fst, forgiving, normalised, tempered, uniform
 from slufst.grammar.sampling import Sampler
 from slufst.grammar.syntax import Module, Rule
@@ -29,27 +30,61 @@ type Grammars = Iterable[StrPath | Mapping[str, Any]] | Mapping[str, Any] | StrP
 DEFAULT_LANGUAGE = "en"
 
 
-@dataclass(frozen=True, eq=False)
 class Grammar:
     """What grammars and lexicons give to a model.
 
     Attributes:
-        phrases: each concept's phrase class, ready for the search.
-        exact: the same with no edits, and with probabilities that sum to one.
+        definitions: the rules, lexicons and FSTs that define each concept. The first is its usual form.
+        exact: the phrases of each definition, with probabilities that sum to one.
+        patterns: has a slot for each definition, in the order of `exact`.
         lexicons: the concepts that are plain lists.
     """
 
-    language: str
-    phrases: dict[str, Acceptor]
-    exact: dict[str, Acceptor]
-    lexicons: dict[str, Lexicon]
-    values: Values
-    intents: tuple[str, ...]
-    sampler: Sampler
+    def __init__(
+        self, modules: Sequence[Module], lists: dict[str, Lexicon], foreign: list[Foreign], language: str
+    ) -> None:
+        self.language, self._links = language, Links(modules, lists, language)
+        public = [rule for module in modules for rule in module.rules.values() if rule.public]
+        patterns = _patterns(public, self._links)
+        self.definitions = _concepts(public, patterns, [*lists.values(), *foreign], self._links)
+        if modules and not (self.definitions or patterns):
+            raise GrammarError("there is no public rule, so no concept; write: public <name> = ...;", modules[0].path)
+        sources = [source for own in self.definitions.values() for source in own]
+        self._compiler = Compiler(self._links, language)
+        self._compiler.compile([source for source in sources if isinstance(source, Rule)])
+        self.exact = {source: _probabilities([source], self._compiler) for source in sources}
+        self.values = functools.reduce(Values.merged, (_values(each, self._compiler) for each in sources), Values())
+        self.lexicons = {name: lists[name] for name, own in self.definitions.items() if own == [lists.get(name)]}
+        self.intents = tuple(dict.fromkeys(pattern.intent for pattern in patterns if pattern.intent))
+        self.patterns = compile_patterns(patterns, sources, self._links, language)
+        self.sampler = Sampler(patterns, self.exact, self._links, language)
+        warn_of_dead_rules(modules, patterns, self.exact, self._links)
 
-    def sample(self, count: int, seed: int = 0) -> list[Utterance]:
+    @functools.cached_property
+    def phrases(self) -> dict[str, Acceptor]:
+        """Each concept's phrase class for a tagger: all its definitions, with edits."""
+        return {
+            name: self.forgiving(tempered(_probabilities(own, self._compiler) if own[1:] else self.exact[own[0]]), own)
+            for name, own in self.definitions.items()
+        }
+
+    @property
+    def inner_lists(self) -> dict[str, tuple[str, ...]]:
+        """For each concept that has lexicons inside its rules, their phrases."""
+        lists = {}
+        for name, own in self.definitions.items():
+            used = self._links.reachable(each for each in own if isinstance(each, Rule))
+            if entries := [entry for each in used if isinstance(each, Lexicon) for entry in each.entries]:
+                lists[name] = tuple(dict.fromkeys(" ".join(entry.pieces) for entry in entries))
+        return lists
+
+    def forgiving(self, phrases: Acceptor, sources: Sequence[Definition]) -> Acceptor:
+        """`phrases`, which are those of `sources`, with edits."""
+        return forgiving(phrases, self._compiler.literals(sources), word_classes(self.language).negators)
+
+    def sample(self, count: int, seed: int = 0, with_intents: bool = True) -> list[Utterance]:
         """Sentences of normalised words, in which a concept's value is its words. An intent may be None."""
-        return self.sampler.sample(count, seed)
+        return self.sampler.sample(count, seed, with_intents)
 
 
 def compile_grammar(
@@ -63,27 +98,7 @@ def compile_grammar(
     modules, foreign = _read_grammars(grammars)
     language = _declared_language(modules) if language is None else language_tag(language)
     lists = _read_lexicons(lexicons, language)
-    links = Links(modules, lists, language)
-    public = [rule for module in modules for rule in module.rules.values() if rule.public]
-    patterns = [rule for rule in public if rule.intent]
-    concepts = _concepts(public, [*lists.values(), *foreign], links)
-    if modules and not (concepts or patterns):
-        raise GrammarError("there is no public rule, so no concept; write: public <name> = ...;", modules[0].path)
-
-    compiler = Compiler(links, language)
-    compiler.compile([source for sources in concepts.values() for source in sources if isinstance(source, Rule)])
-    parts = {source: _probabilities([source], compiler) for sources in concepts.values() for source in sources}
-    exact = {name: _probabilities(own, compiler) if own[1:] else parts[own[0]] for name, own in concepts.items()}
-    negators = word_classes(language).negators
-    return Grammar(
-        language,
-        {name: forgiving(tempered(exact[name]), compiler.literals(own), negators) for name, own in concepts.items()},
-        exact,
-        {name: lists[name] for name, sources in concepts.items() if sources == [lists.get(name)]},
-        functools.reduce(Values.merged, (_values(source, compiler) for source in parts), Values()),
-        tuple(dict.fromkeys(str(pattern.intent) for pattern in patterns)),
-        Sampler(patterns, parts, links, language),
-    )
+    return Grammar(modules, lists, foreign, language)
 
 
 def _read_grammars(grammars: Grammars) -> tuple[list[Module], list[Foreign]]:
@@ -120,10 +135,18 @@ def _read_lexicons(paths: Iterable[StrPath] | StrPath, language: str) -> dict[st
     return lexicons
 
 
-def _concepts(public: Sequence[Rule], others: Sequence[Lexicon | Foreign], links: Links) -> dict[str, list[Definition]]:
+def _patterns(public: Sequence[Rule], links: Links) -> list[Rule]:
+    """The rules of intents, and each group that nothing uses: that is a pattern of its own, with no intent."""
+    used = {each for rule in links.reachable(public) if isinstance(rule, Rule) for each in links.uses(rule)}
+    return [rule for rule in public if rule.intent or (rule.group and rule not in used)]
+
+
+def _concepts(
+    public: Sequence[Rule], patterns: Sequence[Rule], others: Sequence[Lexicon | Foreign], links: Links
+) -> dict[str, list[Definition]]:
     """The concepts are the public rules, all that patterns use, and the lexicons that are no part of another."""
-    in_patterns = links.reachable([rule for rule in public if rule.intent], stop_at_concepts=True)
-    found = [each for each in (*public, *in_patterns) if not isinstance(each, Rule) or each.is_concept]
+    in_patterns = links.reachable(patterns, stop_at=is_slot)
+    found = [each for each in (*public, *in_patterns) if is_slot(each)]
     inside = set(links.reachable(each for each in found if isinstance(each, Rule)))
     concepts: dict[str, list[Definition]] = {}
     for definition in dict.fromkeys([*found, *(each for each in others if each not in inside)]):
@@ -139,7 +162,9 @@ def _probabilities(sources: Sequence[Definition], compiler: Compiler) -> Accepto
         union = require("pynini").union(*map(compiler.acceptor, sources))
         # How an author happens to bracket a rule says nothing about which of its phrases are common.
         weigh = uniform if compiler.plain.issuperset(sources) else normalised
-        return weigh(acceptor_from_fst(determinise(union), compiler.words.names))
+        return weigh(
+            acceptor_from_fst(determinise(compiler.with_free_text(union).project("input")), compiler.words.names)
+        )
     except TooLargeError as error:
         raise error.about(first.name, getattr(first, "path", None), getattr(first, "line", None)) from None
 
@@ -147,4 +172,6 @@ def _probabilities(sources: Sequence[Definition], compiler: Compiler) -> Accepto
 def _values(source: Definition, compiler: Compiler) -> Values:
     if isinstance(source, Lexicon):
         return Values.from_entries(source.name, source.entries)
-    return Values.from_transducer(source.name, compiler.transducer(source), compiler.words, compiler.outputs)
+    return Values.from_transducer(
+        source.name, compiler.with_free_text(compiler.transducer(source)), compiler.words, compiler.outputs
+    )

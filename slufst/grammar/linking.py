@@ -2,7 +2,7 @@
 
 import difflib
 import graphlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,7 +23,13 @@ class Builtin:
 
 
 type Definition = Rule | Lexicon | Builtin | Foreign
-_BUILTINS = {name: Builtin(name) for name in BUILTIN_NAMES}
+TEXT = Builtin("text")  # any words, in any language
+_BUILTINS = {name: Builtin(name) for name in (*BUILTIN_NAMES, TEXT.name)}
+
+
+def is_slot(definition: Definition) -> bool:
+    """Whether a pattern that uses `definition` has a concept there."""
+    return not isinstance(definition, Rule) or definition.is_concept
 
 
 class Links:
@@ -48,12 +54,12 @@ class Links:
     def uses(self, rule: Rule) -> Iterable[Definition]:
         return self._targets[rule].values()
 
-    def reachable(self, rules: Iterable[Rule], stop_at_concepts: bool = False) -> list[Definition]:
-        """`rules` and all that they use, directly or not."""
+    def reachable(self, rules: Iterable[Rule], stop_at: Callable[[Definition], bool] | None = None) -> list[Definition]:
+        """`rules` and all that they use, directly or not. What `stop_at` accepts is listed, but not looked into."""
         found: list[Definition] = list(dict.fromkeys(rules))
-        seen = set(found)
-        for definition in found:
-            if isinstance(definition, Rule) and not (stop_at_concepts and definition.is_concept):
+        seen, roots = set(found), len(found)
+        for place, definition in enumerate(found):
+            if isinstance(definition, Rule) and not (place >= roots and stop_at and stop_at(definition)):
                 found += [used for used in dict.fromkeys(self.uses(definition)) if used not in seen]
                 seen.update(self.uses(definition))
         return found
@@ -71,7 +77,7 @@ class Links:
             self._targets[rule] = {}
             for reference, _ in references(rule.expansion):
                 found = self._targets[rule][reference.name] = self._find(module, rule, reference, imported)
-                if isinstance(found, Builtin) and not has_builtin(found.name, self._language):
+                if isinstance(found, Builtin) and found != TEXT and not has_builtin(found.name, self._language):
                     cause = f"<{reference.name}> does not exist for the language {self._language!r}"
                     raise GrammarError(cause, module.path, reference.line)
 

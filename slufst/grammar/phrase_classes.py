@@ -104,6 +104,18 @@ def forgiving(acceptor: Acceptor, literals: frozenset[str], negators: frozenset[
         return acceptor
 
 
+def opens_with_any_word(acceptor: Acceptor) -> bool:
+    first, stop, *_ = acceptor.automaton.states[acceptor.start].tolist()
+    return UNKNOWN in acceptor.automaton.arcs["label"][first:stop]
+
+
+def with_free_wildcards(acceptor: Acceptor) -> Acceptor:
+    """Take the costs off the arcs that read any word, which the pattern search prices by the word."""
+    states, arcs = acceptor.automaton.states, acceptor.automaton.arcs.copy()
+    arcs["cost"][arcs["label"] == UNKNOWN] = 0.0
+    return replace(acceptor, automaton=Automaton(states, arcs))
+
+
 def _with_gaps(acceptor: Acceptor, droppable: frozenset[str], gaps: tuple[int, int]) -> Any:
     """The acceptor as an FST, with one of the `gaps` on an arc beside each word that may be missing."""
     states, arcs = acceptor.automaton

@@ -1,7 +1,7 @@
-"""Sentences drawn from a grammar, on which a tagger, a word LM and an intent classifier can be trained.
+"""Sentences drawn from a grammar, for the word LM, and for the taggers of a model that has a corpus too.
 
-Patterns guide the search and do not bind it. That is priced here: some sentences follow a pattern with a slip, some
-hold concepts among stray words, and some hold no concept at all.
+Callers stray from patterns. So some sentences follow one with an edit, some hold concepts among stray words, and some
+hold no concept at all.
 """
 
 import math
@@ -9,14 +9,17 @@ import random
 from bisect import bisect
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from slufst.concepts.patterns import Mark
 from slufst.corpus.utterance import Utterance
 from slufst.errors import GrammarError
 from slufst.fst.acceptor import Acceptor
-from slufst.grammar.linking import Definition, Links
-from slufst.grammar.syntax import Choice, Expansion, Reference, Repeat, Rule, Series, Token
+from slufst.grammar.linking import Definition, Links, is_slot
+from slufst.grammar.pattern_compiler import negated_items, tag_mark
+from slufst.grammar.syntax import Choice, Expansion, Reference, Repeat, Rule, Series, Tag, Token
 from slufst.languages.normalise import NUMERAL_BREAK, UNKNOWN_WORD, phrase_words
 from slufst.languages.word_classes import word_classes
 from slufst.result import Concept
@@ -27,7 +30,7 @@ DROP_RATE, EXTRA_RATE = 0.01, 0.03  # for each item of a pattern
 KNOWN_SHARE = 0.6  # of stray words; the rest are unknown
 MAX_ITEMS = 100
 _UNLIKE = 0.05  # how much less a pattern's sentence says of another's intent, for each concept that only one has
-_MAX_STEPS, _MAX_ATTEMPTS, _WARM_UP_DRAWS = 5000, 1000, 200
+_MAX_STEPS, _MAX_ATTEMPTS, _TYPICAL_DRAWS, _TYPICAL_IN_ALL = 5000, 1000, 200, 4000
 
 
 class _Mention(NamedTuple):
@@ -50,61 +53,91 @@ class Sampler:
     ) -> None:
         self._patterns, self._phrases, self._links, self._language = patterns, phrases, links, language
         self._loose = list({each.name: each for each in reversed(list(phrases))}.values())  # first definitions
-        self._parts = {pattern: set(links.reachable([pattern], stop_at_concepts=True)) for pattern in patterns}
         self._branches: dict[tuple[Definition, int], tuple[list[float], list[str], list[int]]] = {}
-        rng = random.Random(0)
-        drawn = {pattern: [self._expand(pattern, rng) for _ in range(_WARM_UP_DRAWS)] for pattern in patterns}
-        self._usual = {pattern: Counter(map(_concept_names, own)) for pattern, own in drawn.items()}
-        words = (item for own in drawn.values() for items in own for item in items)
-        self._background = [item for item in words if isinstance(item, str)] or [UNKNOWN_WORD]
-        self._ordinary = set(self._background) - {UNKNOWN_WORD}
 
-    def sample(self, count: int, seed: int) -> list[Utterance]:
+    def sentence(self, number: int, rng: random.Random) -> tuple[str | None, list[_Item | Mark]]:
+        """The intent and the items of an exact sentence. Patterns, or else concepts, take turns by `number`."""
+        if not self._patterns:
+            return None, [self._mention(self._loose[number % len(self._loose)], rng)]
+        pattern = self._patterns[number % len(self._patterns)]
+        for _ in range(_MAX_ATTEMPTS):
+            if (items := self._attempt(pattern, rng)) is not None:
+                return pattern.intent, items
+        raise GrammarError(f"<{pattern.name}> gives no sentence of up to {MAX_ITEMS} words", pattern.path, pattern.line)
+
+    @cached_property
+    def _typical(self) -> dict[Rule, list[list[_Item]]]:
+        """A few sentences of each pattern."""
+        rng, draws = random.Random(0), max(2, min(_TYPICAL_DRAWS, _TYPICAL_IN_ALL // max(1, len(self._patterns))))
+        return {each: [self._expand(number, rng) for _ in range(draws)] for number, each in enumerate(self._patterns)}
+
+    @cached_property
+    def _usual(self) -> dict[Rule, tuple[set[Definition], Counter[frozenset[str]]]]:
+        """For each pattern, its concepts, and how often it has each set of them."""
+        return {
+            pattern: (set(self._links.reachable([pattern], is_slot)), Counter(map(_concept_names, own)))
+            for pattern, own in self._typical.items()
+        }
+
+    @cached_property
+    def _background(self) -> list[str]:
+        words = (item for own in self._typical.values() for items in own for item in items)
+        return [item for item in words if isinstance(item, str)] or [UNKNOWN_WORD]
+
+    @cached_property
+    def _ordinary(self) -> set[str]:
+        return set(self._background) - {UNKNOWN_WORD}
+
+    def sample(self, count: int, seed: int, with_intents: bool) -> list[Utterance]:
         rng, utterances = random.Random(seed), []
         for number in range(count):
             if self._patterns and rng.random() >= OFF_PATTERN_SHARE:
                 pattern = self._patterns[number % len(self._patterns)]
-                intent, items = pattern.intent, self._with_slips(self._expand(pattern, rng), rng)
+                intent, items = pattern.intent, self._with_edits(self._expand(number, rng), rng)
             else:
                 items = self._off_pattern(rng)
-                intent = self._intent_allowing(items, rng)
+                intent = self._intent_allowing(items, rng) if with_intents else None
             utterances.append(_utterance(f"sample-{number}", items, intent))
         return utterances
 
-    def _expand(self, pattern: Rule, rng: random.Random) -> list[_Item]:
-        for _ in range(_MAX_ATTEMPTS):
-            if (items := self._attempt(pattern, rng)) is not None:
-                return _with_elisions(items, word_classes(self._language).elisions)
-        raise GrammarError(f"<{pattern.name}> gives no sentence of up to {MAX_ITEMS} words", pattern.path, pattern.line)
+    def _expand(self, number: int, rng: random.Random) -> list[_Item]:
+        items = [item for item in self.sentence(number, rng)[1] if not isinstance(item, Mark)]
+        return _with_elisions(items, elisions) if (elisions := word_classes(self._language).elisions) else items
 
-    def _attempt(self, pattern: Rule, rng: random.Random) -> list[_Item] | None:
+    def _attempt(self, pattern: Rule, rng: random.Random) -> list[_Item | Mark] | None:
         """None if the draw meets `<VOID>` or runs too long."""
-        items: list[_Item] = []
-        stack: list[tuple[Rule, Expansion]] = [(pattern, pattern.expansion)]
+        items: list[_Item | Mark] = []
+        stack, spoken = _body(pattern), 0
         for _ in range(_MAX_STEPS):
-            if not stack or len(items) > MAX_ITEMS:
+            if not stack or spoken > MAX_ITEMS:
                 break
             rule, expansion = stack.pop()
+            spoken += isinstance(expansion, Token)
             match expansion:
                 case Token(text):
                     items += phrase_words(text, self._language)
+                case Choice(parts, probabilities):
+                    if not parts:
+                        return None
+                    stack.append((rule, parts[_pick(list(accumulate(probabilities)), rng)]))
+                case Series(parts):
+                    negated = parts and isinstance(parts[-1], Tag) and negated_items(expansion)
+                    steps = (Mark("negate"), negated[0], Mark("affirm"), negated[1]) if negated else parts
+                    stack += [(rule, step) for step in reversed(steps)]
                 case Reference():
-                    used = self._links.target(rule, expansion)
-                    if isinstance(used, Rule) and not used.is_concept:
-                        stack.append((used, used.expansion))
+                    if isinstance(used := self._links.target(rule, expansion), Rule) and not used.is_concept:
+                        stack += _body(used)
                     else:
                         items.append(self._mention(used, rng))
-                case Series(parts):
-                    stack += [(rule, part) for part in reversed(parts)]
-                case Choice(()):
-                    return None
-                case Choice(parts, probabilities):
-                    stack.append((rule, parts[_pick(list(accumulate(probabilities)), rng)]))
                 case Repeat(part):
                     stack += [(rule, part)] * _geometric(0.5, rng)
+                case Tag(text):
+                    items += filter(None, [tag_mark(text)])
+                case Mark():
+                    items.append(expansion)
         return None if stack else items
 
-    def _with_slips(self, items: Sequence[_Item], rng: random.Random) -> list[_Item]:
+    def _with_edits(self, items: Sequence[_Item], rng: random.Random) -> list[_Item]:
         spoken: list[_Item] = []
         for item in items:
             spoken += self._stray_words(_geometric(EXTRA_RATE, rng) - 1, rng)
@@ -128,10 +161,14 @@ class Sampler:
     def _intent_allowing(self, items: Sequence[_Item], rng: random.Random) -> str | None:
         """An intent whose pattern has all the concepts among `items`, most often one that tends to have few others."""
         concepts = {item.concept for item in items if isinstance(item, _Mention)}
-        fitting = [pattern for pattern, parts in self._parts.items() if concepts and concepts <= parts]
+        fitting = [pattern for pattern, (parts, _) in self._usual.items() if concepts and concepts <= parts]
         names = _concept_names(items)
         weights = (
-            sum(count * _UNLIKE ** len(names ^ usual) for usual, count in self._usual[pattern].items() if names & usual)
+            sum(
+                count * _UNLIKE ** len(names ^ usual)
+                for usual, count in self._usual[pattern][1].items()
+                if names & usual
+            )
             for pattern in fitting
         )
         return fitting[_pick(list(accumulate(weights)), rng)].intent if fitting else None
@@ -150,6 +187,12 @@ class Sampler:
             words.append(labels[branch])
             state = targets[branch] if len(words) <= MAX_ITEMS else -1
         return _Mention(concept, [word for word in words if word not in ("", NUMERAL_BREAK)])
+
+
+def _body(rule: Rule) -> list[tuple[Rule, Expansion | Mark]]:
+    """What is to be drawn for `rule`, last first."""
+    steps = (Mark("close"), rule.expansion, Mark("open", rule.group)) if rule.group else (rule.expansion,)
+    return [(rule, step) for step in steps]
 
 
 def _concept_names(items: Sequence[_Item]) -> frozenset[str]:

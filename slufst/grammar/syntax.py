@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-INTENT_PREFIX = "intent:"
+INTENT_PREFIX, GROUP_PREFIX = "intent:", "group:"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +19,13 @@ class Tag:
     """Text that is added to the value when the path comes by."""
 
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Priced:
+    """A cost, in nats, that is added when the path comes by."""
+
+    cost: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +59,7 @@ class Repeat:
     item: Expansion
 
 
-type Expansion = Token | Tag | Reference | Series | Choice | Repeat
+type Expansion = Token | Tag | Priced | Reference | Series | Choice | Repeat
 
 NULL = Series(())
 VOID = Choice((), ())
@@ -72,8 +79,13 @@ class Rule:
         return self.name.removeprefix(INTENT_PREFIX) if self.public and self.name.startswith(INTENT_PREFIX) else None
 
     @property
+    def group(self) -> str | None:
+        """The name under which this rule is reported as a group, if it is one."""
+        return self.name.removeprefix(GROUP_PREFIX) if self.name.startswith(GROUP_PREFIX) else None
+
+    @property
     def is_concept(self) -> bool:
-        return self.public and self.intent is None
+        return self.public and self.intent is None and self.group is None
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +101,14 @@ class Module:
 
 def last_spoken(items: tuple[Expansion, ...]) -> int:
     """The place of the last item that is not a tag."""
-    return max((place for place, item in enumerate(items) if not isinstance(item, Tag)), default=0)
+    return max((place for place, item in enumerate(items) if not isinstance(item, Tag | Priced)), default=0)
+
+
+def subtrees(expansion: Expansion) -> Iterator[Expansion]:
+    """`expansion` and all its parts."""
+    yield expansion
+    for part in (expansion.item,) if isinstance(expansion, Repeat) else getattr(expansion, "items", ()):
+        yield from subtrees(part)
 
 
 def references(expansion: Expansion, last: bool = True) -> Iterator[tuple[Reference, bool]]:

@@ -12,36 +12,32 @@ import numpy as np
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.hashing import HASH_MULTIPLIER
 from slufst._plumbing.jit import kernel, lean_kernel
-from slufst.search.class_lm import (
-    MEMO,
-    MOVE,
-    OPENING,
-    Beams,
-    ClassLm,
-    ComposeOptions,
-    Pass,
-    find_openings,
-    list_moves,
-    read_background,
-)
+from slufst.search.class_lm import Beams, ClassLm, ComposeOptions, Pass
 from slufst.search.graph import ARC, weighted
+from slufst.search.moves import MEMO, MOVE, OPENING, OUTSIDE, add_move, find_openings, list_moves, read_background
+from slufst.search.pattern_arcs import PatternArcs
+from slufst.search.pattern_moves import find_pattern_openings, list_pattern_endings, list_pattern_moves
 from slufst.search.posteriors import best_costs
 from slufst.search.weights import CONCEPTS, SCORES, TAGGER
-from slufst.search.word_table import LABEL
+from slufst.search.word_table import BREAK_WORD, LABEL
 
 # However wide the beam, a search holds about this many arcs beyond a multiple of its lattice's; it narrows to fit.
 MAX_WORKING_ARCS, MAX_KEPT_ARCS = 1_000_000, 50_000
 _WIDEST_NARROWED_BEAM, _NARROWING = 32.0, 0.75
 _ROUNDING = 1e-6
 
-_STATE = np.dtype([("history", "i4"), ("entry", "i4"), ("state", "i4"), ("phrase", "i8"), ("cost", "f8")], align=True)
+# `favoured` has the bits of the expected concepts that have had their bonus.
+_STATE = np.dtype(
+    [("history", "i8"), ("entry", "i4"), ("favoured", "i4"), ("state", "i8"), ("phrase", "i8"), ("cost", "f8")]
+)
 _NEW_ARC = np.dtype(
-    [("source", "i4"), ("target", "i4"), ("arc", "i4"), ("entry", "i4"), ("opens", "?"), ("closes", "?"),
-     ("lm_cost", "f4"), ("tag_cost", "f4"), ("phrase", "i8"), ("cost", "f8")],
+    [("source", "i4"), ("target", "i4"), ("arc", "i4"), ("note", "i4"), ("lm_cost", "f4"), ("tag_cost", "f4"),
+     ("concept", "i2"), ("opens", "?"), ("closes", "?"), ("phrase", "i8"), ("cost", "f8")],
     align=True,
 )  # fmt: skip
-# The new states that pair with one state of the input graph, and the cost of their best.
-_BUCKET = np.dtype([("first", "i4"), ("stop", "i4"), ("best", "f8")])
+# The new states that pair with one state of the input graph, and the cost of the best in each lane. The way out of
+# the patterns has a lane of its own, since a pattern may gain much and lose it again at its end.
+_BUCKET = np.dtype([("first", "i4"), ("stop", "i4"), ("best", "f8", (2,))])
 
 
 class _Work(NamedTuple):
@@ -59,35 +55,41 @@ class _Work(NamedTuple):
 def compose(
     graph: Records, words: Ints, tag_costs: Floats, class_lm: ClassLm, options: ComposeOptions, lattice_size: int
 ) -> Records:
-    """All paths of `graph` through `class_lm` that lie within the beams. At least one always survives.
+    """All paths of `graph` through `class_lm` within the beams. One survives, unless patterns must fit exactly.
 
     `words` is the table that the arcs index. `tag_costs` has a row for each arc that has a word, or no rows.
     """
-    this_pass, beams = (
-        Pass(words[:, options.column], words[:, LABEL], tag_costs, options.weights, options.scale),
-        options.beams,
-    )
-    forward, backward = best_costs(graph)
+    this_pass = Pass(words[:, options.column], words[:, LABEL], tag_costs, options.weights, options.scale)
+    beams, (forward, backward) = options.beams, best_costs(graph)
     capacity, entries = 4096 + 16 * len(graph), len(class_lm.entries)
+    moves = np.empty(_most_moves(class_lm.patterns, entries), MOVE)
     while True:
         slots = 256
         while slots < min(capacity // 16, 1 << 18):
             slots *= 2
         work = _Work(
             np.empty(capacity, _STATE), np.empty(capacity, _NEW_ARC), np.zeros(len(forward), _BUCKET),
-            np.zeros(slots, np.int32), np.zeros(min(2 * slots, 4096), MEMO), np.empty(2 * entries + 2, MOVE),
+            np.zeros(slots, np.int32), np.zeros(min(2 * slots, 4096), MEMO), moves,
             np.empty((len(this_pass.rows), entries), OPENING), np.zeros(len(this_pass.rows), np.int32),
         )  # fmt: skip
-        state_count, arc_count = _expand(graph, forward, backward, class_lm, this_pass, beams, work)
+        state_count, arc_count = _expand(graph, forward, backward, class_lm, class_lm.patterns, this_pass, beams, work)
         if arc_count >= 0:
             new_arcs, budget = work.new_arcs[:arc_count], MAX_KEPT_ARCS + 10 * lattice_size
-            return _trim(
-                graph, work.states[:state_count], new_arcs, class_lm.entries, options.shares, beams.kept, budget
-            )
+            return _trim(graph, work.states[:state_count], new_arcs, options.shares, beams.kept, budget)
         if capacity < MAX_WORKING_ARCS + 30 * lattice_size or beams.search < _ROUNDING:
             capacity *= 4
         else:
             beams = Beams(_narrowed(beams.search), _narrowed(beams.state), _narrowed(beams.opening), beams.kept)
+
+
+@lean_kernel
+def _most_moves(patterns: PatternArcs | None, entries: int) -> int:
+    return 2 * entries + 2 if patterns is None else patterns.most_moves
+
+
+@lean_kernel
+def _lane(patterns: PatternArcs | None, history: int) -> int:
+    return 0 if patterns is None else int(history >> 32 == patterns.way_out)
 
 
 @lean_kernel
@@ -97,124 +99,148 @@ def _narrowed(beam: float) -> float:
 
 @lean_kernel
 def _expand(
-    graph: Records, forward: Floats, backward: Floats, class_lm: ClassLm, this_pass: Pass, beams: Beams, work: _Work
-) -> tuple[int, int]:
+    graph: Records, forward: Floats, backward: Floats, class_lm: ClassLm, patterns: PatternArcs | None,
+    this_pass: Pass, beams: Beams, work: _Work,
+) -> tuple[int, int]:  # fmt: skip
     """Fill `work` in topological order. Returns the numbers of new states and arcs; -1 if they do not fit."""
-    states, buckets = work.states, work.buckets
-    _set_state(states[0], class_lm.start, -1, -1, 0, 0.0)
-    buckets[0].stop = 1
+    _set_state(work.states[0], class_lm.start, -1, -1, 0, 0, 0.0)
+    work.buckets[0].stop = 1
     state_count, arc_count, row, previous = 1, 0, -1, 0
     for index in range(len(graph)):
         arc = graph[index]
-        origin, bucket, row = buckets[arc.source], buckets[arc.target], row + (arc.word > 0)
+        origin, bucket, row = work.buckets[arc.source], work.buckets[arc.target], row + (arc.word > 0)
         if arc.target != previous:
-            previous, bucket.first, bucket.stop, bucket.best = arc.target, state_count, state_count, np.inf
+            previous, bucket.first, bucket.stop = arc.target, state_count, state_count
+            bucket.best[0] = bucket.best[1] = np.inf
         room = beams.search + _ROUNDING - (forward[arc.source] + arc.cost + backward[arc.target] - backward[0])
         if not room > 0:
             continue
-        arc_cost, limit = weighted(arc, this_pass.weights), origin.best + min(room, beams.state)
-        if arc.word and (len(this_pass.table) or not work.opening_counts[arc.word]):
-            found = find_openings(class_lm, this_pass, arc.word, row, beams.opening, work.memo, work.openings[arc.word])
-            work.opening_counts[arc.word] = found + 1
-        openings = work.openings[arc.word, : max(0, work.opening_counts[arc.word] - 1)]
+        count = _find_openings(class_lm, patterns, this_pass, arc.word, row, beams, work)
+        arc_cost, openings = weighted(arc, this_pass.weights), work.openings[arc.word, :count]
         for source in range(origin.first, origin.stop):
-            state = states[source]
-            if state.cost > limit:
+            state = work.states[source]
+            lane = _lane(patterns, state.history)
+            behind, allowance = state.cost - origin.best[lane], bucket.best[lane] + beams.state - state.cost - arc_cost
+            if behind > min(room, beams.state):
                 continue
-            if _is_full(work, bucket, arc_count):
+            if patterns is None:
+                count = list_moves(
+                    class_lm, this_pass, state, arc.word, row, openings, room - behind, allowance, work.memo, work.moves
+                )
+            else:
+                allowance = np.inf if state.history == class_lm.start else allowance / this_pass.scale
+                count = list_pattern_moves(
+                    class_lm, patterns, this_pass, state, arc.word, openings, allowance, work.memo, work.moves
+                )
+            if 2 * (bucket.stop - bucket.first + count) > len(work.slots) or arc_count + count + 2 >= len(work.states):
                 return -1, -1
-            left, allowance = room - (state.cost - origin.best), bucket.best + beams.state - state.cost - arc_cost
-            count = list_moves(
-                class_lm, this_pass, state, arc.word, row, openings, left, allowance, work.memo, work.moves
-            )
             for rank in range(count):
-                move = work.moves[rank]
-                cost = arc_cost + this_pass.scale * move.cost + this_pass.weights[TAGGER] * move.tag_cost
-                cost += this_pass.weights[CONCEPTS] * (state.entry < 0 <= move.entry)
-                if state.cost + cost <= bucket.best + beams.state:
-                    new_arc = work.new_arcs[arc_count]
-                    new_arc.source, new_arc.arc, new_arc.cost = source, index, cost
-                    _fill_arc(new_arc, state, move, _extend_phrase(class_lm, state, move, arc))
-                    new_arc.target = _merge(work, bucket, move, new_arc.phrase, state.cost + cost)
+                move, new_arc = work.moves[rank], work.new_arcs[arc_count]
+                favoured = _fill_arc(new_arc, class_lm, this_pass, state, move, arc_cost)
+                lane, cost = _lane(patterns, move.history), state.cost + new_arc.cost
+                if cost <= bucket.best[lane] + beams.state:
+                    new_arc.source, new_arc.arc = source, index
+                    new_arc.phrase = _extend_phrase(state, move, new_arc.concept, arc)
+                    new_arc.target = _merge(work, bucket, lane, move, favoured, new_arc.phrase, cost)
                     state_count, arc_count = bucket.stop, arc_count + 1
-    return _finish(class_lm, this_pass, work, state_count, arc_count)
+    return _finish(class_lm, patterns, this_pass, work, state_count, arc_count)
 
 
 @lean_kernel
-def _is_full(work: _Work, bucket: Any, arc_count: int) -> bool:
-    crowded = 2 * (bucket.stop - bucket.first + len(work.moves)) > len(work.slots)
-    return bool(crowded or arc_count + len(work.slots) >= len(work.new_arcs))
+def _find_openings(
+    class_lm: ClassLm, patterns: PatternArcs | None, this_pass: Pass, word: int, row: int, beams: Beams, work: _Work
+) -> int:
+    """List and count the concepts that `word` may open. Without a table of tag costs they are found once for each word."""
+    if word > BREAK_WORD and (len(this_pass.table) or not work.opening_counts[word]):
+        if patterns is None:
+            found = find_openings(class_lm, this_pass, word, row, beams.opening, work.memo, work.openings[word])
+        else:
+            found = find_pattern_openings(class_lm, patterns, this_pass.labels[word], work.openings[word])
+        work.opening_counts[word] = found + 1
+    return int(max(0, work.opening_counts[word] - 1))
 
 
 @lean_kernel
-def _fill_arc(new_arc: Any, state: Any, move: Any, phrase: int) -> None:
-    new_arc.entry, new_arc.opens, new_arc.closes = (
-        move.entry,
-        state.entry < 0 <= move.entry,
-        move.state < 0 <= move.entry,
-    )
-    new_arc.lm_cost, new_arc.tag_cost, new_arc.phrase = move.cost, move.tag_cost, phrase
+def _fill_arc(new_arc: Any, class_lm: ClassLm, this_pass: Pass, state: Any, move: Any, arc_cost: float) -> int:
+    """Price `move`. Returns the bits of the concepts that are favoured after it."""
+    opens, favoured, tag_cost = state.entry < 0 <= move.entry, state.favoured + 0, move.tag_cost
+    new_arc.concept = class_lm.entries[move.entry].concept if move.entry >= 0 else -1
+    if opens:
+        entry = class_lm.entries[move.entry]
+        tag_cost, favoured = tag_cost - entry.bias * (favoured & entry.favour != 0), favoured | entry.favour
+    new_arc.opens, new_arc.closes, new_arc.note = opens, move.state < 0 <= move.entry, move.note
+    new_arc.lm_cost, new_arc.tag_cost = move.cost, tag_cost
+    new_arc.cost = arc_cost + this_pass.scale * move.cost + this_pass.weights[TAGGER] * tag_cost
+    new_arc.cost += this_pass.weights[CONCEPTS] * opens
+    return int(favoured)
 
 
 @lean_kernel
-def _extend_phrase(class_lm: ClassLm, state: Any, move: Any, arc: Any) -> int:
+def _extend_phrase(state: Any, move: Any, concept: int, arc: Any) -> int:
     """States inside a concept are kept apart by the words read, so that each closing arc has one value."""
     if move.entry < 0 or arc.word == arc.token == 0:
         return int(state.phrase)
-    phrase = state.phrase if state.entry >= 0 else class_lm.entries[move.entry].concept + 1
+    phrase = state.phrase if state.entry >= 0 else concept + 1
     phrase = phrase * HASH_MULTIPLIER + (arc.word + (arc.token << 32))
     return int((phrase ^ phrase >> 29) * HASH_MULTIPLIER)
 
 
 @lean_kernel
-def _merge(work: _Work, bucket: Any, move: Any, phrase: int, cost: float) -> int:
+def _merge(work: _Work, bucket: Any, lane: int, move: Any, favoured: int, phrase: int, cost: float) -> int:
     """The state of `bucket` that `move` reaches, made if it is new."""
     entry = move.entry
     if move.state < 0:  # only a state outside a phrase is sure to reach the end, so only it may prune the others
-        entry, phrase, bucket.best = -1, 0, min(bucket.best, cost)
-    slot = ((phrase + move.history) * HASH_MULTIPLIER >> 32) + entry
+        entry, phrase, bucket.best[lane] = -1, 0, min(bucket.best[lane], cost)
+    slot = ((phrase + move.history + (move.history >> 29)) * HASH_MULTIPLIER >> 32) + entry
     while True:
         slot &= len(work.slots) - 1
         if work.slots[slot] < bucket.first:  # left over from an earlier bucket
             work.slots[slot] = bucket.stop
-            _set_state(work.states[bucket.stop], move.history, entry, move.state, phrase, cost)
+            _set_state(work.states[bucket.stop], move.history, entry, move.state, favoured, phrase, cost)
             bucket.stop += 1
         state = work.states[work.slots[slot]]
-        if state.history == move.history and state.phrase == phrase and state.entry == entry:
+        same = state.history == move.history and state.phrase == phrase
+        if same and state.entry == entry and state.favoured == favoured:
             state.cost = min(state.cost, cost)
             return int(work.slots[slot])
         slot += 1
 
 
 @lean_kernel
-def _set_state(state: Any, history: int, entry: int, phrase_state: int, phrase: int, cost: float) -> None:
-    state.history, state.entry, state.state, state.phrase, state.cost = history, entry, phrase_state, phrase, cost
+def _set_state(
+    state: Any, history: int, entry: int, phrase_state: int, favoured: int, phrase: int, cost: float
+) -> None:
+    state.history, state.entry, state.state = history, entry, phrase_state
+    state.favoured, state.phrase, state.cost = favoured, phrase, cost
 
 
 @lean_kernel
-def _finish(class_lm: ClassLm, this_pass: Pass, work: _Work, state_count: int, arc_count: int) -> tuple[int, int]:
+def _finish(
+    class_lm: ClassLm, patterns: PatternArcs | None, this_pass: Pass, work: _Work, state_count: int, arc_count: int
+) -> tuple[int, int]:
     """Join the last bucket's states to one final state, paying for the end of the sentence."""
     end = work.states[state_count]
     end.cost = np.inf
     for source in range(work.buckets[-1].first, state_count):
-        state, new_arc = work.states[source], work.new_arcs[arc_count]
-        if state.entry < 0:
-            new_arc.source, new_arc.target, new_arc.arc, new_arc.entry = source, state_count, -1, -1
-            new_arc.lm_cost, new_arc.tag_cost, new_arc.opens, new_arc.closes = (
-                class_lm.states[state.history].final,
-                0,
-                False,
-                False,
-            )
-            new_arc.cost = this_pass.scale * new_arc.lm_cost
-            end.cost, arc_count = min(end.cost, state.cost + new_arc.cost), arc_count + 1
+        state = work.states[source]
+        if state.entry >= 0:
+            continue
+        if patterns is None:
+            count = add_move(work.moves, 0, 0, OUTSIDE, OUTSIDE, class_lm.states[state.history].final, 0.0, 0)
+        else:
+            count = list_pattern_endings(patterns, state.history, work.moves)
+        if arc_count + count >= len(work.new_arcs):
+            return -1, -1
+        for rank in range(count):
+            new_arc, arc_count = work.new_arcs[arc_count], arc_count + 1
+            _fill_arc(new_arc, class_lm, this_pass, state, work.moves[rank], 0.0)
+            new_arc.source, new_arc.target, new_arc.arc = source, state_count, -1
+            end.cost = min(end.cost, state.cost + new_arc.cost)
     return state_count + 1, arc_count
 
 
 @kernel
-def _trim(
-    graph: Records, states: Records, new_arcs: Records, entries: Records, shares: Any, beam: float, budget: int
-) -> Records:
+def _trim(graph: Records, states: Records, new_arcs: Records, shares: Any, beam: float, budget: int) -> Records:
     """The graph of the new arcs that lie on a path within `beam` of the best; of fewer, if those are over `budget`."""
     backward, behind = np.empty(len(states)), np.empty(len(new_arcs))
     for state in range(len(states)):
@@ -240,7 +266,7 @@ def _trim(
     for index in range(len(new_arcs)):
         if behind[index] < beam + _ROUNDING:
             new_arc = new_arcs[index]
-            _write_arc(result, arrivals[new_arc.target], graph, new_arc, entries, shares)
+            _write_arc(result, arrivals[new_arc.target], graph, new_arc, shares)
             arc = result[arrivals[new_arc.target]]
             arc.source, arc.target = renumbered[new_arc.source], renumbered[new_arc.target]
             arrivals[new_arc.target] += 1
@@ -248,12 +274,12 @@ def _trim(
 
 
 @lean_kernel
-def _write_arc(result: Records, position: int, graph: Records, new_arc: Any, entries: Records, shares: Any) -> None:
+def _write_arc(result: Records, position: int, graph: Records, new_arc: Any, shares: Any) -> None:
     arc = result[position]
     arc.origin = -1
     if new_arc.arc >= 0:
         result[position] = graph[new_arc.arc]
-    arc.concept = entries[new_arc.entry].concept if new_arc.entry >= 0 else -1
+    arc.concept, arc.note = new_arc.concept, new_arc.note
     arc.opens, arc.closes, arc.phrase, arc.cost = new_arc.opens, new_arc.closes, new_arc.phrase, new_arc.cost
     for score in range(SCORES):
         arc.scores[score] += shares[score] * new_arc.lm_cost

@@ -12,6 +12,9 @@ from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.search.weights import BIAS, SCORES, WORDS
 
+ADDED_WORD, ADDED_CONCEPT, ANY_WORD = 1, 2, 3  # unexplained; outside the pattern; read by its "<unk>"
+ROUTE_SHIFT = 2
+
 ARC = np.dtype(
     [
         ("source", "i4"),
@@ -19,7 +22,8 @@ ARC = np.dtype(
         ("word", "i4"),  # a row of the utterance's Words; 0 is epsilon
         ("token", "i4"),  # the lattice's label; punctuation and hesitations have a token but no word
         ("origin", "i4"),  # the lattice's arc; a token of several words, such as "110", spans several arcs
-        ("concept", "i4"),  # -1 outside any concept
+        ("note", "i4"),  # how the last pass read the word: one of the kinds below, and a route of the patterns
+        ("concept", "i2"),  # -1 outside any concept
         ("opens", "?"),
         ("closes", "?"),
         ("scores", "f4", (SCORES,)),
@@ -46,6 +50,7 @@ def write_arc(arc: Records, source: int, target: int, word: int, token: int, ori
     """Make `arc` one that lies outside any concept and costs nothing yet."""
     arc["source"], arc["target"], arc["word"], arc["token"], arc["origin"] = source, target, word, token, origin
     arc["concept"], arc["opens"], arc["closes"], arc["phrase"], arc["cost"] = -1, False, False, 0, 0.0
+    arc["note"] = 0
     for score in range(SCORES):
         arc["scores"][score] = score == WORDS and word > 0
 
@@ -91,5 +96,5 @@ def word_strings(graph: Records) -> tuple[Ints, Ints]:
 def tagged_word_symbols(graph: Records) -> Ints:
     """Symbols that spell a path's words and segmentation."""
     words = graph["word"].astype(np.int64)
-    tagged = (words << 32 | 2 * (graph["concept"] + 1) + graph["opens"]) * (words > 0)
+    tagged = (words << 32 | 2 * (graph["concept"].astype(np.int64) + 1) + graph["opens"]) * (words > 0)
     return np.unique(np.append(tagged, 0), return_inverse=True)[1][:-1].astype(np.int32)

@@ -7,12 +7,13 @@ import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst._plumbing.hashing import mix
 from slufst._plumbing.jit import kernel, lean_kernel, thin_kernel
 from slufst.search.calibration import calibrated, doubt_of
-from slufst.search.graph import Paths
+from slufst.search.graph import ADDED_CONCEPT, ROUTE_SHIFT, Paths
 from slufst.search.risk import minimum_risk
 from slufst.search.strings import any_labels, most_probable
-from slufst.search.valued_graph import Valued, with_values
+from slufst.search.valued_graph import Valued, number_of, with_values
 from slufst.search.weights import SCORES
 
 RISK_READINGS = 40
@@ -20,11 +21,12 @@ _NOT_YET = -1
 _NO_SCORES = (0.0,) * SCORES
 
 
-# Readings as plain numbers, in three lists.
-#   Readings: the probability, where its tokens and its concepts stop, the cost, and the scores.
+# Readings as plain numbers, in four lists.
+#   Readings: the probability, where its tokens, concepts and notes stop, the cost, and the scores.
 #   Tokens.
 #   Concepts: the symbol, the span in its reading's tokens, the confidence, and its first and last lattice arcs.
-type Listing = tuple[list[Any], list[int], list[tuple[int, int, int, float, int, int]]]
+#   Notes: an arc's note, the span of its token, and how many concepts come before it.
+type Listing = tuple[list[Any], list[int], list[tuple[int, int, int, float, int, int]], list[Any]]
 
 
 @kernel
@@ -67,8 +69,27 @@ def plain(valued: Valued, paths: Paths, curve: Floats) -> Listing:
 
 
 @kernel
+def parses(graph: Records, value_records: bytes, routes: Records, count: int, floor: float, curve: Floats) -> Listing:
+    """The `count` most probable strings of values and marks, in a graph that patterns made. Those that are less than
+    `floor` times as probable as the best are left out."""
+    valued, listing = with_values(graph, value_records), _empty_listing()
+    graph, size = valued.graph, len(valued.graph)
+    symbols, keys, numbers = np.zeros(size, np.int32), np.empty(2 * size, np.int64), np.zeros(2 * size, np.int32)
+    for index in range(size):
+        note = graph[index].note
+        marks = routes[note >> ROUTE_SHIFT].marks + (note == ADDED_CONCEPT)
+        if marks or valued.symbols[index]:
+            symbols[index] = number_of(keys, numbers, mix(marks, valued.symbols[index]), index + 1)
+    paths = most_probable(graph, valued.forward, symbols, count, any_labels())
+    for path in range(len(paths.costs)):
+        if math.exp(paths.costs[0] - paths.costs[path]) >= floor:
+            _list(listing, valued, paths, path, curve)
+    return listing
+
+
+@kernel
 def _empty_listing() -> Listing:
-    return [(0.0, 0, 0, 0.0, _NO_SCORES)][:0], [0][:0], [(0, 0, 0, 0.0, 0, 0)][:0]
+    return [(0.0, 0, 0, 0, 0.0, _NO_SCORES)][:0], [0][:0], [(0, 0, 0, 0.0, 0, 0)][:0], [(0, 0, 0, 0)][:0]
 
 
 @thin_kernel
@@ -89,18 +110,22 @@ def _list_minimum_risk(listing: Listing, valued: Valued, labels: Ints, depth: in
 @kernel
 def _list(listing: Listing, valued: Valued, paths: Paths, path: int, curve: Floats) -> None:
     """Spell out one path. A concept's confidence comes from the mass of all paths that hold it."""
-    readings, tokens, concepts = listing
+    readings, tokens, concepts, notes = listing
     graph, symbols, _, counts = valued
     arcs, repeats = paths.arcs[paths.offsets[path] : paths.offsets[path + 1]], np.zeros(len(counts), np.int32)
     for index in arcs:
         repeats[symbols[index]] += 1
     scores, cost, doubt, first_token = np.zeros(SCORES), 0.0, doubt_of(counts[1:]), len(tokens)
+    first_concept = len(concepts)
     origin = start = first_origin = -1
     for index in arcs:
         arc, symbol = graph[index], symbols[index]
         if arc.token and arc.origin != origin:
             tokens.append(arc.token)
             origin = arc.origin
+        if arc.note:
+            stop = len(tokens) - first_token
+            notes.append((arc.note + 0, stop - (arc.token > 0), stop, len(concepts) - first_concept))
         if arc.opens:
             start, first_origin = len(tokens) - first_token - (arc.token > 0), arc.origin
         if arc.closes:
@@ -110,7 +135,7 @@ def _list(listing: Listing, valued: Valued, paths: Paths, path: int, curve: Floa
             scores[score] += arc.scores[score]
         cost += arc.cost
     probability = _probability(valued, paths, path)
-    readings.append((probability, len(tokens), len(concepts), cost, to_fixed_tuple(scores, SCORES)))
+    readings.append((probability, len(tokens), len(concepts), len(notes), cost, to_fixed_tuple(scores, SCORES)))
 
 
 @lean_kernel

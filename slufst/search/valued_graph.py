@@ -44,7 +44,7 @@ def number_phrases(graph: Records, table: Ints) -> tuple[list[Any], list[int]]:
     for index in range(len(graph)):
         arc, arrivals[graph[index].target] = graph[index], index
         if arc.closes:
-            arc.phrase = _number(keys, numbers, arc.phrase, len(phrases) + 1)
+            arc.phrase = number_of(keys, numbers, arc.phrase, len(phrases) + 1)
             if arc.phrase > len(phrases):
                 first, key = len(parts), arc.concept + 0  # as an int64
                 middle = _append_phrase(parts, graph, arrivals, index)
@@ -57,7 +57,7 @@ def number_phrases(graph: Records, table: Ints) -> tuple[list[Any], list[int]]:
 
 
 @lean_kernel
-def _number(keys: Ints, numbers: Ints, key: int, new: int) -> int:
+def number_of(keys: Ints, numbers: Ints, key: int, new: int) -> int:
     """The number of `key` in a hash table, which is `new` if it had none."""
     slot = (key & 0x7FFFFFFF) % len(keys)
     while numbers[slot] and keys[slot] != key:
@@ -96,7 +96,7 @@ def with_values(graph: Records, records: bytes) -> Valued:
     keys, numbers = np.empty(2 * len(values), np.int64), np.zeros(2 * len(values), np.int32)
     for value in range(len(values)):
         firsts[count], count = value, count + (values[value].rank == 0)
-        meanings[value] = value and _number(keys, numbers, values[value].meaning, value)
+        meanings[value] = value and number_of(keys, numbers, values[value].meaning, value)
     firsts[count], size = len(values), 0
     for arc in graph:
         size += firsts[arc.phrase * arc.closes + 1] - firsts[arc.phrase * arc.closes]

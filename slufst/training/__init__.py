@@ -20,6 +20,7 @@ from slufst.progress import track
 from slufst.taggers.neural import RECIPES, Recipe
 from slufst.taggers.sets import SetClassifier
 from slufst.training.fitting import Fitting
+from slufst.training.from_grammar import model_of, with_patterns
 from slufst.training.lists import Case
 from slufst.training.preparation import prepare
 from slufst.training.tuning import FEW_CASES, Group, train_sets, tune_neural_share, tune_on_lattices, tune_on_text
@@ -47,7 +48,7 @@ def train(
         dev: utterances on which weights and confidences are tuned.
         lattices: recogniser output for utterances of `corpus` and `dev`, matched by id.
         language: "en" or "fr"; by default that of the grammars, else English.
-        tagger: "auto" is the most accurate model that needs no extra: "crf" with a corpus, else the HMM and a rescorer.
+        tagger: "auto" is the most accurate model that needs no extra: "crf" with a corpus, else the patterns alone.
         seed: the same seed gives the same model.
     """
     if not isinstance(tagger, Recipe) and tagger not in TAGGERS:
@@ -56,7 +57,7 @@ def train(
     if recipe:
         require("torch", "neural")
     grammar, lines, held_out = compile_grammar(grammars, lexicons, language), read_corpus(corpus), read_corpus(dev)
-    if not grammar.phrases and not grammar.intents and not any(line.concepts or line.intent for line in lines):
+    if not grammar.definitions and not grammar.intents and not any(line.concepts or line.intent for line in lines):
         raise UsageError("nothing to learn from: give a corpus with concepts or intents, a grammar or a lexicon")
     recognised = _by_id(lattices, [*lines, *held_out])
     lines, held_out, grouper = learn_groups(lines, held_out, grammar.lexicons.values(), grammar.language, seed)
@@ -78,8 +79,8 @@ class _Training:
         self.with_rescorer = tagger != "hmm" and not self.with_sets
 
     def run(self, recipe: Recipe | None) -> Model:
-        fitting = Fitting(self.prepared, self.grammar, self.seed)
-        model = fitting.model(self.with_crf, self.with_rescorer)
+        fitting = Fitting(self.prepared, self.grammar, self.seed) if self.lines or self.with_crf else None
+        model = fitting.model(self.with_crf, self.with_rescorer) if fitting else model_of(self.grammar)
         dev_text, dev_lattices = self._cases(self.dev)
         if dev_text:
             model = tune_on_text(model, dev_text)
@@ -94,12 +95,15 @@ class _Training:
         if self.with_sets:
             sets = SetClassifier.untrained([concept for line in self.lines for concept in line.concepts])
             model = train_sets(model, sets, text, lattices, self.seed)
-        if recipe:
+        if recipe and fitting:
             language = self.grammar.language
             spoken = [prepare(line, language).normalised for line in self.dev if line.words and line.aligned]
             model = fitting.with_neural(model, spoken if all(line.aligned for line in self.dev) else [], recipe)
             model = tune_on_text(model, dev_text) if dev_text and not self.with_sets else model
             model = tune_neural_share(model, dev_lattices[:FEW_CASES], "integrated") if dev_lattices else model
+        if fitting and self.grammar.patterns.marks:  # last, so that the taggers are tuned on their own answers
+            concepts, patterns = with_patterns(model.concepts, self.grammar, model.categories, with_edits=False)
+            model = replace(model, concepts=concepts, patterns=patterns)
         return model
 
     def _cases(self, lines: Sequence[Utterance]) -> tuple[list[Case], list[Case]]:

@@ -22,7 +22,7 @@ from slufst.taggers.hmm import ORDER, train_hmm
 from slufst.taggers.intents import NO_INTENT, train_intents
 from slufst.taggers.neural import Recipe, train_neural
 from slufst.taggers.sentences import Example, Sentences
-from slufst.training.defaults import CRF_CALIBRATIONS, CRF_WEIGHTS, GRAMMAR_WEIGHTS, HMM_WEIGHTS
+from slufst.training.defaults import CRF_CALIBRATIONS, CRF_WEIGHTS, HMM_WEIGHTS
 from slufst.training.inventory import Inventory, matches_in
 from slufst.training.preparation import Prepared
 from slufst.values.learning import learn_values
@@ -58,10 +58,11 @@ class Fitting:
             hmm=train_hmm(self.utterances, word_categories(grammar.language), ORDER if self._corpus else GRAMMAR_ORDER),
             word_lm=word_lm,
             values=self._values(),
-            weights=CRF_WEIGHTS if with_crf else HMM_WEIGHTS if self._corpus else GRAMMAR_WEIGHTS,
+            weights=CRF_WEIGHTS if with_crf else HMM_WEIGHTS,
             calibrations=CRF_CALIBRATIONS if with_crf else {},
             rescorer=self._cost_of_repeats() if rescorer else None,
             categories=inventory.categories,
+            inner_lists=grammar.inner_lists,
         )
         if not with_crf and not self.intent_names:
             return model

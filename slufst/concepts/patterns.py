@@ -1,0 +1,80 @@
+"""A grammar's sentence patterns, as a model stores them: one weighted automaton over words, slots and marks."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from slufst._plumbing.arrays import Ints, Records
+from slufst._plumbing.hashing import text_key
+from slufst.fst.automaton import Automaton
+from slufst.search.pattern_arcs import fold_routes
+from slufst.search.pattern_moves import CONTENT_WORD_COST, FUNCTION_WORD_COST
+from slufst.storage.checks import check_indices
+
+# A slot is one definition of a concept. `exact` and `forgiving` are the starts of its phrase classes in the concept
+# union, without and with edits. `cost` is the price of finding it outside any pattern.
+SLOT = np.dtype([("concept", "i4"), ("exact", "i4"), ("forgiving", "i4"), ("cost", "f4")])
+VARIANT_MARK = "#"  # the concept `a#b` is reported as `a`
+
+
+class Mark(NamedTuple):
+    """What a pattern says without reading a word.
+
+    A "pattern" opens each parse, with its intent as `name` and its file and line as `value`. "open" and "close"
+    bracket a group, and "negate" and "affirm" a negation. A "concept" has no span. A "condition" may rule a parse out.
+    """
+
+    kind: Literal["pattern", "open", "close", "negate", "affirm", "concept", "condition"]
+    name: str = ""
+    value: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns:
+    """The labels of `automaton` index `words`, then `slots`, then `marks`. It may have epsilons and be ambiguous.
+
+    Attributes:
+        function_words: those of `words` that carry little meaning.
+        contexts: a back-off n-gram over the same labels, which favours a slot beside its neighbours in a pattern.
+        holds: the concepts of each "intent:NAME", and those directly inside each "group:NAME".
+        class_count: how many phrase classes the union had at training. Later ones are run-time lists.
+    """
+
+    words: tuple[str, ...]
+    slots: Records
+    marks: tuple[Mark, ...]
+    automaton: Automaton
+    start: int
+    function_words: tuple[str, ...]
+    contexts: Automaton
+    holds: dict[str, tuple[str, ...]]
+    class_count: int = 0
+
+    @property
+    def places(self) -> list[tuple[str, str]]:
+        """The intent of each pattern, and its file and line."""
+        return [(mark.name, mark.value) for mark in self.marks if mark.kind == "pattern"]
+
+    @cached_property
+    def folded(self) -> tuple[Ints, Records, Records]:
+        """The arcs that the search reads: see `fold_routes`."""
+        cheap = set(self.function_words)
+        costs = [FUNCTION_WORD_COST if word in cheap else CONTENT_WORD_COST for word in self.words]
+        # Patterns of one intent differ only in their place, which is no part of a reading.
+        keys = [text_key(repr(mark[:2] if mark.kind == "pattern" else mark)) for mark in self.marks]
+        drop_costs = np.array(costs + [CONTENT_WORD_COST] * len(self.slots))
+        return fold_routes(self.automaton, self.start, drop_costs, np.array(keys, np.int64))
+
+    def check(self) -> None:
+        tokens = len(self.words) + len(self.slots)
+        if self.slots.dtype != SLOT or self.slots.ndim != 1 or not 0 <= self.start < len(self.automaton.states):
+            raise ValueError("not a set of patterns")
+        check_indices(self.automaton.arcs["label"], tokens + len(self.marks), "label")
+        if len(self.words) < 2 or not len(self.contexts.states):
+            raise ValueError("a part of the patterns is missing")
+
+
+def reported_name(concept: str) -> str:
+    return concept.partition(VARIANT_MARK)[0] or concept

@@ -1,0 +1,90 @@
+"""The pass that composes a graph with a model's patterns."""
+
+import math
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from slufst._plumbing.arrays import Records
+from slufst.concepts.patterns import Patterns
+from slufst.concepts.union import ConceptUnion
+from slufst.decoding.passes import exact_pass, favouring
+from slufst.fst.automaton import UNKNOWN
+from slufst.languages.word_classes import word_classes
+from slufst.search.class_lm import ENTRY, NO_TABLE, ClassLm, ComposeOptions
+from slufst.search.composition import compose
+from slufst.search.pattern_arcs import END, PATTERN_WORD, PatternArcs
+from slufst.search.pattern_moves import CONTENT_WORD_COST, FUNCTION_WORD_COST
+from slufst.search.weights import BIAS
+
+EXPECT_BONUS = 7.0
+_FREE_RESPELLING = 1.0  # one that costs no more, such as an elision, leaves a sentence exact
+
+
+class Fit(Enum):
+    """How closely the words must follow a pattern. A search that finds nothing is made again with the next."""
+
+    EXACT = auto()
+    NEAR = auto()
+    NONE = auto()
+
+
+class PatternSearch:
+    def __init__(self, patterns: Patterns, concepts: ConceptUnion, language: str) -> None:
+        self._patterns, self._concepts, self._language = patterns, concepts, language
+        self._class_lm = lru_cache(maxsize=64)(self._favouring)
+        self._plain = lru_cache(maxsize=len(Fit))(self._build)
+
+    def exact(self, text: Records, table: Records, is_respelled: bool, expect: tuple[int, ...]) -> Records | None:
+        """The graph of all exact parses of `text`, or None if it has none."""
+        if not self._patterns.marks:
+            return None
+        if is_respelled:
+            text = text.copy()
+            text["cost"][text["scores"][:, BIAS] > _FREE_RESPELLING] = math.inf
+        graph = compose(text, table, NO_TABLE, self._class_lm(Fit.EXACT, expect), exact_pass(), len(text))
+        return graph if len(graph) else None
+
+    def nearest(
+        self, graph: Records, table: Records, fit: Fit, expect: tuple[int, ...], options: ComposeOptions, size: int
+    ) -> Records:
+        """The graph of the parses with edits, and of the way out; of that alone if `fit` is NONE."""
+        return compose(graph, table, NO_TABLE, self._class_lm(fit, expect), options, size)
+
+    def _favouring(self, fit: Fit, expect: tuple[int, ...]) -> ClassLm:
+        return favouring(self._plain(fit), EXPECT_BONUS, expect)
+
+    def _build(self, fit: Fit) -> ClassLm:
+        patterns, entries = self._patterns, self._entries("exact" if fit is Fit.EXACT else "forgiving")
+        first, arcs, _ = patterns.folded
+        way_out, widest = len(first) - 3, int(np.diff(first).max())
+        most_moves = (2 * widest + 4) * int(np.bincount(entries["token"]).max(initial=1)) + 4 * len(entries) + 4
+        folded = PatternArcs(first, arcs, self._words, patterns.start, way_out, most_moves, int(fit is not Fit.EXACT))
+        start = way_out if fit is Fit.NONE or not patterns.marks else way_out + 1
+        class_lm = ClassLm.of_automaton(patterns.contexts, start << 32)
+        return class_lm.with_entries(self._concepts.phrases, len(self._words), entries)._replace(patterns=folded)
+
+    def _entries(self, form: str) -> Records:
+        """One for each slot, and one more for each run-time list of its concept."""
+        slots, lists = self._patterns.slots, self._concepts.classes[self._patterns.class_count :]
+        slot, listed = np.nonzero(slots["concept"][:, None] == lists["concept"])
+        rows = np.append(np.arange(len(slots)), slot)
+        entries = np.zeros(len(rows), ENTRY)
+        entries["concept"], entries["prior"] = slots["concept"][rows], slots["cost"][rows]
+        entries["token"], entries["start"] = (
+            rows + len(self._patterns.words),
+            np.append(slots[form], lists["start"][listed]),
+        )
+        return entries
+
+    @cached_property
+    def _words(self) -> Records:
+        """A pattern's "<unk>" reads a word that no concept has, or a function word that no pattern has."""
+        words = np.empty(len(self._concepts.words), PATTERN_WORD)
+        words["label"], words["cost"] = END, CONTENT_WORD_COST
+        cheap = self._concepts.labels(word_classes(self._language).function_words)
+        words[cheap] = UNKNOWN, FUNCTION_WORD_COST
+        words["label"][self._concepts.labels(self._patterns.words)] = np.arange(len(self._patterns.words))
+        words[UNKNOWN] = UNKNOWN, CONTENT_WORD_COST
+        return words

@@ -1,0 +1,156 @@
+"""The moves that sentence patterns allow: an exact step, an edit, or the way out that only spots concepts.
+
+Costs are in nats, against a path on which a word costs `PatternArcs.words["cost"]`. A word that a pattern expects is
+free, so a pattern wins if the words that it explains outweigh those that it lacks. No price depends on the other
+patterns. They were chosen on the coffee lattices, the pizza orders and model-written sentences.
+
+A history packs the pattern's state, the state of the n-gram of contexts, and whether the last word was added.
+"""
+
+from typing import Any
+
+from slufst._plumbing.arrays import Records
+from slufst._plumbing.jit import lean_kernel
+from slufst.fst.automaton import UNKNOWN, may_open
+from slufst.search.class_lm import ClassLm, Pass
+from slufst.search.graph import ADDED_CONCEPT, ADDED_WORD, ANY_WORD, ROUTE_SHIFT
+from slufst.search.moves import OUTSIDE, add_move, add_phrase_moves, read_in_phrase, read_token, step_or_unknown
+from slufst.search.pattern_arcs import END, PatternArcs
+from slufst.search.word_table import BREAK_WORD
+
+CONTENT_WORD_COST, FUNCTION_WORD_COST = 10.0, 3.0  # to leave one unexplained, or to drop one from a pattern
+ADDED_SHARE = 0.15  # how much more an unexplained word costs within a pattern than on the way out
+ADDED_CONCEPT_COST = 1.0  # the same for a concept
+CHANGED_SHARE, MOST_CHANGED = 0.3, 3.0  # taken off the cost of a dropped token if another word stood in its place
+PLAIN_WORD_COST = 6.0  # for a concept outside a pattern whose only word is a function word or a word of a pattern
+FREE_TEXT_COST = 0.1  # for each word of free text, beyond its unexplained cost
+EXACT_FREE_TEXT_COST = 15.0  # among exact parses: more than any phrase, so that a real concept wins
+
+
+@lean_kernel
+def _wildcard_cost(patterns: PatternArcs, label: int) -> float:
+    return patterns.words[label].cost + FREE_TEXT_COST if patterns.edits else EXACT_FREE_TEXT_COST
+
+
+@lean_kernel
+def find_pattern_openings(class_lm: ClassLm, patterns: PatternArcs, label: int, openings: Records) -> int:
+    """List the entries whose phrases can begin with the word `label`."""
+    count, novelty = 0, _wildcard_cost(patterns, label)
+    for index in range(len(class_lm.entries)):
+        opening, entry = openings[count], class_lm.entries[index]
+        opening.entry, opening.tag_cost = index, entry.bias
+        opening.state, opening.cost = class_lm.novel[index].target, class_lm.novel[index].cost + novelty
+        if may_open(class_lm.openers[label], index):
+            opening.state, opening.cost = step_or_unknown(class_lm, entry.start, label, novelty)
+        count += opening.state >= 0
+    return count
+
+
+@lean_kernel
+def list_pattern_moves(
+    class_lm: ClassLm, patterns: PatternArcs, this_pass: Pass, state: Any, word: int, openings: Records,
+    allowance: float, memo: Records, moves: Records,
+) -> int:  # fmt: skip
+    """Fill `moves` with where `word` leads from `state`, and count them. Openings past `allowance` are left out."""
+    label = this_pass.labels[word]
+    if word == 0 or (word == BREAK_WORD and state.entry < 0):
+        return add_move(moves, 0, state.history, state.entry, state.state, 0.0, 0.0, 0)
+    if state.entry >= 0:
+        reached, cost = read_in_phrase(class_lm, memo, state.state, label, _wildcard_cost(patterns, label))
+        if reached < 0:
+            return 0
+        return add_phrase_moves(class_lm, moves, 0, state.history, state.entry, reached, cost, 0.0, 0)
+    count, place = 0, state.history >> 32
+    begins = place > patterns.way_out
+    for lane in range(1 + (begins and patterns.edits)):
+        history = (patterns.way_out if lane else patterns.start) << 32 if begins else state.history
+        count = _add_matches(class_lm, patterns, history, label, openings, allowance, moves, count)
+        if patterns.edits:
+            count = _add_unplaced(class_lm, patterns, history, label, openings, allowance, memo, moves, count)
+    return count
+
+
+@lean_kernel
+def list_pattern_endings(patterns: PatternArcs, history: int, moves: Records) -> int:
+    """Fill `moves` with the ways to end the sentence."""
+    count, place = 0, history >> 32
+    if place >= patterns.way_out:
+        return add_move(moves, 0, history, OUTSIDE, OUTSIDE, 0.0, 0.0, 0) if patterns.edits else 0
+    for index in range(*_arcs_of(patterns, place, END)):
+        arc = patterns.arcs[index]
+        if patterns.edits or not arc.dropped:
+            count = add_move(
+                moves, count, history, OUTSIDE, OUTSIDE, _cost(arc, history), 0.0, arc.route << ROUTE_SHIFT
+            )
+    return count
+
+
+@lean_kernel
+def _add_matches(
+    class_lm: ClassLm, patterns: PatternArcs, history: int, label: int, openings: Records, allowance: float,
+    moves: Records, count: int,
+) -> int:  # fmt: skip
+    """Append the moves in which the pattern reads the word, as itself or as the first of a concept."""
+    own = patterns.words[label].label
+    for rank in range(-(own != END), len(openings)):
+        if rank < 0:
+            token, cost = own, _wildcard_cost(patterns, label) * (own == UNKNOWN)
+        else:
+            token, cost = class_lm.entries[openings[rank].entry].token, openings[rank].cost
+        for index in range(*_arcs_of(patterns, history >> 32, token)):
+            arc = patterns.arcs[index]
+            total, target, note = cost + _cost(arc, history), arc.target << 32, arc.route << ROUTE_SHIFT
+            if arc.dropped and not patterns.edits:
+                continue
+            if rank < 0:
+                count = add_move(moves, count, target, OUTSIDE, OUTSIDE, total, 0.0, note | ANY_WORD * (own == UNKNOWN))
+            elif total + openings[rank].tag_cost <= allowance:
+                opening = openings[rank]
+                count = add_phrase_moves(
+                    class_lm, moves, count, target, opening.entry, opening.state, total, opening.tag_cost, note
+                )
+    return count
+
+
+@lean_kernel
+def _add_unplaced(
+    class_lm: ClassLm, patterns: PatternArcs, history: int, label: int, openings: Records, allowance: float,
+    memo: Records, moves: Records, count: int,
+) -> int:  # fmt: skip
+    """Append the moves that leave the pattern where it is. The n-gram of contexts prices what they read."""
+    place, context, word = history >> 32, (history & 0xFFFFFFFF) >> 1, patterns.words[label]
+    within = place != patterns.way_out
+    following, cost = read_token(class_lm, memo, context, max(word.label, UNKNOWN))
+    cost += word.cost * (1 + ADDED_SHARE * within)
+    count = add_move(moves, count, place << 32 | following << 1 | within, OUTSIDE, OUTSIDE, cost, 0.0, ADDED_WORD)
+    is_plain = word.label > UNKNOWN or word.cost < CONTENT_WORD_COST
+    for opening in openings:
+        entry, before = class_lm.entries[opening.entry], count
+        following, cost = read_token(class_lm, memo, context, entry.token)
+        cost += entry.prior + opening.cost + ADDED_CONCEPT_COST * within
+        if cost + opening.tag_cost <= allowance:
+            count = add_phrase_moves(
+                class_lm, moves, count, place << 32 | following << 1, opening.entry, opening.state, cost,
+                opening.tag_cost, ADDED_CONCEPT,
+            )  # fmt: skip
+            if count > before and moves[before].state < 0 and is_plain and not entry.bias:
+                moves[before].cost += PLAIN_WORD_COST
+    return count
+
+
+@lean_kernel
+def _cost(arc: Any, history: int) -> float:
+    return float(arc.cost - (history & 1) * min(CHANGED_SHARE * arc.dropped, MOST_CHANGED))
+
+
+@lean_kernel
+def _arcs_of(patterns: PatternArcs, state: int, label: int) -> tuple[int, int]:
+    """The range of the arcs that leave `state` with `label`."""
+    low, stop = patterns.first[state], patterns.first[state + 1]
+    high = stop
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if patterns.arcs[middle].label < label else (low, middle)
+    while high < stop and patterns.arcs[high].label == label:
+        high += 1
+    return low, high

@@ -1,0 +1,60 @@
+"""A model from grammars and lexicons alone, and the patterns of any model that has a grammar."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from slufst.concepts.patterns import SLOT, Patterns
+from slufst.concepts.union import ConceptUnion
+from slufst.fst.acceptor import Acceptor
+from slufst.grammar.compiled import Grammar
+from slufst.grammar.phrase_classes import opens_with_any_word, tempered, with_free_wildcards
+from slufst.languages.word_classes import word_classes
+from slufst.model import Model
+from slufst.ngram.word_lm import train_word_lm, with_list_words
+from slufst.training.defaults import GRAMMAR_WEIGHTS
+
+SPOTTED_COST = 2.5  # for a concept outside any pattern
+LATER_FORM_COST = 4.0  # more for any definition but its first, which only patterns are meant to ask for
+LM_SAMPLES = 20_000
+
+
+def model_of(grammar: Grammar) -> Model:
+    """Nothing that reads a text is estimated. Only the word LM, which guides lattices, is from drawn sentences."""
+    names = tuple(grammar.definitions)
+    concepts, patterns = with_patterns(ConceptUnion(names, (0,) * len(names), 1), grammar, {}, with_edits=True)
+    word_lm = train_word_lm(grammar.sample(LM_SAMPLES, with_intents=False))
+    for source, phrases in grammar.exact.items():
+        word_lm = with_list_words(word_lm, source.name, phrases.words)
+    return Model(
+        grammar.language, concepts, None, word_lm, grammar.values, GRAMMAR_WEIGHTS,
+        normaliser_version=2, patterns=patterns, inner_lists=grammar.inner_lists,
+    )  # fmt: skip
+
+
+def with_patterns(
+    union: ConceptUnion, grammar: Grammar, categories: Mapping[str, tuple[str, ...]], with_edits: bool
+) -> tuple[ConceptUnion, Patterns]:
+    """`union` with the words and the phrase classes that the patterns need; and the patterns, which point into it.
+
+    `with_edits` is for a model with no tagger, whose concepts have no other classes.
+    """
+    numbers = {name: number for number, name in enumerate(union.names)}
+    slots = np.zeros(len(grammar.exact), SLOT)
+    classes: dict[tuple[Acceptor, int], int] = {}
+    for slot, (source, phrases) in zip(slots, grammar.exact.items()):
+        concept = slot["concept"] = numbers[categories.get(source.name, (source.name,))[0]]
+        exact = with_free_wildcards(tempered(phrases))
+        forgiving = grammar.forgiving(exact, [source]) if with_edits else exact
+        slot["forgiving"] = classes.setdefault((forgiving, concept if with_edits else -1), len(classes))
+        slot["exact"] = slot["forgiving"] if forgiving is exact else classes.setdefault((exact, -1), len(classes))
+        is_later = source is not grammar.definitions[source.name][0]
+        slot["cost"] = math.inf if opens_with_any_word(exact) else SPOTTED_COST + LATER_FORM_COST * is_later
+    first, union = len(union.classes), union.with_classes([(phrases, concept, -1) for phrases, concept in classes])
+    for form in ("exact", "forgiving"):
+        slots[form] = union.classes["start"][first + slots[form]]
+    words = (*union.words, *grammar.patterns.words, *sorted(word_classes(grammar.language).function_words))
+    patterns = replace(grammar.patterns, slots=slots, class_count=len(union.classes))
+    return replace(union, words=tuple(dict.fromkeys(words))), patterns
