@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from slufst.corpus.corpus_files import read_corpus
     from slufst.corpus.utterance import Utterance
+    from slufst.ctc.array_files import read_posteriors
+    from slufst.ctc.emissions import Posteriors
+    from slufst.ctc.token_table import read_tokens
     from slufst.errors import SlufstError
     from slufst.evaluation.comparison import compare
     from slufst.evaluation.scoring import score
@@ -23,6 +26,7 @@ _HOMES = {
     "Interpretation": "result",
     "Lattice": "lattice.lattice",
     "Model": "model",
+    "Posteriors": "ctc.emissions",
     "Reading": "result",
     "Recipe": "taggers.neural",
     "Result": "result",
@@ -34,6 +38,8 @@ _HOMES = {
     "read_lattice": "lattice.reading",
     "read_lattices": "lattice.reading",
     "read_lm": "ngram.lm_files",
+    "read_posteriors": "ctc.array_files",
+    "read_tokens": "ctc.token_table",
     "score": "evaluation.scoring",
     "train": "training",
 }
@@ -42,6 +48,7 @@ __all__ = [
     "Interpretation",
     "Lattice",
     "Model",
+    "Posteriors",
     "Reading",
     "Recipe",
     "Result",
@@ -53,6 +60,8 @@ __all__ = [
     "read_lattice",
     "read_lattices",
     "read_lm",
+    "read_posteriors",
+    "read_tokens",
     "score",
     "train",
 ]

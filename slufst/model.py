@@ -13,6 +13,7 @@ import numpy as np
 
 from slufst._plumbing.files import StrPath
 from slufst.corpus.corpus_files import parse_context
+from slufst.ctc.emissions import Posteriors
 from slufst.decoding.answer import decode
 from slufst.decoding.decoder import Decoder, Request
 from slufst.decoding.parts import MODES, Mode, Parts
@@ -59,7 +60,7 @@ class Model(Parts):
         fusion: float | None = None,
         beam: float | None = None,
     ) -> Result:
-        """Understand one utterance: a text, a list of words, a corpus line or a lattice.
+        """Understand one utterance: a text, a list of words, a corpus line, a lattice or CTC posteriors.
 
         Args:
             mode: "integrated" searches the whole lattice; "sequential" tags only its best path.
@@ -73,7 +74,7 @@ class Model(Parts):
             beam: paths that cost this much more than the best are dropped. `math.inf` opens it.
         """
         nbest, values = _size("nbest", nbest), _size("values", values)
-        lattice = as_lattice(utterance)
+        lattice = self.lattice(utterance, expect=expect, beam=beam)
         request = self._request(lattice, mode, context, expect, now, lm, fusion, beam)
         return decode(self.decoder, lattice, request, nbest, values)
 
@@ -87,11 +88,18 @@ class Model(Parts):
 
     def plain_nbest(self, utterance: Input, size: int, **options: Any) -> tuple[Reading, ...]:
         """The best distinct pairs of a word string and its segmentation, however many of them mean the same."""
-        lattice = as_lattice(utterance)
+        lattice = self.lattice(utterance, expect=options.get("expect", ()), beam=options.get("beam"))
         request = self._request(lattice, **options)
         search = self.decoder.rescored(self.decoder.search(lattice, request))
         builder = self.decoder.nbest_builder(search, lattice, request.now)
         return tuple(builder.distinct(_size("size", size), tagged_word_symbols(builder.valued.graph)))
+
+    def lattice(self, utterance: Input, *, expect: Iterable[str] = (), beam: float | None = None) -> Lattice:
+        """The lattice that `decode` searches, given the same options. Posteriors are spelled in the model's words."""
+        if not isinstance(utterance, Posteriors):
+            return as_lattice(utterance)
+        widening = beam / BEAM if beam is not None and beam >= 0 else 1.0
+        return self.decoder.speller.lattice(utterance, widening, bool(expect))
 
     def with_entries(self, concept: str, entries: Items) -> Model:
         """A new model in which `concept` also has `entries`: phrases, (phrase, value) or (phrase, value, weight)."""

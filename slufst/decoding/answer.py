@@ -34,8 +34,6 @@ def answer(decoder: Decoder, search: Search, lattice: Lattice, request: Request,
     else:
         by_risk = model.rescorer is not None and search.kind == "integrated"
         entries, confidence = builder.structured(nbest, values, by_risk)
-    if search.words.respelled:  # the search does not know how likely a name is to be missing from its list
-        confidence = min([confidence, *(each.confidence or 0.0 for each in entries[0].readings[0].concepts)])
     if model.grouper:
         entries, grouped_rightly = model.grouper.regroup(entries)
         confidence *= grouped_rightly
@@ -44,7 +42,8 @@ def answer(decoder: Decoder, search: Search, lattice: Lattice, request: Request,
         intents = {model.intents.names[number]: share for share, number in sorted(search.intents, reverse=True)}
         intent = next(iter(intents)) or None
         intents.pop(NO_INTENT, None)
-    return Result(lattice.id, entries, confidence, intent, intents, request.context)
+    result = Result(lattice.id, entries, confidence, intent, intents, request.context)
+    return decoder.reviewer.review(result, lattice, request.now)
 
 
 def _parsed(
@@ -63,11 +62,10 @@ def _parsed(
     )
     best = entries[0].readings[0]
     confidence = builder.calibrate_answer(best.probability)
-    if search.words.respelled:
-        confidence = min([confidence, *(each.confidence or 0.0 for each in best.concepts)])
     if not best.words:
         intent, intents = None, {}
-    return Result(lattice.id, entries, confidence, intent, intents, request.context)
+    result = Result(lattice.id, entries, confidence, intent, intents, request.context)
+    return decoder.reviewer.review(result, lattice, request.now)
 
 
 def _lacks_expected(decoder: Decoder, reading: Reading, request: Request) -> bool:

@@ -12,7 +12,7 @@ no other pass if they are exactly a sentence of a pattern.
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cache, cached_property, lru_cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.hashing import text_key
 from slufst._plumbing.jit.pinning import pinned
 from slufst.concepts.union import Matcher
+from slufst.ctc.emissions import CTC
 from slufst.decoding.fusion import fused_class_lm
 from slufst.decoding.nbest_builder import NbestBuilder
 from slufst.decoding.parses import ParseReader
@@ -34,6 +35,8 @@ from slufst.decoding.word_cache import WordCache, Words
 from slufst.lattice.lattice import OWN_LM, Lattice
 from slufst.ngram.lm_files import LanguageModel
 from slufst.result import Concept
+from slufst.review.knowledge import Knowledge
+from slufst.review.reviewer import Reviewer
 from slufst.search.class_lm import NO_TABLE, ClassLm, ComposeOptions
 from slufst.search.composition import compose, estimate_costs
 from slufst.search.graph import Paths, tagged_word_symbols, union
@@ -44,6 +47,9 @@ from slufst.search.weights import CONCEPTS, HMM, TAGGER
 from slufst.taggers.features import NO_CONTEXT, context_table
 from slufst.taggers.hmm import concept_entries
 from slufst.taggers.protocol import Tagger, WordStrings
+
+if TYPE_CHECKING:
+    from slufst.ctc.speller import Speller
 
 WORD_STRINGS = 32
 HYPOTHESES = 64
@@ -94,7 +100,7 @@ class Decoder:
 
     def search(self, lattice: Lattice, request: Request) -> Search:
         """Every pass but the rescorer."""
-        is_text, respelled = len(lattice.target) == lattice.target.item(-1), None
+        is_text, respelled = len(lattice.target) == lattice.target.item(-1) and lattice.origin != CTC, None
         if is_text or request.mode == "integrated":
             respelled = self.respeller.graph(lattice, request.expect, 1 - request.fusion)
         graph, words = respelled or self.spelled(lattice, 1 - request.fusion)
@@ -231,6 +237,21 @@ class Decoder:
     @cached_property
     def _parse_reader(self) -> ParseReader | None:
         return self.parts.patterns and ParseReader(self.parts.patterns, self.parts.concepts.names)
+
+    @cached_property
+    def speller(self) -> Speller:
+        from slufst.ctc.speller import Speller
+
+        parts = self.parts
+        return Speller(parts.vocabulary, parts.word_lm, parts.matching_language, parts.family)
+
+    @cached_property
+    def reviewer(self) -> Reviewer:
+        parts = self.parts
+        conventions = None if parts.grouper and parts.grouper.mode_crf else parts.conventions  # it negates by itself
+        knowledge = Knowledge.of(parts.language, parts.values, conventions, frozenset(parts.word_lm.tokens.words))
+        has_patterns = bool(parts.intents or (parts.patterns and parts.patterns.marks))
+        return Reviewer(knowledge, has_corpus=bool(parts.crf or parts.values.learned), has_patterns=has_patterns)
 
     @cached_property
     def _resolver(self) -> Resolver:

@@ -9,11 +9,14 @@ import numpy as np
 from slufst._plumbing.arrays import Floats
 from slufst.concepts.patterns import Patterns
 from slufst.concepts.union import ConceptUnion
+from slufst.ctc.default_weights import CTC_DEFAULTS, Family
+from slufst.ctc.emissions import CTC
 from slufst.groups.grouper import Grouper
 from slufst.languages.normalise import NUMERAL_BREAK
 from slufst.languages.registry import FORMAT_1_MARK
 from slufst.lattice.lattice import OWN_LM
 from slufst.ngram.classes import ClassNgram
+from slufst.review.knowledge import Conventions
 from slufst.search.calibration import Calibration
 from slufst.search.rescoring import BUCKETS
 from slufst.search.weights import Weights
@@ -56,6 +59,7 @@ class Parts:
     grouper: Grouper | None = field(default=None, metadata=SINCE_2)
     patterns: Patterns | None = field(default=None, metadata=SINCE_2)
     inner_lists: dict[str, tuple[str, ...]] = field(default_factory=dict, metadata=SINCE_2)
+    conventions: Conventions | None = field(default=None, metadata=SINCE_2)
     normaliser_version: int = field(default=1, metadata=SINCE_2)
 
     @property
@@ -72,11 +76,17 @@ class Parts:
         words = dict.fromkeys([NUMERAL_BREAK, *(word for part in parts for word in part if word and " " not in word)])
         return tuple(words)
 
+    @property
+    def family(self) -> Family:
+        """Which defaults suit the model when it is given CTC posteriors."""
+        return "crf" if self.crf else "hmm" if self.hmm and self.weights["integrated"].word_lm else "grammar"
+
     def weights_for(self, mode: Mode, has_lm: bool | str) -> Weights:
         """The weights of `mode` for lattices with or without LM scores, or for those of one `Lattice.kind`."""
         if (weights := self._weights.get((mode, has_lm))) is None:
             kind = OWN_LM * has_lm if isinstance(has_lm, bool) else has_lm
-            weights = self.weights.get(tuning_key(mode, kind)) or self.weights[mode]
+            usual = CTC_DEFAULTS[self.family].weights if kind == CTC else self.weights
+            weights = self.weights.get(tuning_key(mode, kind)) or usual[mode]
             if mode == "sequential":  # however a best path was chosen, it is tagged as text is
                 text = self.weights[mode]
                 weights = weights._replace(hmm=text.hmm, tagger=text.tagger, concepts=text.concepts)
@@ -85,7 +95,8 @@ class Parts:
 
     def calibration(self, mode: str, kind: str = "") -> Calibration:
         """The curves of a mode, or of "text", for lattices of one `Lattice.kind`."""
-        return self.calibrations.get(tuning_key(mode, kind)) or self.calibrations.get(mode) or Calibration()
+        usual = CTC_DEFAULTS[self.family].calibrations if kind == CTC else self.calibrations
+        return self.calibrations.get(tuning_key(mode, kind)) or usual.get(mode) or Calibration()
 
     @cached_property
     def _weights(self) -> dict[tuple[Mode, bool | str], Weights]:

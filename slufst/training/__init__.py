@@ -9,12 +9,13 @@ from slufst._plumbing.files import StrPath
 from slufst.corpus.corpus_files import Corpus, read_corpus
 from slufst.corpus.label_spans import align
 from slufst.corpus.utterance import Utterance
+from slufst.ctc.array_files import InputReader
+from slufst.ctc.emissions import Posteriors
 from slufst.decoding.inputs import as_lattice
 from slufst.errors import InputError, UsageError, require
 from slufst.grammar.compiled import Grammar, Grammars, compile_grammar
 from slufst.groups.group_training import learn_groups
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.reading import read_lattices
 from slufst.model import Model
 from slufst.progress import track
 from slufst.taggers.neural import RECIPES, Recipe
@@ -25,7 +26,8 @@ from slufst.training.lists import Case
 from slufst.training.preparation import prepare
 from slufst.training.tuning import FEW_CASES, Group, train_sets, tune_neural_share, tune_on_lattices, tune_on_text
 
-type Lattices = StrPath | Iterable[StrPath | Lattice]
+type Recognised = Lattice | Posteriors
+type Lattices = StrPath | Iterable[StrPath | Recognised]
 
 TAGGERS = ("auto", "hmm", "crf", *RECIPES)
 FOLDS = 5
@@ -46,7 +48,7 @@ def train(
 
     Args:
         dev: utterances on which weights and confidences are tuned.
-        lattices: recogniser output for utterances of `corpus` and `dev`, matched by id.
+        lattices: lattices or CTC posteriors for utterances of `corpus` and `dev`, matched by id.
         language: "en" or "fr"; by default that of the grammars, else English.
         tagger: "auto" is the most accurate model that needs no extra: "crf" with a corpus, else the patterns alone.
         seed: the same seed gives the same model.
@@ -68,7 +70,7 @@ class _Training:
     """The steps from read inputs to a tuned model."""
 
     def __init__(
-        self, lines: Sequence[Utterance], dev: Sequence[Utterance], recognised: dict[str, Lattice], grammar: Grammar,
+        self, lines: Sequence[Utterance], dev: Sequence[Utterance], recognised: dict[str, Recognised], grammar: Grammar,
         tagger: str | Recipe, seed: int,
     ) -> None:  # fmt: skip
         self.lines, self.dev, self.recognised, self.grammar, self.seed = lines, dev, recognised, grammar, seed
@@ -81,13 +83,13 @@ class _Training:
     def run(self, recipe: Recipe | None) -> Model:
         fitting = Fitting(self.prepared, self.grammar, self.seed) if self.lines or self.with_crf else None
         model = fitting.model(self.with_crf, self.with_rescorer) if fitting else model_of(self.grammar)
-        dev_text, dev_lattices = self._cases(self.dev)
+        dev_text, dev_lattices = self._cases(model, self.dev)
         if dev_text:
             model = tune_on_text(model, dev_text)
         text, lattices = [Group(model, dev_text)], [Group(model, dev_lattices)]
         if self.with_rescorer or self.with_sets or len(dev_lattices) < FEW_CASES // 2:
             for own, lines in self._jackknife():
-                for groups, cases in zip((text, lattices), self._cases(lines)):
+                for groups, cases in zip((text, lattices), self._cases(own, lines)):
                     groups.append(Group(own, cases))
         text, lattices = ([group for group in groups if group.cases] for groups in (text, lattices))
         for groups in _by_kind(lattices):
@@ -106,11 +108,12 @@ class _Training:
             model = replace(model, concepts=concepts, patterns=patterns)
         return model
 
-    def _cases(self, lines: Sequence[Utterance]) -> tuple[list[Case], list[Case]]:
-        """Those of `lines` that have words, and those that have a lattice."""
+    def _cases(self, model: Model, lines: Sequence[Utterance]) -> tuple[list[Case], list[Case]]:
+        """Those of `lines` that have words, and those that have a lattice or posteriors, which `model` spells."""
         ordered = all(line.aligned for line in lines)
         text = [Case(as_lattice(line), line, ordered) for line in lines if line.words]
-        return text, [Case(self.recognised[line.id], line, ordered) for line in lines if line.id in self.recognised]
+        heard = [line for line in lines if line.id in self.recognised]
+        return text, [Case(model.lattice(self.recognised[line.id]), line, ordered) for line in heard]
 
     def _jackknife(self) -> Iterator[tuple[Model, list[Utterance]]]:
         """The training lines that later steps learn from, in folds, each with a model that has not seen it."""
@@ -131,18 +134,17 @@ def _by_kind(groups: Sequence[Group]) -> list[list[Group]]:
     return sorted(filter(None, kinds), key=lambda kind: sum(len(group.cases) for group in kind))
 
 
-def _by_id(lattices: Lattices, lines: Sequence[Utterance]) -> dict[str, Lattice]:
+def _by_id(lattices: Lattices, lines: Sequence[Utterance]) -> dict[str, Recognised]:
     """The lattices that belong to one of `lines`."""
     wanted, found, unmatched = {line.id for line in lines}, {}, []
     sources = [lattices] if isinstance(lattices, str | os.PathLike) else lattices
-    every = (
-        each for source in sources for each in ([source] if isinstance(source, Lattice) else read_lattices(source))
-    )
+    read = InputReader().read
+    every = (each for one in sources for each in ([one] if isinstance(one, Lattice | Posteriors) else read(one)))
     for lattice in track(every, "Reading lattices"):
         if lattice.id in found:
             raise InputError(f"two lattices have the id {lattice.id!r}")
         if lattice.id in wanted:
-            found[lattice.id] = replace(lattice, times=None)
+            found[lattice.id] = replace(lattice, times=None) if isinstance(lattice, Lattice) else lattice
         else:
             unmatched.append(lattice.id)
     if unmatched and not found:

@@ -15,6 +15,7 @@ from slufst.grammar.compiled import Grammar
 from slufst.languages.normalise import UNKNOWN_WORD, word_categories
 from slufst.model import Model
 from slufst.ngram.word_lm import train_word_lm, with_list_words
+from slufst.review.knowledge import Conventions
 from slufst.search.rescoring import BUCKETS, repeat_bucket
 from slufst.taggers.crf import train_crf
 from slufst.taggers.features import Text, context_table, hash_words
@@ -22,6 +23,7 @@ from slufst.taggers.hmm import ORDER, train_hmm
 from slufst.taggers.intents import NO_INTENT, train_intents
 from slufst.taggers.neural import Recipe, train_neural
 from slufst.taggers.sentences import Example, Sentences
+from slufst.training.conventions import learned_cues
 from slufst.training.defaults import CRF_CALIBRATIONS, CRF_WEIGHTS, HMM_WEIGHTS
 from slufst.training.inventory import Inventory, matches_in
 from slufst.training.preparation import Prepared
@@ -51,17 +53,20 @@ class Fitting:
         word_lm = train_word_lm(self.utterances)
         for name, phrases in grammar.phrases.items():
             word_lm = with_list_words(word_lm, inventory.categories.get(name, (name,))[0], phrases.words)
+        values = self._values()
+        cues = learned_cues((each.normalised for each in self._corpus), grammar.language, values)
         model = Model(
             language=grammar.language,
             normaliser_version=2,
             concepts=inventory.union(),
             hmm=train_hmm(self.utterances, word_categories(grammar.language), ORDER if self._corpus else GRAMMAR_ORDER),
             word_lm=word_lm,
-            values=self._values(),
+            values=values,
             weights=CRF_WEIGHTS if with_crf else HMM_WEIGHTS,
             calibrations=CRF_CALIBRATIONS if with_crf else {},
             rescorer=self._cost_of_repeats() if rescorer else None,
             categories=inventory.categories,
+            conventions=Conventions(cues, inventory.closed),
             inner_lists=grammar.inner_lists,
         )
         if not with_crf and not self.intent_names:

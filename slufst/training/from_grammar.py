@@ -14,6 +14,7 @@ from slufst.grammar.phrase_classes import opens_with_any_word, tempered, with_fr
 from slufst.languages.word_classes import word_classes
 from slufst.model import Model
 from slufst.ngram.word_lm import train_word_lm, with_list_words
+from slufst.review.knowledge import Conventions
 from slufst.training.defaults import GRAMMAR_WEIGHTS
 
 SPOTTED_COST = 2.5  # for a concept outside any pattern
@@ -30,7 +31,7 @@ def model_of(grammar: Grammar) -> Model:
         word_lm = with_list_words(word_lm, source.name, phrases.words)
     return Model(
         grammar.language, concepts, None, word_lm, grammar.values, GRAMMAR_WEIGHTS,
-        normaliser_version=2, patterns=patterns, inner_lists=grammar.inner_lists,
+        normaliser_version=2, patterns=patterns, inner_lists=grammar.inner_lists, conventions=Conventions(),
     )  # fmt: skip
 
 
