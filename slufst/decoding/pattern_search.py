@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from slufst._plumbing.arrays import Records
+from slufst._plumbing.arrays import Bools, Records
 from slufst.concepts.patterns import Patterns
 from slufst.concepts.union import ConceptUnion
 from slufst.decoding.passes import exact_pass, favouring
@@ -60,7 +60,9 @@ class PatternSearch:
         first, arcs, _ = patterns.folded
         way_out, widest = len(first) - 3, int(np.diff(first).max())
         most_moves = (2 * widest + 4) * int(np.bincount(entries["token"]).max(initial=1)) + 4 * len(entries) + 4
-        folded = PatternArcs(first, arcs, self._words, patterns.start, way_out, most_moves, int(fit is not Fit.EXACT))
+        folded = PatternArcs(
+            first, arcs, self._words, self._beside_text, patterns.start, way_out, most_moves, int(fit is not Fit.EXACT)
+        )
         start = way_out if fit is Fit.NONE or not patterns.marks else way_out + 1
         class_lm = ClassLm.of_automaton(patterns.contexts, start << 32)
         return class_lm.with_entries(self._concepts.phrases, len(self._words), entries)._replace(patterns=folded)
@@ -77,6 +79,16 @@ class PatternSearch:
             np.append(slots[form], lists["start"][listed]),
         )
         return entries
+
+    @cached_property
+    def _beside_text(self) -> Bools:
+        patterns, (first, arcs, _) = self._patterns, self._patterns.folded
+        beside = np.zeros(len(first), np.bool_)
+        if len(labels := np.flatnonzero(patterns.slots["has_text"]) + len(patterns.words)):
+            reading = np.flatnonzero(np.isin(arcs["label"], labels) & (arcs["dropped"] == 0))
+            beside[arcs["target"][reading]] = beside[np.searchsorted(first, reading, "right") - 1] = True
+            beside[patterns.start] = False  # all patterns share it
+        return beside
 
     @cached_property
     def _words(self) -> Records:

@@ -30,7 +30,7 @@ def tag_mark(text: str) -> Mark | None:
         return Mark("condition", text[1:])
     if not (fixed := _FIXED_CONCEPT.fullmatch(text)):
         return None
-    if fixed[1] == "mode":
+    if fixed[1] == "mode" and fixed[2] in ("+", "-"):
         return Mark("negate") if fixed[2] == "-" else None
     return Mark("concept", fixed[1], fixed[2])
 

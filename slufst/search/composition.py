@@ -150,7 +150,7 @@ def _expand(
 def _find_openings(
     class_lm: ClassLm, patterns: PatternArcs | None, this_pass: Pass, word: int, row: int, beams: Beams, work: _Work
 ) -> int:
-    """List and count the concepts that `word` may open. Without a table of tag costs they are found once for each word."""
+    """List and count the concepts that `word` may open. Without tag costs they are found once for each word."""
     if word > BREAK_WORD and (len(this_pass.table) or not work.opening_counts[word]):
         if patterns is None:
             found = find_openings(class_lm, this_pass, word, row, beams.opening, work.memo, work.openings[word])

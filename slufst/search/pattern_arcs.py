@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst._plumbing.arrays import Bools, Floats, Ints, Records
 from slufst._plumbing.hashing import mix
 from slufst._plumbing.jit import kernel
 from slufst.fst.automaton import Automaton
@@ -40,6 +40,7 @@ class PatternArcs(NamedTuple):
     first: Ints
     arcs: Records
     words: Records
+    beside_text: Bools  # by state: free text begins or ends there, and no concept may be added out of its words
     start: int
     way_out: int
     most_moves: int

@@ -124,7 +124,7 @@ def _add_unplaced(
     cost += word.cost * (1 + ADDED_SHARE * within)
     count = add_move(moves, count, place << 32 | following << 1 | within, OUTSIDE, OUTSIDE, cost, 0.0, ADDED_WORD)
     is_plain = word.label > UNKNOWN or word.cost < CONTENT_WORD_COST
-    for opening in openings:
+    for opening in openings[: 0 if patterns.beside_text[place] else len(openings)]:
         entry, before = class_lm.entries[opening.entry], count
         following, cost = read_token(class_lm, memo, context, entry.token)
         cost += entry.prior + opening.cost + ADDED_CONCEPT_COST * within

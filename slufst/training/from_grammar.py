@@ -9,6 +9,7 @@ import numpy as np
 from slufst.concepts.patterns import SLOT, Patterns
 from slufst.concepts.union import ConceptUnion
 from slufst.fst.acceptor import Acceptor
+from slufst.fst.automaton import UNKNOWN
 from slufst.grammar.compiled import Grammar
 from slufst.grammar.phrase_classes import opens_with_any_word, tempered, with_free_wildcards
 from slufst.languages.word_classes import word_classes
@@ -51,6 +52,7 @@ def with_patterns(
         forgiving = grammar.forgiving(exact, [source]) if with_edits else exact
         slot["forgiving"] = classes.setdefault((forgiving, concept if with_edits else -1), len(classes))
         slot["exact"] = slot["forgiving"] if forgiving is exact else classes.setdefault((exact, -1), len(classes))
+        slot["has_text"] = UNKNOWN in exact.automaton.arcs["label"]
         is_later = source is not grammar.definitions[source.name][0]
         slot["cost"] = math.inf if opens_with_any_word(exact) else SPOTTED_COST + LATER_FORM_COST * is_later
     first, union = len(union.classes), union.with_classes([(phrases, concept, -1) for phrases, concept in classes])
