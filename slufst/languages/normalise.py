@@ -135,7 +135,7 @@ def _hesitations(language: str) -> frozenset[str]:
 def word_categories(language: str) -> dict[str, str]:
     """The category, "number", "ordinal", "month" or "weekday", of each word that has one."""
     if (spelling := spelling_of(language)) is None:
-        return {}
+        return dict(language_part(language, "categories") or {})
     samples = [*range(101), 200, *(count * 1000**power for count in (1, 2) for power in (1, 2, 3))]
     numbers = {word for number in samples for word in spelling.cardinal(number)} - {spelling.signs["&"]}
     ordinals = {spelling.ordinal(number, suffix)[-1] for number in samples for suffix in ("", "e")}

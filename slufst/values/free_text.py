@@ -1,16 +1,16 @@
 """Free text in a value: the words that a path copied, spelled as the input spells them."""
 
 import re
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, groupby
 
-from slufst.languages.normalise import NUMERAL_BREAK, is_hesitation, normalise
+from slufst.languages.normalise import NUMERAL_BREAK, is_hesitation, pieces
 from slufst.values.symbols import CLOSE, COPY, OPEN_TEXT, fragment
 from slufst.values.transducer import Paths
 
 _CLOSING = ".,;:!?…。、，！？ "
 _INITIALS = re.compile(r"(?:^|[\s0-9])(?:[^\W\d]\.){2,}$")
-_INNER_BOUNDARY = re.compile(r"(?<=[-'’])")
+_JOINERS = "-'’："
 
 
 def with_copies(paths: Paths, words: Sequence[str], tokens: Sequence[str], language: str) -> Paths:
@@ -30,34 +30,35 @@ def with_copies(paths: Paths, words: Sequence[str], tokens: Sequence[str], langu
 
 
 def _as_written(words: Sequence[str], span: range, tokens: Sequence[str], language: str) -> str:
-    """A token that the span covers in part is cut at its hyphens and apostrophes, or else given in normal form."""
-    halves = [_INNER_BOUNDARY.split(token) for token in tokens]
-    spoken, owners = _owned_words(words, tokens, language)
-    start = next((at for at in range(len(spoken) - len(words) + 1) if spoken[at : at + len(words)] == [*words]), None)
-    if start is None:
+    """The span is sought by its letters, since it may cover part of a token: "Pizzatimer", or a sentence of Chinese."""
+    kept = frozenset(words)
+
+    def letters(text: str) -> str:
+        own = (word for word in pieces(text, language) if word in kept or not is_hesitation(word, language))
+        return _letters(own)
+
+    spelled = [*map(letters, tokens)]
+    if (start := "".join(spelled).find(_letters(words))) < 0:
         return " ".join(words[span.start : span.stop])
-    first, stop = start + span.start, start + span.stop
-    if spoken[first] == NUMERAL_BREAK and first + 1 < stop:
-        first += 1
+    first, stop = (start + len(_letters(words[:place])) for place in (span.start, span.stop))
     texts = []
-    for owner, group in groupby(range(len(spoken)), owners.__getitem__):
-        places = [place for place in group if spoken[place] != NUMERAL_BREAK]
-        inside = [rank for rank, place in enumerate(places) if first <= place < stop]
-        if len(inside) == len(places):
-            texts.append(tokens[owner])
-        elif len(halves[owner]) == len(places):
-            texts.append("".join(halves[owner][rank] for rank in inside).rstrip("-"))
-        else:
-            texts += [spoken[places[rank]] for rank in inside]
-    text = " ".join(filter(None, texts)).rstrip(_CLOSING.replace(".", ""))
+    for token, own, end in zip(tokens, spelled, accumulate(map(len, spelled))):
+        begin = end - len(own)
+        if first <= begin and end <= stop:
+            texts += [token] if own else []
+        elif first < end and begin < stop:
+            texts.append(_cut(token, max(0, first - begin), stop - begin, letters))
+    text = " ".join(texts).rstrip(_CLOSING.replace(".", ""))
     return text if _INITIALS.search(text) else text.rstrip(_CLOSING)
 
 
-def _owned_words(words: Sequence[str], tokens: Sequence[str], language: str) -> tuple[list[str], list[int]]:
-    """The words of `tokens` as the search read them, each with its token. A break may open the phrase."""
-    kept = set(words)
-    pairs = [
-        pair for pair in zip(*normalise(tokens, language)) if pair[0] in kept or not is_hesitation(pair[0], language)
-    ]
-    pairs[:0] = [(NUMERAL_BREAK, 0)] * (words[0] == NUMERAL_BREAK)
-    return [word for word, _ in pairs], [owner for _, owner in pairs]
+def _letters(words: Iterable[str]) -> str:
+    return "".join(word for word in words if word != NUMERAL_BREAK)
+
+
+def _cut(token: str, first: int, stop: int, letters: Callable[[str], str]) -> str:
+    """The part of `token` that has its `letters` from `first` to `stop`; or those letters, if a numeral is split."""
+    own = letters(token)
+    begin = next((at for at in range(len(token)) if letters(token[at:]) == own[first:]), 0)
+    end = next((at for at in range(len(token), begin, -1) if letters(token[begin:at]) == own[first:stop]), None)
+    return own[first:stop] if end is None else token[begin:end].lstrip(_CLOSING + _JOINERS).rstrip("-")

@@ -77,9 +77,9 @@ def test_french(written, expected):
     assert spoken(written, "fr") == expected
 
 
-def test_another_language_keeps_its_figures():
-    assert spoken("Zimmer 110.", "de") == "zimmer 110"
-    assert word_categories("de") == {}
+def test_a_format_1_model_of_another_language_keeps_its_figures():
+    assert spoken("Zimmer 110.", "de-x-v1") == "zimmer 110"
+    assert word_categories("de-x-v1") == {}
 
 
 def test_the_break_between_numerals_belongs_to_the_second():
