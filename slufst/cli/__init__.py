@@ -9,10 +9,8 @@ import click
 from slufst.cli.terminal import printable, warn
 from slufst.errors import SlufstError
 
-# The module of each command.
-COMMANDS = {name: name for name in ("decode", "train", "score", "compare", "lattice", "frames", "units")} | {
-    "lattice": "lattices"
-}
+COMMANDS = ("decode", "train", "show", "sample", "score", "compare", "lattice", "frames", "units")
+_MODULES = {"lattice": "lattices"}  # the others are named after their commands
 
 
 class _Program(click.Group):
@@ -20,7 +18,8 @@ class _Program(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        return getattr(importlib.import_module(f"slufst.cli.{COMMANDS[name]}"), name) if name in COMMANDS else None
+        module = f"slufst.cli.{_MODULES.get(name, name)}"
+        return getattr(importlib.import_module(module), name) if name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -38,4 +37,4 @@ class _Program(click.Group):
 @click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="slufst")
 def main() -> None:
-    """Spoken language understanding from recogniser lattices."""
+    """Spoken language understanding from lattices, CTC posteriors, recordings and text."""

@@ -15,6 +15,7 @@ from slufst.cli.failures import failure_line
 from slufst.cli.layout import describe
 from slufst.cli.reader import Reader, is_recording
 from slufst.cli.terminal import print_error, warn
+from slufst.ctc.emissions import Posteriors
 from slufst.errors import InputError, UsageError
 from slufst.lattice.formats.text import typed_lattices
 from slufst.lattice.lattice import Lattice
@@ -22,7 +23,7 @@ from slufst.model import Model
 from slufst.progress import track
 from slufst.result import Result
 
-type Item = str | Lattice | InputError
+type Item = str | Lattice | Posteriors | InputError
 """A file that a worker reads for itself, or one utterance already read."""
 
 WHOLE_FILE_BYTES = MEGABYTE
@@ -49,7 +50,7 @@ class Answerer:
     def answers(self, item: Item) -> list[Answer]:
         return [self._answer(each) for each in (self.reader.read(item) if isinstance(item, str) else [item])]
 
-    def _answer(self, lattice: Lattice | InputError) -> Answer:
+    def _answer(self, lattice: Lattice | Posteriors | InputError) -> Answer:
         if isinstance(lattice, InputError):
             return self._failure(lattice.id, str(lattice))
         try:
@@ -70,7 +71,7 @@ class Answerer:
         second = runner_up(result, self.model.decode(lattice, **self.decoding | {"nbest": 3, "values": 2}))
         if self.as_json:
             return json.dumps(result.to_json() | {"explanation": explanation_json(result, second)}) + "\n"
-        return self._described(result, explanation_lines(result, second, bool(getattr(self.model, "patterns", None))))
+        return self._described(result, explanation_lines(result, second, bool(self.model.patterns)))
 
     def _failure(self, id: str | None, error: str) -> Answer:
         return Answer(failure_line(id, error) + "\n" if self.as_json else "", error)

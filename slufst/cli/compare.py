@@ -33,6 +33,7 @@ def _parse_factors(_: click.Context, __: click.Parameter, text: str | None) -> l
 )
 @click.option("--report", metavar="DIR", help="Write the table, the figures and an HTML page into this folder.")
 @options.reading
+@options.posteriors
 @options.now
 @options.jobs
 @options.as_json
@@ -49,19 +50,19 @@ def compare(
     jobs: int,
     as_json: bool,
 ) -> None:
-    """Compare integrated with sequential decoding on your lattices.
+    """Compare integrated with sequential decoding on your lattices or posteriors.
 
     An INPUT is a file, a folder of files, or - for standard input.
     """
     if not inputs:
         raise click.UsageError("name at least one INPUT: a lattice file, or a folder of them")
+    from slufst.ctc.array_files import InputReader
     from slufst.evaluation import comparison, tables
     from slufst.evaluation.report import prepare_report, write_report
-    from slufst.lattice.reading import scan_lattices
 
     if report:
         prepare_report(report)
-    lattices = scan_lattices(inputs, **reading)
+    lattices = InputReader(**reading).scan(inputs)
     found = comparison.compare(
         lattices, reference, model, lm=lm, lm_from_reference=lm_from_reference, fusion=fusion, now=now, jobs=jobs
     )

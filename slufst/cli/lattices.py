@@ -1,5 +1,6 @@
 """`slufst lattice`: look at recogniser output, and convert it."""
 
+import functools
 import itertools
 import json
 import sys
@@ -20,22 +21,23 @@ if TYPE_CHECKING:
 
 
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    return options.inputs(options.reading(options.as_json(command)))
+    return options.inputs(options.reading(options.posteriors(options.model(options.as_json(command)))))
 
 
 @click.group()
 def lattice() -> None:
     """Inspect, convert and draw recogniser output.
 
-    An INPUT is a file, a folder of files, or - for standard input.
+    An INPUT is a file, a folder of files, or - for standard input. CTC posteriors become a lattice over the words of
+    the model that -m names.
     """
 
 
 @lattice.command()
 @_shared_options
-def best(inputs: tuple[str, ...], reading: dict[str, Any], as_json: bool) -> None:
+def best(inputs: tuple[str, ...], reading: dict[str, Any], model: str, as_json: bool) -> None:
     """Print the id and best word string of each lattice, with no model."""
-    for item in _readable(inputs, reading, as_json):
+    for item in _readable(inputs, reading, model, as_json):
         words, cost = item.best_path()
         if as_json:
             _print_json(id=item.id, words=words, cost=round(cost * item.cost_scale, 6) + 0.0)
@@ -46,10 +48,10 @@ def best(inputs: tuple[str, ...], reading: dict[str, Any], as_json: bool) -> Non
 
 @lattice.command()
 @_shared_options
-def info(inputs: tuple[str, ...], reading: dict[str, Any], as_json: bool) -> None:
+def info(inputs: tuple[str, ...], reading: dict[str, Any], model: str, as_json: bool) -> None:
     """Print the size of each lattice once trimmed, and what it carries."""
     rows = []
-    for item in _readable(inputs, reading, as_json):
+    for item in _readable(inputs, reading, model, as_json):
         facts = _facts(item)
         if as_json:
             _print_json(**facts)
@@ -73,6 +75,7 @@ def info(inputs: tuple[str, ...], reading: dict[str, Any], as_json: bool) -> Non
 def convert(
     inputs: tuple[str, ...],
     reading: dict[str, Any],
+    model: str,
     as_json: bool,
     output: str | None,
     to: str | None,
@@ -81,7 +84,7 @@ def convert(
     """Write lattices as OpenFst with embedded symbols, as FAR, or as HTK SLF."""
     from slufst.lattice.writing import serialise, write_lattices
 
-    lattices = (item if beam is None else item.prune(beam) for item in _readable(inputs, reading, as_json))
+    lattices = (item if beam is None else item.prune(beam) for item in _readable(inputs, reading, model, as_json))
     if output in (None, "-"):
         if to == "far" or as_json or (to == "fst" and sys.stdout.isatty()):
             raise click.UsageError("name the output with -o")
@@ -97,7 +100,6 @@ def convert(
 
 @lattice.command()
 @_shared_options
-@options.model
 @click.option("--no-concepts", is_flag=True, help="Use no model, and mark the lattice's own best path.")
 @click.option("--paths", default=12, show_default=True, type=click.IntRange(1, 1000), help="Word strings to draw.")
 @click.option("--beam", default=8.0, show_default=True, type=click.FloatRange(min=0), help="How far from the best.")
@@ -120,7 +122,7 @@ def draw(
 
     graphs = []
     decoder = None if no_concepts else slufst.load(model)
-    for item in _readable(inputs, reading, as_json):
+    for item in _readable(inputs, reading, model, as_json):
         result = decoder and decoder.decode(item)
         graph = drawing.draw(item, result.words if result else None, result.concepts if result else (), paths, beam)
         if output not in (None, "-"):
@@ -137,19 +139,21 @@ def draw(
     exit_if_any_failed()
 
 
-def _readable(inputs: tuple[str, ...], reading: dict[str, Any], as_json: bool) -> Iterator[Lattice]:
+def _readable(inputs: tuple[str, ...], reading: dict[str, Any], model: str, as_json: bool) -> Iterator[Lattice]:
     """The lattices of `inputs`. Those that cannot be read are reported on the way."""
-    from slufst.lattice.reading import scan_lattices
+    import slufst
+    from slufst.ctc.array_files import InputReader
 
     if not inputs:
         raise click.UsageError("give an INPUT: a file, a folder, or - for standard input")
-    found = scan_lattices(inputs, **reading)
+    found = InputReader(**reading).scan(inputs)
+    loaded = functools.cache(lambda: slufst.load(model))
     items = itertools.chain(list(itertools.islice(found, 1)), found)  # so that the bar does not time start-up
     for item in items if "-" in inputs or sys.stdout.isatty() else track(items, "Reading"):
         if isinstance(item, InputError):
             report_failure(item.id, item, as_json)
         else:
-            yield item
+            yield loaded().lattice(item) if isinstance(item, slufst.Posteriors) else item
 
 
 def _facts(item: Lattice) -> dict[str, Any]:

@@ -20,6 +20,15 @@ model = click.option(
     "-m", "--model", default="hotel-en", show_default=True, metavar="MODEL", help="A model file or a bundled name."
 )
 lm = click.option("--lm", metavar="FILE", help="A language model to fuse in: ARPA, or a KenLM binary.")
+grammars = click.option(
+    "--grammar", "grammars", multiple=True, metavar="FILE", help="A JSGF grammar, hassil templates, or an FST."
+)
+lexicons = click.option(
+    "--lexicon", "lexicons", multiple=True, metavar="FILE", help="A list of phrases, named by its file."
+)
+language = click.option(
+    "--language", metavar="TAG", help="Such as en, en-GB or de.  [default: that of the grammars, else en]"
+)
 model_output = click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
 seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Same seed, same model.")
 jobs = click.option("--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Cores to use.")
@@ -42,6 +51,20 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
         help="What ambiguous AT&T text is; words: its numbers are no ids. May be repeated.",
     )
     return symbols(acoustic_scale(fst_text(command)))
+
+
+def posteriors(command: Callable[..., None]) -> Callable[..., None]:
+    """The further options of an `InputReader`, which join `reading`."""
+    option = functools.partial(click.option, callback=_gather_reading, expose_value=False)
+    tokens = option(
+        "--tokens",
+        metavar="FILE",
+        help="Token table for CTC posteriors in .npy or .npz files.  [default: vocab.json or tokens.txt beside them]",
+    )
+    frame_seconds = option(
+        "--frame-seconds", type=float, metavar="S", help="Length of their frames, such as 0.02; gives concepts times."
+    )
+    return tokens(frame_seconds(command))
 
 
 def _gather_reading(context: click.Context, option: click.Parameter, value: Any) -> None:
@@ -86,7 +109,7 @@ def load_model(name: str, entries: Iterable[tuple[str, str]] = ()) -> Model:
 
     loaded = load(name)
     for concept, path in entries:
-        lexicon = read_lexicon(path, loaded.language)
+        lexicon = read_lexicon(path, loaded.matching_language)
         loaded = loaded.with_entries(concept or lexicon.name, lexicon.entries)
     return loaded
 

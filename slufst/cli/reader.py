@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING
 from slufst._plumbing.source import MEGABYTE, Source, file_id
 from slufst.audio import AUDIO_SUFFIXES
 from slufst.cli.terminal import warn
+from slufst.ctc.array_files import InputReader
+from slufst.ctc.emissions import Posteriors
 from slufst.errors import InputError, SlufstError
-from slufst.lattice.formats.common import Lattices, Settings
-from slufst.lattice.reading import scan_file, scan_source
+from slufst.lattice.formats.common import Lattices
+from slufst.lattice.lattice import Lattice
+from slufst.lattice.reading import scan_source
 from slufst.model import Model
 
 if TYPE_CHECKING:
-    from slufst.recogniser import Recogniser
+    from slufst.recogniser import CtcRecogniser, Recogniser
 
 WORDS_NAMED = 5
 
@@ -27,17 +30,18 @@ def is_recording(path: str) -> bool:
 
 @dataclass(frozen=True)
 class Reader:
-    """Gives each utterance's lattice, or in its place the reason why it cannot be read."""
+    """Gives each utterance's lattice or posteriors, or in its place the reason why it cannot be read."""
 
     model: Model
-    settings: Settings
+    inputs: InputReader
     acoustic_model: str | None = None
     dictionary: str | None = None
+    asr: str | None = None
     _of_thread: threading.local = field(default_factory=threading.local)
 
-    def read(self, path: str) -> Lattices:
+    def read(self, path: str) -> Iterator[Lattice | Posteriors | InputError]:
         if not is_recording(path):
-            yield from scan_file(path, self.settings)
+            yield from self.inputs.scan_file(path)
         elif isinstance(recogniser := self._recogniser(), SlufstError):
             yield InputError(str(recogniser), path, id=file_id(path))
         else:
@@ -52,24 +56,31 @@ class Reader:
             source = Source(_stdin_pieces(before_waiting), "stdin", live=True)
         except InputError as error:
             return iter([InputError(error.cause, "stdin", id="stdin")])
-        return scan_source(source, self.settings)
+        return scan_source(source, self.inputs.settings)
 
-    def warn_of_unheard_words(self) -> None:
+    def prepare_recogniser(self) -> None:
+        """Fail at once if the model of `asr` cannot be had, and warn of words that Sphinx cannot hear."""
         recogniser = self._recogniser()
-        if not isinstance(recogniser, SlufstError) and (words := recogniser.missing_words):
+        if self.asr and isinstance(recogniser, SlufstError):
+            raise recogniser
+        if words := getattr(recogniser, "missing_words", ()):
             examples = ", ".join(words[:WORDS_NAMED]) + ("..." if len(words) > WORDS_NAMED else "")
             warn(f"the dictionary lacks {len(words)} of the model's words, which cannot be heard: {examples}")
 
-    def _recogniser(self) -> Recogniser | SlufstError:
+    def _recogniser(self) -> Recogniser | CtcRecogniser | SlufstError:
         """This thread's recogniser, or why there can be none."""
-        from slufst.recogniser import Recogniser
+        from slufst.recogniser import CtcRecogniser, Recogniser
 
         if not hasattr(self._of_thread, "recogniser"):
             try:
-                self._of_thread.recogniser = Recogniser(self.model, self.acoustic_model, self.dictionary)
+                self._of_thread.recogniser = (
+                    CtcRecogniser(self.asr)
+                    if self.asr
+                    else Recogniser(self.model, self.acoustic_model, self.dictionary)
+                )
             except SlufstError as error:
                 self._of_thread.recogniser = error
-        recogniser: Recogniser | SlufstError = self._of_thread.recogniser
+        recogniser: Recogniser | CtcRecogniser | SlufstError = self._of_thread.recogniser
         return recogniser
 
 

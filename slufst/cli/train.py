@@ -11,20 +11,17 @@ from slufst.cli import options
 from slufst.cli.terminal import printable
 
 if TYPE_CHECKING:
-    from slufst.lattice.lattice import Lattice
-    from slufst.model import Model
+    from slufst.training import Recognised
 
 
 @click.command()
 @click.argument("corpus", nargs=-1)
 @options.model_output
 @click.option("--dev", multiple=True, metavar="CORPUS", help="Utterances on which weights and confidences are tuned.")
-@click.option("--lattices", multiple=True, metavar="INPUT", help="Lattices of corpus and dev utterances, by id.")
-@click.option(
-    "--grammar", "grammars", multiple=True, metavar="FILE", help="A JSGF grammar, hassil templates, or an FST."
-)
-@click.option("--lexicon", "lexicons", multiple=True, metavar="FILE", help="A list of phrases, named by its file.")
-@click.option("--language", metavar="TAG", help="Such as en, fr or de-CH.  [default: that of the grammars, else en]")
+@click.option("--lattices", multiple=True, metavar="INPUT", help="Lattices or posteriors of the utterances, by id.")
+@options.grammars
+@options.lexicons
+@options.language
 @click.option(
     "--tagger",
     metavar="auto|hmm|crf|rnn|attention",
@@ -33,6 +30,7 @@ if TYPE_CHECKING:
     help="auto is the most accurate that needs no extra; hmm is the fastest.",
 )
 @options.reading
+@options.posteriors
 @options.seed
 def train(
     corpus: tuple[str, ...],
@@ -55,13 +53,14 @@ def train(
         raise click.UsageError("name a CORPUS, a --grammar or a --lexicon")
     options.check_output(Path(output), [*corpus, *dev, *lattices, *grammars, *lexicons])
     from slufst import training
+    from slufst.cli.contents import counted, summary
     from slufst.corpus.corpus_files import read_corpus
-    from slufst.lattice.reading import read_lattices
+    from slufst.ctc.array_files import InputReader
 
     began = time.monotonic()
     lines, held_out = read_corpus(corpus), read_corpus(dev)
     heard: set[str] = set()
-    recognised = _noting_ids(read_lattices(lattices, **reading), heard)
+    recognised = _noting_ids(InputReader(**reading).read(lattices), heard)
     model = training.train(
         lines, dev=held_out, lattices=recognised, grammars=grammars, lexicons=lexicons,
         language=language, tagger=tagger, seed=seed,
@@ -71,24 +70,13 @@ def train(
     sources = {
         "utterance": lines, "dev utterance": held_out, "lattice": matched, "grammar": grammars, "lexicon": lexicons
     }  # fmt: skip
-    used = _counts({noun: len(items) for noun, items in sources.items()})
+    used = counted({noun: len(items) for noun, items in sources.items()})
     size = f"{Path(output).stat().st_size / 1e6:.1f} MB"
     took = f"{time.monotonic() - began:.0f} s"
-    click.echo(f"Wrote {printable(output)} ({size}) in {took} from {used}: {_summary(model)}", err=True)
+    click.echo(f"Wrote {printable(output)} ({size}) in {took} from {used}: {printable(summary(model))}", err=True)
 
 
-def _noting_ids(lattices: Iterable[Lattice], ids: set[str]) -> Iterator[Lattice]:
+def _noting_ids(lattices: Iterable[Recognised], ids: set[str]) -> Iterator[Recognised]:
     for lattice in lattices:
         ids.add(lattice.id)
         yield lattice
-
-
-def _summary(model: Model) -> str:
-    tagger = "neural" if model.neural else "CRF" if model.crf else "HMM"
-    intents = [name for name in model.intents.names if name] if model.intents else []
-    learnt = _counts({"concept": len(model.concepts.names), "intent": len(intents)})
-    return f"{learnt}; {tagger} tagger; language {printable(model.language)}"
-
-
-def _counts(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {noun}{'' if count == 1 else 's'}" for noun, count in counts.items() if count)

@@ -14,6 +14,8 @@ from slufst._plumbing.files import StrPath
 from slufst._plumbing.workers import Task
 from slufst.corpus.corpus_files import Corpus, read_corpus
 from slufst.corpus.utterance import Utterance
+from slufst.ctc.array_files import InputReader
+from slufst.ctc.emissions import Posteriors
 from slufst.errors import InputError, UsageError
 from slufst.evaluation.alignment import Counts
 from slufst.evaluation.matching import Pair
@@ -23,7 +25,6 @@ from slufst.evaluation.significance import Gain, Interval, bootstrap_interval, p
 from slufst.evaluation.trial import INTEGRATED, SEQUENTIAL, Outcome, Trial
 from slufst.languages.normalise import is_hesitation, normalise
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.reading import scan_lattices
 from slufst.model import Model, load
 from slufst.ngram.kneser_ney import estimate
 from slufst.ngram.lm_files import LanguageModel, read_lm
@@ -122,7 +123,7 @@ class Comparison:
 
 
 def compare(
-    inputs: StrPath | Iterable[StrPath | Lattice | InputError],
+    inputs: StrPath | Iterable[StrPath | Lattice | Posteriors | InputError],
     reference: Corpus,
     model: Model | StrPath = "hotel-en",
     *,
@@ -145,13 +146,13 @@ def compare(
     factors = _factors(fusion, lm is not None or lm_from_reference)
     model = model if isinstance(model, Model) else load(model)
     lm = read_lm(lm) if isinstance(lm, str | os.PathLike) else lm
-    items = list(track(_read(inputs), "Reading lattices"))
+    items = list(track(_read(inputs, model), "Reading lattices"))
     failures = tuple(item for item in items if isinstance(item, InputError))
     if len(failures) == len(items):
         raise failures[0] if failures else InputError("the input holds no lattice")
     blank, lattices = _match([item for item in items if isinstance(item, Lattice)], reference)
     if lm_from_reference:
-        lm = _reference_lm(blank.pairs, model.language)
+        lm = _reference_lm(blank.pairs, model.matching_language)
     trial = Trial(model, blank.pairs, lattices, lm, factors, list_size, now or datetime.now())
     outcomes: list[Outcome] = []
     with spread(Task(trial.run), outcomes.append, jobs) as batch:
@@ -170,9 +171,12 @@ def _factors(fusion: float | Iterable[float] | None, has_lm: bool) -> list[float
     return factors
 
 
-def _read(inputs: StrPath | Iterable[StrPath | Lattice | InputError]) -> Iterator[Lattice | InputError]:
-    for item in [inputs] if isinstance(inputs, str | os.PathLike | Lattice) else inputs:
-        yield from [item] if isinstance(item, Lattice | InputError) else scan_lattices(item)
+def _read(
+    inputs: StrPath | Iterable[StrPath | Lattice | Posteriors | InputError], model: Model
+) -> Iterator[Lattice | InputError]:
+    for given in [inputs] if isinstance(inputs, str | os.PathLike | Lattice | Posteriors) else inputs:
+        for item in [given] if isinstance(given, Lattice | Posteriors | InputError) else InputReader().scan(given):
+            yield item if isinstance(item, InputError) else model.lattice(item)
 
 
 def _match(lattices: Sequence[Lattice], reference: Corpus) -> tuple[Score, list[Lattice | None]]:
@@ -190,7 +194,9 @@ def _reference_lm(pairs: Iterable[Pair], language: str) -> LanguageModel:
     sentences = [normalise(pair.reference.words, language)[0] for pair in pairs]
     if not any(sentences):
         raise UsageError("the reference has no transcripts to estimate an LM from")
-    return estimate([word for word in sentence if not is_hesitation(word)] for sentence in sentences if sentence)
+    return estimate(
+        [word for word in sentence if not is_hesitation(word, language)] for sentence in sentences if sentence
+    )
 
 
 def _summary(
