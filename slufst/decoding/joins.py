@@ -2,16 +2,21 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 
+import numpy as np
+
+from slufst.decoding.parts import Parts
 from slufst.grammar.hassil_data import Affixes, TemplateData
 from slufst.languages.cldr_words import unaccented
 from slufst.languages.normalise import pieces
+from slufst.languages.registry import language_part
 from slufst.lattice.lattice import Lattice
 from slufst.near.respelling import Phrase, Respelling, respell_tokens
 
 # Each is dearer than reading the token as it stands, which so wins where a pattern allows both.
 JOIN_COST, ACCENT_COST, SKIP_COST = 0.5, 0.5, 0.5
+INNER_SKIP_COST = 1.5  # too dear for an exact parse, in which free text would lose such words
 MAX_JOINED_LETTERS = 100
 _LEAST_TEXT_LETTERS = 2  # of free text that is cut from a word
 _MAX_SPLITS = 8
@@ -129,13 +134,32 @@ class SkipWords:
         return [Respelling(path, (), SKIP_COST) for (_, phrase), (_, path) in ends if phrase in self._phrases]
 
     def _read(self, token: str) -> _Readings:
-        """The token less each phrase inside it, and less all of them. The longest phrase is taken first."""
+        """The token less the phrases at its edges, or less all that it holds. The longest phrase is taken first."""
         words, spans, place = self._words(token), [], 0
         while place < len(words):
             stops = range(min(len(words), place + self._longest), place, -1)
             stop = next((stop for stop in stops if words[place:stop] in self._phrases), None)
             spans += [range(place, stop)] if stop else []
             place = stop or place + 1
-        choices = [[span] for span in spans[:_MAX_SPLITS]] + [spans] * (len(spans) > 1)
-        kept = [tuple(w for at, w in enumerate(words) if not any(at in span for span in own)) for own in choices]
-        return [(rest, SKIP_COST) for rest in kept if rest or len(spans) > 1]
+        kept = [place for place in range(len(words)) if not any(place in span for span in spans)]
+        if not kept:
+            return [((), SKIP_COST)] * (len(spans) > 1)
+        starts = [0, *(span.stop for span in spans if span.stop <= kept[0])][:_MAX_SPLITS]
+        stops = [len(words), *(span.start for span in spans if span.start > kept[-1])][:_MAX_SPLITS]
+        readings = [(words[start:stop], SKIP_COST) for start in starts for stop in stops][1:]
+        has_inner = len(kept) <= kept[-1] - kept[0]
+        return readings + [(tuple(words[place] for place in kept), INNER_SKIP_COST)] * has_inner
+
+
+def template_sources(parts: Parts) -> list[Callable[[Lattice], list[Respelling]]]:
+    """The sources of respellings that a model's templates and language call for."""
+    sources: list[Callable[[Lattice], list[Respelling]]] = []
+    language, data = parts.matching_language, parts.templates
+    if language_part(language, "normaliser"):
+        sources.append(Accents(language, parts.vocabulary))
+    if data:
+        known = frozenset(parts.concepts.words)
+        labels = np.unique(parts.concepts.phrases.arcs["label"]).tolist()
+        sources.append(Joins(data, language, {parts.concepts.words[label] for label in labels}, known))
+        sources += [SkipWords(data.skip_phrases, language)] if data.skip_phrases else []
+    return sources

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from slufst.grammar.lexicon import Entry
 
 CONDITION_MARK = "?"
+_OPENING = "hassil "
 CAPTURE_MARK = "@"  # opens the name of a list that is matched and fills no slot
 
 
@@ -26,23 +27,30 @@ class Conditions(NamedTuple):
     Attributes:
         excluded: requirements that must not hold.
         typed: the slots whose values may be JSON: a number, a truth value or a list.
+        wildcards: the slots that are free text.
+        at_edge: those of them that open or close the template.
     """
 
     required: tuple[Requirement, ...] = ()
     excluded: tuple[Requirement, ...] = ()
     typed: tuple[str, ...] = ()
+    wildcards: tuple[str, ...] = ()
+    at_edge: tuple[str, ...] = ()
 
     def to_tag(self) -> str:
-        return CONDITION_MARK + json.dumps(self, separators=(",", ":"))
+        return CONDITION_MARK + _OPENING + json.dumps(self, separators=(",", ":"))
 
 
 @functools.lru_cache(maxsize=4096)
 def read_conditions(tag: str) -> Conditions:
-    *requirements, typed = json.loads(tag.removeprefix(CONDITION_MARK))
+    """`tag` lacks its mark. One that a JSGF author wrote means nothing."""
+    if not tag.startswith(_OPENING):
+        return Conditions()
+    fields = json.loads(tag.removeprefix(_OPENING))
     required, excluded = (
-        tuple(Requirement(key, tuple(values), slot) for key, values, slot in rows) for rows in requirements
+        tuple(Requirement(key, tuple(values), slot) for key, values, slot in rows) for rows in fields[:2]
     )
-    return Conditions(required, excluded, tuple(typed))
+    return Conditions(required, excluded, *map(tuple, fields[2:]))
 
 
 class ListedEntry(NamedTuple):

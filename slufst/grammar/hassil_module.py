@@ -57,6 +57,12 @@ class _List(NamedTuple):
     contexts: tuple[ListedEntry, ...] = ()
 
 
+class _Filling(NamedTuple):
+    slot: str
+    is_typed: bool
+    is_text: bool
+
+
 def read_hassil(grammars: Iterable[Any], language: str | None = None) -> HassilGrammar:
     """Read YAML files, JSON files and mappings as one grammar. `language` overrides the one that they declare."""
     templates = Templates(grammars)
@@ -77,7 +83,7 @@ class _Translator:
         self._slots: dict[tuple[str, str, int], Slot] = {}
         self._lists: dict[str, list[str]] = {}
         self._contexts: dict[str, tuple[ListedEntry, ...]] = {}
-        self._typed: dict[str, frozenset[str]] = {}  # for each rule, the slots in it whose values are not all strings
+        self._filled: dict[str, frozenset[_Filling]] = {}  # the slots in each rule
         self._expander = self._new_expander({})
 
     def grammar(self) -> HassilGrammar:
@@ -117,8 +123,20 @@ class _Translator:
                 body = expander.expand(template or "")
                 if keywords and not self._always_says(body, keywords):
                     raise TemplateError("required_keywords is supported only where every sentence has one of them")
-                conditions = Conditions(required, excluded, tuple(sorted(typed | self._typed_slots(body))))
+                conditions = self._with_slots(Conditions(required, excluded, tuple(typed)), body)
                 self._add(INTENT_PREFIX + intent, series(body, *tags, Tag(conditions.to_tag())), public=True)
+
+    def _with_slots(self, conditions: Conditions, body: Expansion) -> Conditions:
+        items = body.items if isinstance(body, Series) else (body,)
+        edges = [
+            item for item in items[:1] + items[-1:] if isinstance(item, Reference) and self._rules[item.name].public
+        ]
+        inside, at_edge = self._fillings(body), self._fillings(Series(tuple(edges)))
+        return conditions._replace(
+            typed=tuple(sorted({*conditions.typed, *(each.slot for each in inside if each.is_typed)})),
+            wildcards=tuple(sorted({each.slot for each in inside if each.is_text})),
+            at_edge=tuple(sorted({each.slot for each in at_edge if each.is_text})),
+        )
 
     def _part(self, block: Mapping[str, Any], intent: str, key: str, kind: type) -> Any:
         return self._templates.expect(block.get(key), kind, f"the {key} of {intent}", intent)
@@ -159,7 +177,7 @@ class _Translator:
             concept = slot if slot == name else f"{slot}#{name.replace('.', '_')}"
             concept += f"#{len(self._slots)}" * (concept in self._rules)  # a block's own list may hide another
             self._add(concept, found.body, public=True)
-            self._typed[concept] = frozenset([slot] * found.is_typed)
+            self._filled[concept] = frozenset([_Filling(slot, found.is_typed, found.body == _FREE_TEXT)])
             if found.contexts:
                 self._contexts[slot] = self._contexts.get(slot, ()) + found.contexts
             if found.body != _FREE_TEXT:
@@ -208,15 +226,15 @@ class _Translator:
         if (reference := self._shared.get(expansion)) is None:
             reference = self._shared[expansion] = Reference(f"part {len(self._shared)}", 1)
             self._add(reference.name, expansion, public=False)
-            self._typed[reference.name] = self._typed_slots(expansion)
+            self._filled[reference.name] = self._fillings(expansion)
         return reference
 
     def _add(self, name: str, expansion: Expansion, public: bool) -> None:
         key = f"{name} {len(self._rules)}" if name.startswith(INTENT_PREFIX) else name
         self._rules[key] = Rule(name, public, expansion, self._path, self._line)
 
-    def _typed_slots(self, expansion: Expansion) -> frozenset[str]:
-        return frozenset().union(*(self._typed[reference.name] for reference, _ in references(expansion)))
+    def _fillings(self, expansion: Expansion) -> frozenset[_Filling]:
+        return frozenset().union(*(self._filled[reference.name] for reference, _ in references(expansion)))
 
     def _always_says(self, expansion: Expansion, keywords: set[str]) -> bool:
         match expansion:
