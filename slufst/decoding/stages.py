@@ -1,6 +1,6 @@
 """Every stage of a model as a `pynini.Fst`, over one symbol table.
 
-    lattice ∘ word_lm ∘ concepts ∘ tagger
+    lattice ∘ word_lm ∘ concepts ∘ (patterns | tagger)
 
 Weights are tropical, negative natural logs. OpenFst's Python interface cannot compose through failure arcs, so they are
 expanded: a state has an arc for every word, at the cost that the search would pay for it.
@@ -14,12 +14,16 @@ import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.jit import kernel
+from slufst.concepts.patterns import Mark
 from slufst.decoding.decoder import Decoder
 from slufst.decoding.inputs import Input, as_lattice
 from slufst.errors import UsageError, require
 from slufst.fst.automaton import UNKNOWN, Automaton, step
 from slufst.fst.openfst_bytes import FlatFst, from_pynini, to_pynini
+from slufst.languages.normalise import NUMERAL_BREAK
+from slufst.languages.word_classes import word_classes
 from slufst.ngram.classes import NOVELTY_COST, ClassNgram
+from slufst.search.pattern_moves import CONTENT_WORD_COST, FUNCTION_WORD_COST
 from slufst.search.weights import Weights
 from slufst.taggers.hmm import concept_entries, concept_token
 from slufst.values.transducer import ARC as TRANSDUCER_ARC
@@ -39,7 +43,7 @@ class _Alphabet(NamedTuple):
 class Stages:
     """The stages of a model over `words`, by default all that it knows. Any other word reads as `<oov>`.
 
-    The symbols are those words, normalised, and the tags `B-name` and `I-name` of each concept.
+    The symbols are those words, normalised, the tags `B-name` and `I-name` of each concept, and the marks of patterns.
     """
 
     def __init__(self, decoder: Decoder, words: Iterable[str] | None = None) -> None:
@@ -48,7 +52,8 @@ class Stages:
         vocabulary = dict.fromkeys([OTHER_WORD, *(model.vocabulary if words is None else words)])
         vocabulary.pop("", None)
         tags = [f"{place}-{name}" for name in model.concepts.names for place in "BI"]
-        self._names = [EPSILON, *vocabulary, *tags]
+        marks = dict.fromkeys(map(_mark_symbol, model.patterns.marks if model.patterns else ()))
+        self._names = [EPSILON, *vocabulary, *tags, *marks]
         self._numbers = {word: number for number, word in enumerate(vocabulary, 1)}
         self._words = np.arange(1, len(vocabulary) + 1)
         self._begins = len(vocabulary) + 1 + 2 * np.arange(len(model.concepts.names))
@@ -90,8 +95,13 @@ class Stages:
         return lattice @ self._concepts(np.setdiff1d(from_pynini(lattice).ilabel, 0), 1.0, 0.0)
 
     def tagger(self, scale: float = 1.0) -> Any:
-        """The HMM, a deterministic acceptor of what the concept union writes. `I-name` is free."""
+        """The HMM, a deterministic acceptor of what the concept union writes. `I-name` is free.
+
+        A model with no corpus has none, and gives the flat prices of the way out of its patterns.
+        """
         hmm, names = self._model.hmm, self._model.concepts.names
+        if hmm is None:
+            return self._way_out(scale)
         labels = np.array([hmm.tokens.labels.get(concept_token(name), UNKNOWN) for name in names], np.int32)
         both = zip(self._emitted(hmm), _Alphabet(self._begins, labels, np.zeros(len(names))))
         arcs = _expand(hmm.tokens.automaton, hmm.tokens.start, _Alphabet(*(np.append(*pair) for pair in both)))
@@ -99,6 +109,28 @@ class Stages:
         states, tags = np.divmod(np.unique(begun["target"].astype(np.int64) << 32 | begun["label"]), 1 << 32)
         arcs = np.append(arcs, _arcs(states, tags + 1, tags + 1, 0.0, states))
         return self._fst(arcs, hmm.tokens.automaton.states["final"], hmm.tokens.start, scale)
+
+    def patterns(self, scale: float = 1.0) -> Any:
+        """The patterns, with no edit. It copies what the concept union writes, and adds marks such as `{group:item}`."""
+        if not (patterns := self._model.patterns) or not patterns.marks:
+            raise UsageError("this model has no patterns: train one with a grammar that has a rule <intent:NAME>")
+        automaton, numbers = patterns.automaton, {name: number for number, name in enumerate(self._names)}
+        words = np.array([0, -1, *(self._numbers.get(word, -1) for word in patterns.words[UNKNOWN + 1 :])])
+        slots, marks = self._begins[patterns.slots["concept"]], [numbers[_mark_symbol(mark)] for mark in patterns.marks]
+        labels, source, target = automaton.arcs["label"], automaton.sources(), automaton.arcs["target"]
+        written = np.concatenate([words, slots, marks])[labels]
+        is_token, is_any = labels < len(words) + len(slots), labels == UNKNOWN
+        is_slot, costs = is_token & (labels >= len(words)), automaton.arcs["cost"]
+        unknown = self._words[self._model.concepts.labels(self._numbers) == UNKNOWN]
+        inside = np.unique(np.column_stack([target, written + 1])[is_slot], axis=0)
+        states, numeral_break = np.arange(len(automaton.states)), self._numbers.get(NUMERAL_BREAK, 1)
+        parts = [
+            _arcs(source, written * is_token, written, costs, target)[written >= 0],
+            _arcs(source[is_any, None], unknown, unknown, costs[is_any, None], target[is_any, None]).ravel(),
+            _arcs(inside[:, 0], inside[:, 1], inside[:, 1], 0.0, inside[:, 0]),
+            _arcs(states, numeral_break, 0, 0.0, states)[: len(states) * (NUMERAL_BREAK in self._numbers)],
+        ]
+        return self._fst(np.concatenate(parts), automaton.states["final"], patterns.start, scale)
 
     def values(self, concept: str) -> Any:
         """The value transducer of `concept`, from its words to output symbols, which have a table of their own."""
@@ -109,13 +141,24 @@ class Stages:
         fst = to_pynini(_flat(arcs, flat.finals, flat.start)._replace(output_symbols=flat.output_symbols))
         return fst.set_input_symbols(self.symbols).connect().arcsort()
 
+    def _way_out(self, scale: float) -> Any:
+        assert self._model.patterns
+        cheap, slots = word_classes(self._model.language).function_words, self._model.patterns.slots
+        word_costs = [FUNCTION_WORD_COST if word in cheap else CONTENT_WORD_COST for word in self._numbers]
+        concept_costs = np.full(len(self._begins), np.inf)
+        np.minimum.at(concept_costs, slots["concept"], slots["cost"])
+        labels = np.concatenate([self._words, self._begins, self._begins + 1])
+        costs = np.concatenate([word_costs, concept_costs, np.zeros(len(self._begins))])
+        return self._fst(_arcs(0, labels, labels, costs, 0)[costs < np.inf], np.zeros(1), 0, scale)
+
     def _concepts(self, words: Ints, scale: float, concept_cost: float) -> Any:
         """State 0 is the background. Each class has a copy of its states, left by an epsilon where a phrase may end."""
         union = self._model.concepts
         labels = union.labels([self._names[word] for word in words])
         alphabet = _Alphabet(words, labels, np.where(labels == UNKNOWN, NOVELTY_COST, 0.0))
         parts, state_count = [_arcs(0, words, words, 0.0, 0)], 1
-        for entry in concept_entries(self._model.hmm, union.names, union.classes):
+        hmm, classes = self._model.hmm, union.classes[union.classes["concept"] >= 0]
+        for entry in concept_entries(hmm, union.names, classes) if hmm else classes:
             inside = _expand(union.phrases, entry["start"], alphabet, sum(map(len, parts)))
             states = np.union1d(inside["target"], entry["start"])
             first = inside["source"] == entry["start"]
@@ -124,7 +167,7 @@ class Stages:
             inside["output"], inside["cost"] = self._begins[entry["concept"]] + 1, scale * inside["cost"]
             opening = inside[first]
             opening["source"], opening["output"] = 0, self._begins[entry["concept"]]
-            opening["cost"] += scale * entry["cost"] + concept_cost
+            opening["cost"] += (scale * entry["cost"] if hmm else 0.0) + concept_cost
             finals = union.phrases.states["final"][states]
             ends = np.flatnonzero(finals < np.inf)
             parts += [opening, inside, _arcs(state_count + ends, 0, 0, scale * finals[ends], 0)]
@@ -140,6 +183,14 @@ class Stages:
         finals = np.multiply(finals, scale, where=finals < np.inf, out=np.full(len(finals), np.inf))
         fst = to_pynini(_flat(arcs, finals, start)).connect().arcsort()
         return fst.set_input_symbols(self.symbols).set_output_symbols(self.symbols)
+
+
+def _mark_symbol(mark: Mark) -> str:
+    forms = {
+        "pattern": f"intent:{mark.name}", "open": f"group:{mark.name}", "close": "/group", "negate": "mode=-",
+        "affirm": "mode=+", "concept": f"{mark.name}={mark.value}", "condition": f"?{mark.name}",
+    }  # fmt: skip
+    return "{" + "_".join(forms[mark.kind].split()) + "}"
 
 
 def _arcs(*columns: Any) -> Records:

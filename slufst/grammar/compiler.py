@@ -23,7 +23,7 @@ from slufst.grammar.phrase_classes import (
 )
 from slufst.grammar.skeleton import Skeleton
 from slufst.grammar.syntax import Rule
-from slufst.languages.normalise import NUMERAL_BREAK, phrase_words, word_categories
+from slufst.languages.normalise import NUMERAL_BREAK, UNKNOWN_WORD, phrase_words, word_categories
 from slufst.values import symbols
 from slufst.values.builtins import BUILTIN_NAMES, builtin
 from slufst.values.symbols import Symbols
@@ -86,9 +86,9 @@ class Compiler:
     def literals(self, definitions: Sequence[Definition]) -> frozenset[str]:
         """The words that rules spell out in `definitions`, less any that could also be part of a number or a date."""
         used = self.links.reachable(each for each in definitions if isinstance(each, Rule))
-        if TEXT in used:
-            return frozenset()
         words = {word for rule in used if isinstance(rule, Rule) for word in self._literals[rule]}
+        if TEXT in used or UNKNOWN_WORD in words:  # a phrase with free text needs no edit
+            return frozenset()
         for definition in used:
             if isinstance(definition, Builtin):
                 words -= set(acceptor_from_fst(self.acceptor(definition), self.words.names).words)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import slufst
 from slufst.decoding import stages as stages_module
 from slufst.errors import UsageError
 from tests import toys
@@ -85,6 +86,23 @@ def test_the_shortest_path_is_the_answer(trip_models):
 def test_the_word_lm_backs_off_only_where_nothing_matches(model, words):
     ((_, _, cost),) = paths_of(model.stages.lattice(words) @ model.stages.word_lm())
     assert cost == pytest.approx(brute_force.ngram_cost(model.word_lm, words), abs=1e-3)
+
+
+def test_the_patterns_mark_a_sentence_as_the_search_does(tmp_path):
+    rules = """
+    public <intent:order> = <group:item>+ ["<unk>"];
+    public <group:item> = (<count> | <NULL> {count=1}) pizza [(without <topping>) {mode=-}];
+    public <count> = <slufst.cardinal>; public <topping> = ham | blue cheese;
+    """
+    stages = slufst.train(grammars=toys.write_grammar(tmp_path, rules)).stages
+    parse = stages.lattice("pizza without blue cheese zzyzx") @ stages.concepts() @ stages.patterns()
+    assert " ".join(best_of(parse)[1]) == (
+        "{intent:order} {group:item} {count=1} pizza {mode=-} without B-topping I-topping {mode=+} {/group} <oov>"
+    )
+    assert (stages.lattice("ham pizza") @ stages.concepts() @ stages.patterns()).num_states() == 0
+    assert best_of(stages.lattice("ham pizza") @ stages.concepts() @ stages.tagger())[1] == ("B-topping", "pizza")
+    with pytest.raises(UsageError, match="no patterns"):
+        written_model("lexicon").stages.patterns()
 
 
 def test_the_entity_lattice_holds_every_segmentation():

@@ -95,8 +95,8 @@ def test_samples_are_seeded_and_cover_every_concept(path):
     mentions = [
         (concept.name, sample.words[concept.start : concept.end]) for sample in samples for concept in sample.concepts
     ]
-    assert {name for name, _ in mentions} == set(grammar.phrases)
-    assert all(grammar.exact[name].cost(words) < float("inf") for name, words in mentions)
+    assert {name for name, _ in mentions} == set(grammar.definitions)
+    assert all(grammar.exact[grammar.definitions[name][0]].cost(words) < float("inf") for name, words in mentions)
     assert Counter(sample.intent for sample in samples).keys() == {"switch", "order", None}
 
 

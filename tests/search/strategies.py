@@ -18,7 +18,7 @@ WORDS = ["to", "new", "york", "rome", "two", "may"]
 # Epsilon, a token of two words, a second spelling, punctuation, a hesitation, a new word, the recogniser's unknown.
 TOKENS = [*WORDS, "", "new-york", "Rome", "?", "uh", "zzyzx", "<unk>"]
 MAX_WORDS = 4
-SOURCES = ["corpus", "grammar", "lexicon", "mixed", "entries"]
+SOURCES = ["corpus", "mixed", "entries"]  # those that have an HMM
 
 # `rome` is in both concepts, `york` has two values, `new york` two derivations, and `count` loops.
 RULES = """

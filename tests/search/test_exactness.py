@@ -14,6 +14,7 @@ from slufst.decoding.decoder import EXPECT_BONUS
 from slufst.ngram.arpa import write_arpa
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.kneser_ney import estimate
+from slufst.review.reviewer import Reviewer
 from slufst.search.calibration import calibrated
 from tests.search import brute_force
 from tests.search.strategies import SOURCES, WORDS, examples, lattices, models, small_lattices
@@ -24,6 +25,14 @@ NEGLIGIBLE = 1e-9
 modes = st.sampled_from(["integrated", "sequential"])
 near = functools.partial(pytest.approx, rel=2e-4, abs=NEGLIGIBLE)
 near_cost = functools.partial(pytest.approx, abs=2e-4)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def no_review():
+    """Enumeration knows the search's probabilities, not the doubts that come after."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Reviewer, "review", lambda _, result, *__: result)
+        yield
 
 
 def spans_of(reading):
@@ -129,9 +138,9 @@ def test_the_crf_scores_each_path_as_it_scores_that_text(model, lattice, mode):
 
 @examples(max_examples=25)
 @given(model=models("corpus"), lattice=small_lattices())
-def test_expected_concepts_get_a_bonus_and_nothing_else_changes(model, lattice):
+def test_expected_concepts_get_one_bonus_and_nothing_else_changes(model, lattice):
     found = brute_force.analyses(
-        model, lattice, tag_cost=lambda _, spans: -EXPECT_BONUS[0] * sum(name == "city" for name, _, _ in spans)
+        model, lattice, tag_cost=lambda _, spans: -EXPECT_BONUS[0] * any(name == "city" for name, _, _ in spans)
     )
     assert_structured_nbest(
         model.decode(lattice, expect=["city"], nbest=EVERY, values=EVERY // 3, beam=math.inf), found
