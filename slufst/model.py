@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from slufst._plumbing.files import StrPath
+from slufst.concepts.patterns import reported_name
 from slufst.corpus.corpus_files import parse_context
 from slufst.ctc.emissions import Posteriors
 from slufst.decoding.answer import decode
@@ -115,7 +116,9 @@ class Model(Parts):
             [(phrases, target, self.concepts.list_columns[target]) for target in targets]
         )
         word_lm = with_list_words(self.word_lm, self.concepts.names[targets[0]], phrases.words)
-        return replace(self, concepts=concepts, values=values, word_lm=word_lm)
+        slots = {reported_name(self.concepts.names[target]) for target in targets}
+        templates = self.templates and self.templates.with_entries(slots, lexicon.entries)
+        return replace(self, concepts=concepts, values=values, word_lm=word_lm, templates=templates)
 
     def warm_up(self) -> None:
         """Compile or load the kernels of `decode` and build its indexes now, so that no caller waits for it."""

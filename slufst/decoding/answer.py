@@ -3,6 +3,7 @@
 import numpy as np
 
 from slufst.concepts.patterns import reported_name
+from slufst.decoding.conditions import admitted
 from slufst.decoding.decoder import Decoder, Request, Search
 from slufst.decoding.nbest_builder import NbestBuilder
 from slufst.decoding.parse_nbest import HEAD, LEAST_IN_HEAD, merge_parses
@@ -51,15 +52,14 @@ def _parsed(
 ) -> Result:
     """The result of a pattern search; of a looser one if no parse is admitted."""
     assert decoder.parts.patterns
-    lattice, is_long = builder.lattice, nbest * values > 1
+    lattice, is_long, templates = builder.lattice, nbest * values > 1, decoder.parts.templates
     found = builder.parses(HEAD + 4 * nbest * values * is_long, 0.0 if is_long else LEAST_IN_HEAD)
-    parses = [reading for reading, conditions in found]
+    parses = [reading for reading, _ in found] if templates is None else admitted(templates, found, request.context)
     if not parses or (search.fit is Fit.EXACT and _lacks_expected(decoder, parses[0], request)):
         looser = request._replace(fit=Fit.NEAR if search.fit is Fit.EXACT else Fit.NONE)
         return answer(decoder, decoder.rescored(decoder.search(lattice, looser)), lattice, looser, nbest, values)
-    entries, intent, intents = merge_parses(
-        parses, decoder.parts.patterns.holds, builder.calibrate_share, nbest, values
-    )
+    holds = {} if templates else decoder.parts.patterns.holds  # a command is never guessed from its slots alone
+    entries, intent, intents = merge_parses(parses, holds, builder.calibrate_share, nbest, values)
     best = entries[0].readings[0]
     confidence = builder.calibrate_answer(best.probability)
     if not best.words:

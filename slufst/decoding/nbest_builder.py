@@ -9,6 +9,7 @@ from typing import Any
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst.decoding.parses import Note, ParseReader, unexplained_spans
 from slufst.decoding.resolver import Resolver
+from slufst.decoding.skipped_text import with_skipped_text
 from slufst.decoding.word_cache import Words
 from slufst.lattice.lattice import Lattice
 from slufst.near.respelling import restored
@@ -101,6 +102,8 @@ class NbestBuilder:
                 concepts, parse, conditions = self._reader.read(kept, own)
             fields = spoken, concepts, probability, cost, dict(zip(Weights._fields, scores)), parse, unexplained
             reading = _make(Reading, fields)
+            if conditions and self._words.respelled:
+                reading = with_skipped_text(reading, conditions)
             readings.append((restored(reading) if self._words.respelled else reading, conditions))
             first_token, first_span, first_note = last_token, last_span, last_note
         return readings

@@ -11,6 +11,7 @@ from slufst.concepts.patterns import Patterns
 from slufst.concepts.union import ConceptUnion
 from slufst.ctc.default_weights import CTC_DEFAULTS, Family
 from slufst.ctc.emissions import CTC
+from slufst.grammar.hassil_data import TemplateData
 from slufst.groups.grouper import Grouper
 from slufst.languages.normalise import NUMERAL_BREAK
 from slufst.languages.registry import FORMAT_1_MARK
@@ -60,6 +61,7 @@ class Parts:
     patterns: Patterns | None = field(default=None, metadata=SINCE_2)
     inner_lists: dict[str, tuple[str, ...]] = field(default_factory=dict, metadata=SINCE_2)
     conventions: Conventions | None = field(default=None, metadata=SINCE_2)
+    templates: TemplateData | None = field(default=None, metadata=SINCE_2)
     normaliser_version: int = field(default=1, metadata=SINCE_2)
 
     @property

@@ -28,7 +28,7 @@ from slufst.search.weights import Weights
 from slufst.taggers.hmm import concept_entries, concept_token
 from slufst.values.transducer import ARC as TRANSDUCER_ARC
 
-MAXTRANSDUCER_ARCS = 10_000_000
+MAX_ARCS = 10_000_000
 EPSILON, OTHER_WORD = "<eps>", "<oov>"
 
 
@@ -111,7 +111,7 @@ class Stages:
         return self._fst(arcs, hmm.tokens.automaton.states["final"], hmm.tokens.start, scale)
 
     def patterns(self, scale: float = 1.0) -> Any:
-        """The patterns, with no edit. It copies what the concept union writes, and adds marks such as `{group:item}`."""
+        """The patterns, with no edit. They copy what the concept union writes, and add marks: `{group:item}`."""
         if not (patterns := self._model.patterns) or not patterns.marks:
             raise UsageError("this model has no patterns: train one with a grammar that has a rule <intent:NAME>")
         automaton, numbers = patterns.automaton, {name: number for number, name in enumerate(self._names)}
@@ -209,7 +209,7 @@ def _expand(automaton: Automaton, start: int, alphabet: _Alphabet, spent: int = 
     parts, seen, frontier = [], np.zeros(len(automaton.states), np.bool_), np.array([start])
     while len(frontier):
         seen[frontier] = True
-        sources, letters = _moves_to_try(automaton, frontier, alphabet.labels, MAXTRANSDUCER_ARCS - spent)
+        sources, letters = _moves_to_try(automaton, frontier, alphabet.labels, MAX_ARCS - spent)
         targets, costs = _read(*automaton, sources, alphabet.labels[letters].astype(np.int64))
         symbols = alphabet.symbols[letters]
         parts.append(_arcs(sources, symbols, symbols, costs + alphabet.costs[letters], targets)[targets >= 0])
@@ -226,7 +226,7 @@ def _moves_to_try(automaton: Automaton, states: Ints, labels: Ints, room: int) -
     own = automaton.arcs["label"][np.arange(len(owners)) + np.repeat(first + counts - np.cumsum(counts), counts)]
     takes_all = np.union1d(states[automaton.states["backoff"][states] >= 0], owners[own == UNKNOWN])
     if len(takes_all) * len(labels) > room:
-        cause = f"with its failure arcs expanded, this stage has more than {MAXTRANSDUCER_ARCS:,} arcs"
+        cause = f"with its failure arcs expanded, this stage has more than {MAX_ARCS:,} arcs"
         raise UsageError(f"{cause}; take it from stages.restricted_to(utterance)")
     letter_of = np.full(max(own.max(initial=0), labels.max(initial=0)) + 1, -1)
     letter_of[labels] = np.arange(len(labels))

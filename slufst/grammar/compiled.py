@@ -13,6 +13,8 @@ from slufst.fst.acceptor import Acceptor
 from slufst.grammar.bounded import TooLargeError, determinise
 from slufst.grammar.compiler import Compiler
 from slufst.grammar.foreign import Foreign, foreign_from_pynini, read_foreign
+from slufst.grammar.hassil_files import holds_templates
+from slufst.grammar.hassil_module import HassilGrammar, read_hassil
 from slufst.grammar.jsgf import read_jsgf
 from slufst.grammar.lexicon import Lexicon, read_lexicon
 from slufst.grammar.linking import Definition, Links, is_slot
@@ -38,11 +40,14 @@ class Grammar:
         exact: the phrases of each definition, with probabilities that sum to one.
         patterns: has a slot for each definition, in the order of `exact`.
         lexicons: the concepts that are plain lists.
+        hassil: the templates, if some of the files hold any.
     """
 
     def __init__(
-        self, modules: Sequence[Module], lists: dict[str, Lexicon], foreign: list[Foreign], language: str
-    ) -> None:
+        self, modules: Sequence[Module], lists: dict[str, Lexicon], foreign: list[Foreign], language: str,
+        hassil: HassilGrammar | None = None,
+    ) -> None:  # fmt: skip
+        self.hassil = hassil
         self.language, self._links = language, Links(modules, lists, language)
         public = [rule for module in modules for rule in module.rules.values() if rule.public]
         patterns = _patterns(public, self._links)
@@ -90,21 +95,25 @@ class Grammar:
 def compile_grammar(
     grammars: Grammars = (), lexicons: Iterable[StrPath] | StrPath = (), language: str | None = None
 ) -> Grammar:
-    """Compile `grammars` (JSGF, OpenFst or FAR files, or a mapping of concept to `pynini.Fst`) and lexicon files.
+    """Compile `grammars` (JSGF, hassil, OpenFst or FAR files, or a mapping of concept to `pynini.Fst`) and lexicons.
 
     `language` defaults to the one in the JSGF headers, else English. Definitions that share a name are one concept.
     Lexicons alone need no pynini.
     """
-    modules, foreign = _read_grammars(grammars)
+    given = [grammars] if isinstance(grammars, str | os.PathLike | Mapping) else list(grammars)
+    templates = [*filter(holds_templates, given)]
+    modules, foreign = _read_grammars([grammar for grammar in given if not holds_templates(grammar)])
+    if hassil := read_hassil(templates, language) if templates else None:
+        modules.append(hassil.module)
     language = _declared_language(modules) if language is None else language_tag(language)
     lists = _read_lexicons(lexicons, language)
-    return Grammar(modules, lists, foreign, language)
+    return Grammar(modules, lists, foreign, language, hassil)
 
 
-def _read_grammars(grammars: Grammars) -> tuple[list[Module], list[Foreign]]:
+def _read_grammars(grammars: Iterable[StrPath | Mapping[str, Any]]) -> tuple[list[Module], list[Foreign]]:
     modules: dict[Path, Module] = {}
     foreign: list[Foreign] = []
-    for grammar in [grammars] if isinstance(grammars, str | os.PathLike | Mapping) else grammars:
+    for grammar in grammars:
         if isinstance(grammar, Mapping):
             foreign += [foreign_from_pynini(name, fst) for name, fst in grammar.items()]
         elif not isinstance(grammar, str | os.PathLike):

@@ -21,7 +21,7 @@ from slufst.progress import track
 from slufst.taggers.neural import RECIPES, Recipe
 from slufst.taggers.sets import SetClassifier
 from slufst.training.fitting import Fitting
-from slufst.training.from_grammar import model_of, with_patterns
+from slufst.training.from_grammar import model_of, with_patterns, with_templates
 from slufst.training.lists import Case
 from slufst.training.preparation import prepare
 from slufst.training.tuning import FEW_CASES, Group, train_sets, tune_neural_share, tune_on_lattices, tune_on_text
@@ -83,6 +83,7 @@ class _Training:
     def run(self, recipe: Recipe | None) -> Model:
         fitting = Fitting(self.prepared, self.grammar, self.seed) if self.lines or self.with_crf else None
         model = fitting.model(self.with_crf, self.with_rescorer) if fitting else model_of(self.grammar)
+        model = with_templates(model, self.grammar)
         dev_text, dev_lattices = self._cases(model, self.dev)
         if dev_text:
             model = tune_on_text(model, dev_text)

@@ -36,6 +36,13 @@ def model_of(grammar: Grammar) -> Model:
     )  # fmt: skip
 
 
+def with_templates(model: Model, grammar: Grammar) -> Model:
+    """`model` with what its hassil templates need at decoding, if it has any."""
+    if grammar.hassil is None:
+        return model
+    return replace(model, categories=model.categories | grammar.hassil.lists, templates=grammar.hassil.data)
+
+
 def with_patterns(
     union: ConceptUnion, grammar: Grammar, categories: Mapping[str, tuple[str, ...]], with_edits: bool
 ) -> tuple[ConceptUnion, Patterns]:

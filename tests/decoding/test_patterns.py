@@ -22,7 +22,8 @@ pytest.importorskip("pynini")
 NOW = datetime(2027, 1, 4)
 SHOP = """
 public <intent:order> = [i want] <group:item> ([and] <group:item>)*;
-public <group:item> = (<count> | <NULL> {count=1}) [<size>] (pie | pies) [with <filling>+] [(without <filling>+) {mode=-}];
+public <group:item> = (<count> | <NULL> {count=1}) [<size>] (pie | pies)
+    [with <filling>+] [(without <filling>+) {mode=-}];
 public <intent:remind> = remind me to <task> [on <day>];
 public <intent:lend> = lend <borrower> the keys [today] of <owner> | borrow <owner> the keys [today] for <borrower>;
 public <task> = <slufst.text>;
@@ -99,7 +100,7 @@ def test_a_neighbour_in_a_pattern_tells_a_spotted_concept_apart(shop):
 
 @pytest.mark.parametrize("mode", ["integrated", "sequential"])
 def test_a_lattice_is_parsed_too(shop, mode):
-    result = shop.decode(toys.sausage("too|two:1 large lies|pies:1 with plum and pie"), mode=mode)
+    result = shop.decode(toys.sausage("two|too:1 large pies|lies:1 with plum and pie"), mode=mode)
     assert shown(result.concepts) == "item(count=2 size=large filling=plum) item(count=1)"
 
 
@@ -140,28 +141,7 @@ def test_an_expected_concept_is_favoured_once(shop):
 def test_an_unrelated_rule_and_the_seed_change_no_answer(shop, tmp_path):
     more = SHOP + "public <intent:play> = (spin | queue) <genre> tunes; public <genre> = jazz | folk;"
     other, noise = train(tmp_path, more, seed=7), random.Random(0)
-    words = [
-        "i",
-        "want",
-        "two",
-        "large",
-        "pie",
-        "with",
-        "plum",
-        "without",
-        "and",
-        "lend",
-        "ann",
-        "the",
-        "keys",
-        "of",
-        "bo",
-        "for",
-        "zzyzx",
-        "remind",
-        "me",
-        "to",
-    ]
+    words = "i want two large pie with plum without and lend ann the keys of bo for zzyzx remind me to".split()
     for _ in range(150):
         text = noise.choices(words, k=noise.randint(1, 7))
         first, second = (model.decode(text, now=NOW) for model in (shop, other))
@@ -310,7 +290,7 @@ def test_the_nearest_parse_costs_what_enumeration_says(tmp_path):
     sentences = [(*the, verb, "to", "the", "door") for the in ((), ("the",)) for verb in ("go", "stop")]
     sentences += [("stop", "light"), ("stop", "the", "light")]
     for said in itertools.chain(
-        *(itertools.product(["the", "to", "go", "stop", "door", "light", "zzyzx"], repeat=n) for n in (2, 3))
+        *(itertools.product("the to go stop door light zzyzx".split(), repeat=n) for n in (2, 3))
     ):
         expected = min(sum(map(price, said)), *(edit_cost(said, sentence) for sentence in sentences))
         assert min(each.cost for each in model.plain_nbest(said, 5, beam=math.inf)) == pytest.approx(expected, abs=1e-3)
