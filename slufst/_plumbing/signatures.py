@@ -14,6 +14,7 @@ _CONTAINERS = (
         rb"PK\x03\x04|\xfd7zXZ\0|BZh\d1AY&SY|\x28\xb5\x2f\xfd|.{257}ustar(\0|  \0)",
         "this is a zip, tar, xz, bzip2 or zstd file; unpack it first",
     ),
+    (rb"\x93NUMPY", "these are CTC posteriors, which are read from a .npy file with --tokens or read_posteriors"),
     (rb"%PDF-|\{\\rtf\d", "this is a PDF or RTF document; save it as plain text"),
     (rb"RIFF....WAVE|fLaC", "this is a recording, which slufst decode takes if it ends in .wav or .flac"),
 )

@@ -9,13 +9,14 @@ import re
 import stat
 import sys
 import unicodedata
+import warnings
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from slufst._plumbing.files import StrPath
+from slufst._plumbing.files import StrPath, text_encoding
 from slufst.errors import InputError
 
 MEGABYTE = 1 << 20
@@ -54,6 +55,11 @@ def check_size(count: int, what: str) -> int:
     if not 0 <= count <= MAX_ARCS:
         raise InputError(f"a count of {count:,} {what} is outside the limit of 0 to {MAX_ARCS:,}")
     return count
+
+
+def warn_unread(cause: str, path: StrPath = "", line: int | None = None) -> None:
+    """Say that part of an input is passed over, in the form of an error's message."""
+    warnings.warn(str(InputError(cause, path or None, line)), skip_file_prefixes=(str(Path(__file__).parents[1]),))
 
 
 def check_bytes(size: int) -> int:
@@ -128,6 +134,15 @@ class Source(io.RawIOBase):
             if len(self.data) >= size or (self.live and ("\n" in text or "\0" in text)) or not self.extend():
                 return text
 
+    def to_utf8(self) -> None:
+        """Convert text that is in UTF-16 or Windows-1252, as judged from its first piece. Call it before reading."""
+        end = self.data.rfind(b"\n") if self.live or len(self.data) >= _GZIP_PIECE else -1
+        sample = self.data[: end + end % 2] if end > 0 else self.data  # a piece may end inside a character
+        if not sample.isascii() and (encoding := text_encoding(sample)) not in (None, "utf_8"):
+            texts = codecs.iterdecode(itertools.chain([self.data], self._pieces), str(encoding), "replace")
+            self._pieces = (text.encode() for text in texts)
+            self.data = next(self._pieces, b"")
+
     def blocks(self, separator: re.Pattern[bytes]) -> Iterator[bytes]:
         """What is left, cut after each `separator`."""
         while not self.exhausted():
@@ -136,13 +151,13 @@ class Source(io.RawIOBase):
                 start, self.offset = self.offset, found.end() if found else len(self.data)
                 yield self.data[start : self.offset]
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """Numbered lines, stripped. Bytes that are not UTF-8 are left for `check_text`, to spoil one line only."""
+    def lines(self, stripped: bool = True) -> Iterator[tuple[int, str]]:
+        """Numbered lines. Bytes that are not UTF-8 are left for `check_text`, to spoil one line only."""
         reader = io.TextIOWrapper(io.BufferedReader(self), encoding="utf-8", errors="surrogateescape")
         for number, line in enumerate(iter(functools.partial(reader.readline, MAX_LINE_CHARACTERS), ""), 1):
             if len(line) == MAX_LINE_CHARACTERS:
                 raise InputError(f"the line is over the limit of {MAX_LINE_CHARACTERS // MEGABYTE} MB", line=number)
-            yield number, line.strip()
+            yield number, line.strip() if stripped else line
 
     def with_default_ids[Item](self, items: Iterable[Item]) -> Iterator[tuple[Item, str]]:
         """Pair each utterance with the id to use if it has none: `name` if it is alone, else `name-1`, `name-2`..."""
@@ -183,6 +198,18 @@ def open_source(path: StrPath) -> Iterator[Source]:
     except InputError as error:
         error.path = error.path or name
         raise
+
+
+def memory_source(content: Any) -> Source:
+    """The source of some bytes, or of a file that is open for reading as bytes or as text."""
+    if not hasattr(content, "read"):
+        return Source([bytes(content)], "input")
+    name, live = getattr(content, "name", None), not (hasattr(content, "seekable") and content.seekable())
+    read = getattr(content, "read1", content.readline if live and isinstance(content, io.TextIOBase) else content.read)
+    pieces = (
+        piece.encode(errors="surrogateescape") if isinstance(piece, str) else piece for piece in _pieces(read, MEGABYTE)
+    )
+    return Source(pieces, name if isinstance(name, str) else "input", live)
 
 
 @contextmanager

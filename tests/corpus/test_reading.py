@@ -144,8 +144,8 @@ def test_context_in_any_form():
         ("to O\nnew york B-city\n", ":2: 3 columns where other rows have 2"),
         ('{"words": ["to", "paris"], "tags": ["O", "B-city"]}', ':1: "tags" is not read'),
         ("## intent: go\n- to [nyc](city)\n## synonym: new york\n- nyc\n", ":3: '## synonym: new york' is no sentence"),
-        ("text,label\nto paris,go\n", "no concept is marked"),
-        (b"[a](b)\ncaf\xe9\n", ":2: not UTF-8"),
+        ("to paris\nto rome\n", "no concept is marked"),
+        (b"[a](b)\ncaf\x81\n", ":2: not UTF-8"),
     ],
 )
 def test_faults_are_named(read, content, message):

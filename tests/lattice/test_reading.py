@@ -1,5 +1,4 @@
 import gzip
-import io
 import lzma
 
 import pytest
@@ -70,11 +69,6 @@ def test_a_table_in_memory(tmp_path):
         answers(tmp_path, symbols={"on": 1, "off": 2})
 
 
-def test_an_open_file_is_no_list_of_paths():
-    with pytest.raises(UsageError, match="from a path"):
-        read_lattice(io.StringIO(IDS))
-
-
 @pytest.mark.parametrize("table", ["on 1\noff\n", "on 1\noff 1\n"])
 def test_a_bad_table_is_named(tmp_path, table):
     (tmp_path / "a.fst.txt").write_text(IDS)
@@ -115,8 +109,8 @@ def test_text_that_looks_like_something_else(text):
         ('// reply\n{"text": "on"}\n', "input:1: not valid JSON"),
         (b"RIFF\x24\0\0\0WAVE", "recording"),
         (b"ID3\x04\0\0", "binary"),
-        ("on\n".encode("utf-16"), "not UTF-8"),
-        (b"on\ncaf\xe9\noff\n", "input:2: not UTF-8"),
+        (b"on\ncaf\x81\noff\n", "input:2: not UTF-8"),
+        (b'{"text": "on"}\n{"text": "caf\xe9"}\n', "input:2: not UTF-8"),
         ("\\data\\\nngram 1=3\n", "language model"),
         ("# -logbase 1.0001\nFrames 210\n", "native Sphinx"),
         ("call A 0.25 0.30 on 0.9\n", "CTM"),

@@ -1,5 +1,6 @@
 """Sentences with inline markup: `[paris](city)`, `[time : five am]` or `<city> paris >`."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 
@@ -41,7 +42,7 @@ def read_markup(source: Source) -> Iterator[Utterance]:
     if seen and not marked:
         raise InputError(
             "no concept is marked: a corpus is JSON Lines, text such as [paris](city), "
-            "or CoNLL columns, unquoted and parted by tabs or spaces"
+            "CoNLL columns, unquoted and parted by tabs or spaces, a table with a header, or transcripts with ids"
         )
 
 
@@ -65,15 +66,23 @@ def parse_markup(text: str) -> tuple[tuple[str, ...], tuple[Concept, ...]]:
     return tuple(words), tuple(concepts)
 
 
+def is_marked(text: str) -> bool:
+    """Whether `text` marks a concept or has the heading of an intent."""
+    return any(style.search(text) for style in _STYLES) or any(map(_HEADING.match, text.splitlines()))
+
+
+def words_and_concepts(text: str) -> tuple[tuple[str, ...], tuple[Concept, ...]]:
+    """Like `parse_markup`, but a text in which nothing is marked is only split, whatever brackets it holds."""
+    return parse_markup(text) if ("[" in text or ">" in text) and _matches(text) else (tuple(text.split()), ())
+
+
 def unmarked_words(text: str) -> list[str] | None:
     """The words of a line of a markup corpus, or None for its headings. Any other text is only split."""
     if _HEADING.match(text):
         return None
     if ("[" in text or ">" in text) and _matches(text):
-        try:
+        with contextlib.suppress(InputError):
             return list(parse_markup(text.removeprefix("- "))[0])
-        except InputError:
-            pass
     return text.split()
 
 

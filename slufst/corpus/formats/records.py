@@ -1,5 +1,6 @@
 """Corpus lines: JSON objects, one an utterance."""
 
+import difflib
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from slufst._plumbing.source import Source, at_line, check_text, composed
+from slufst._plumbing.source import Source, at_line, check_text, composed, warn_unread
 from slufst.corpus.formats.markup import parse_markup
 from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError
@@ -18,12 +19,29 @@ from slufst.result import Concept
 OBJECT = (dict, Mapping)  # naming dict first spares the slow test for an abstract class
 
 MAX_GROUP_DEPTH = 20
+MAX_WARNINGS = 20  # of unknown fields, for one file
+_READ_FIELDS = (
+    "id",
+    "text",
+    "words",
+    "alternatives",
+    "confusion",
+    "context",
+    "expect",
+    "now",
+    "intent",
+    "concepts",
+    "audio",
+)
+_OWN_OUTPUT_FIELDS = ("intents", "confidence", "nbest", "matched", "unexplained", "parse")
+_MASSIVE_FIELDS = ("annot_utt", "utt", "locale", "partition", "scenario", "worker_id", "slot_method", "judgments")
+LINE_FIELDS = frozenset(_READ_FIELDS + _OWN_OUTPUT_FIELDS + _MASSIVE_FIELDS)
 
 _OPENING = re.compile(r'\{\s*("|\}|\'|\w+\s*:|$)|\[\s*(\{|\]\s*$|$)')
 _OBJECT_LINE = re.compile(r'\n[ \t]*+\{?"\w+" ?: ?["{\[\d]')
 _KNOWN_FIELDS = ("words", "text", "annot_utt", "concepts", "audio", "intent")
 _OTHER_TOOLS_FIELDS = ("concept", "entities", "slots", "tags")
-_UNINDENTED_CLOSING, _NOTHING = re.compile(rb"\n[]}]"), re.compile(rb"\Zx")
+_UNINDENTED_CLOSING, _NOTHING = re.compile(rb"\n(?:[]}]|\{[^\n]*\}(?=\r?\n))"), re.compile(rb"\Zx")
 _DECODER = json.JSONDecoder()
 _VALUE_START = re.compile(r"[^\s,\ufeff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -36,24 +54,27 @@ def is_json(head: str) -> bool:
 
 def read_records(source: Source) -> Iterator[Utterance | None]:
     """The utterances of a JSON file, with None for each `{"id", "error"}` line."""
+    reported: set[str] = set()
     for line, record in json_values(source):
         with at_line(line):
             if isinstance(record, InputError):
                 raise record
             for item in record if isinstance(record, list) else [record]:
-                yield parse_record(item, Path(source.path).parent)
+                if utterance := parse_record(item, Path(source.path).parent):
+                    warn_of_unknown_fields(item, reported, source.path, line)
+                yield utterance
 
 
 def json_values(source: Source) -> Iterator[tuple[int, Any]]:
     """Each JSON value with its line: one a line, or else indented documents. A broken one is an `InputError`."""
-    if (ending := _document_ending(source.head())) is None:
+    if (ending := _document_ending(source.head(), source.live)) is None:
         for line, text in source.lines():
             if text:
-                yield from _decode(text, line)
+                yield from decode_json(text, line)
         return
     line = 1
     for block in source.blocks(ending):
-        yield from _decode(block.decode(errors="surrogateescape"), line)
+        yield from decode_json(block.decode(errors="surrogateescape"), line)
         line += block.count(b"\n")
 
 
@@ -83,6 +104,19 @@ def parse_record(record: Any, folder: Path | None = None) -> Utterance | None:
         parse_expect(record.get("expect")),
         parse_now(record.get("now")),
     )
+
+
+def warn_of_unknown_fields(record: Mapping[str, Any], reported: set[str], path: str, line: int | None) -> None:
+    """Name each field that is not read and is not yet in `reported`, with the field that it may be a slip for."""
+    for field in () if record.keys() <= LINE_FIELDS else sorted(map(str, record.keys() - LINE_FIELDS - reported)):
+        if len(reported) < MAX_WARNINGS:
+            reported.add(field)
+            meant = difflib.get_close_matches(field[:40].lower(), _READ_FIELDS, 1)
+            warn_unread(
+                f"the field {describe(field)} is not read" + "".join(f"; did you mean {name!r}?" for name in meant),
+                path,
+                line,
+            )
 
 
 def record_words(record: Mapping[str, Any]) -> tuple[str, ...] | None:
@@ -149,11 +183,13 @@ def describe(value: Any) -> str:
     return text if len(text) <= 40 else text[:37] + "..."
 
 
-def _document_ending(head: str) -> re.Pattern[bytes] | None:
+def _document_ending(head: str, live: bool) -> re.Pattern[bytes] | None:
     """What ends a value if the first runs over several lines; None if that is one line, whole or damaged."""
     first, _, rest = head.replace("\r", "\n").partition("\n")
     first, second = first.strip(), next(filter(str.strip, rest.split("\n")), "")
-    if first.startswith("["):
+    if live and not second:  # nothing more has come yet, and a cut line must not wait for it
+        runs_on = first in ("{", "[")
+    elif first.startswith("["):
         runs_on = not first.endswith("]")
     else:
         is_open = first.endswith((",", "[", "{")) and first.count("{") > first.count("}") and len(first) < len(head)
@@ -161,7 +197,7 @@ def _document_ending(head: str) -> re.Pattern[bytes] | None:
     return None if not runs_on else _UNINDENTED_CLOSING if second[:1].isspace() else _NOTHING
 
 
-def _decode(text: str, line: int) -> Iterator[tuple[int, Any]]:
+def decode_json(text: str, line: int) -> Iterator[tuple[int, Any]]:
     """The values in `text`, which starts on `line`, up to the first broken one."""
     position = 0
     while opening := _VALUE_START.search(text, position):

@@ -60,10 +60,14 @@ def read_sequence_folder(folder: Path) -> list[Utterance]:
     return utterances
 
 
-def is_conll(head: str) -> bool:
+def is_conll(head: str, may_be_text: bool = False) -> bool:
+    """Where the file `may_be_text`, such as "gate B-12" or "type O", its tags must be of several kinds."""
     rows = [_cells(line) for line in head.splitlines()[:200] if line.strip() and not line.startswith("# ")]
     tagged = [row for row in rows if len(row) > 1 and any(map(_TAG.fullmatch, row))]
     convincing = any("O" in row or _TAG.fullmatch(row[-1]) for row in tagged)  # "I-95 north" is text
+    if may_be_text:
+        kinds = {cell[0] for row in tagged for cell in row if _TAG.fullmatch(cell) and not cell[2:3].isdigit()}
+        convincing &= ("O" in kinds and (len(kinds) > 1 or len(tagged) >= 10)) or {"B", "I"} <= kinds
     return convincing and 2 * len(tagged) > len(rows) and len({len(row) for row in tagged}) <= 2
 
 
@@ -124,6 +128,7 @@ def _columns(rows: list[tuple[int, list[str]]], has_tabs: bool) -> tuple[tuple[s
 def _rows(path: Path, expected: int | None = None) -> list[tuple[int, str]]:
     rows = []
     with open_source(path) as source:
+        source.to_utf8()
         for line, text in source.lines():
             if text:
                 with at_line(line):

@@ -13,46 +13,46 @@ from slufst.errors import InputError
 from slufst.lattice.arcs import MAX_COST
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.spoken import spoken
-from slufst.result import Concept
 
 type Span = tuple[float, float]
+type Measures = tuple[float, float, float]  # a word's start, end and confidence, NaN where unknown
+type _Scored = tuple[Sequence[str], float, Sequence[Measures] | None]  # a `Hypothesis`, but quicker to make
 type _Branches = dict[str, tuple[int, float, "_Branches"]]  # word -> state, cost paid so far, what follows
 
 NO_SPAN = (math.nan, math.nan)
+UNMEASURED = (math.nan, math.nan, math.nan)
 # What each step down a list costs when the recogniser gives an order but no scores.
 RANK_COST = 1.0
 
 
 class Hypothesis(NamedTuple):
-    """One entry of an n-best list. `spans` has the times of each word, if they are known."""
+    """One entry of an n-best list. `measures` has an item for each word, if any is known."""
 
     words: Sequence[str]
     cost: float = 0.0
-    spans: Sequence[Span] | None = None
+    measures: Sequence[Measures] | None = None
 
 
-def lattice_from_lists(
-    segments: Iterable[Sequence[Hypothesis]], scale: float = 1.0, id: str = "", context: tuple[Concept, ...] = ()
-) -> Lattice:
+def lattice_from_lists(segments: Iterable[Sequence[Hypothesis]], scale: float = 1.0) -> Lattice:
     """Consecutive n-best lists, each a prefix tree. A repeated word string counts once, with the sum of its mass.
 
     Costs are pushed towards the root, so that a beam sees early what a branch will cost.
     """
     labels = {"": 0}
     arcs: list[tuple[int, int, int, float]] = []
-    spans: dict[int, Span] = {}
+    measured: dict[int, Measures] = {}
     root = 0
     for hypotheses in filter(None, segments):
         tree: _Branches = {}
         leaves, last = [], root
-        for cost, words, times in _distinct(hypotheses, scale):
+        for words, cost, measures in _distinct(hypotheses, scale):
             state, paid, branches = root, 0.0, tree
             for position, word in enumerate(words):
                 if word not in branches:
                     last += 1
                     branches[word] = last, cost, {}
-                    if times:
-                        spans[len(arcs)] = times[position]
+                    if measures and measures[position] is not UNMEASURED:
+                        measured[len(arcs)] = measures[position]
                     arcs.append((state, last, labels.setdefault(word, len(labels)), cost - paid))
                 state, paid, branches = branches[word]
             leaves.append((state, cost - paid))
@@ -60,11 +60,14 @@ def lattice_from_lists(
         root = last + 1
         arcs += [(state, root, 0, cost) for state, cost in leaves]
     if not root:
-        return Lattice.from_words([], id, context)
+        return Lattice.from_words([])
     source, target, label, costs = zip(*arcs)
-    timed = None if set(spans.values()) <= {NO_SPAN} else _times([spans.get(arc, NO_SPAN) for arc in range(len(arcs))])
+    times = confidences = None
+    if measured:
+        table = _times([measured.get(arc, UNMEASURED) for arc in range(len(arcs))])
+        times, confidences = (None if np.isnan(part).all() else part.copy() for part in (table[:, :2], table[:, 2]))
     indices = np.array(source, np.int32), np.array(target, np.int32), np.array(label, np.int32)
-    return Lattice(tuple(labels), *indices, np.array(costs), np.zeros(len(costs)), True, timed, id, context)
+    return Lattice(tuple(labels), *indices, np.array(costs), np.zeros(len(costs)), True, times, confidences=confidences)
 
 
 def lattice_from_slots(
@@ -72,7 +75,6 @@ def lattice_from_slots(
     scale: float = 1.0,
     id: str = "",
     spans: Sequence[Span] | None = None,
-    context: tuple[Concept, ...] = (),
 ) -> Lattice:
     """A confusion network, from each slot's (word, probability) choices. `spans` has the times of every choice."""
     labels = {"": 0}
@@ -83,7 +85,7 @@ def lattice_from_slots(
         sizes.append(len(slot))
         check_size(len(choices), "arcs")
     if not sizes:
-        return Lattice.from_words([], id, context)
+        return Lattice.from_words([], id)
     words, shares = zip(*choices)
     probability, origin = np.array(shares, np.float64), np.arange(len(sizes), dtype=np.int32).repeat(sizes)
     label = np.array([labels.setdefault(word, len(labels)) for word in map(spoken, words)], np.int32)
@@ -94,10 +96,10 @@ def lattice_from_slots(
         times = None if times is None else times[possible]
     costs = np.log(probability) * -scale
     indices = origin, origin + 1, label
-    return Lattice(tuple(labels), *indices, costs, np.zeros(len(costs)), True, times, id, context)
+    return Lattice(tuple(labels), *indices, costs, np.zeros(len(costs)), True, times, id)
 
 
-def _times(spans: Sequence[Span]) -> Floats:
+def _times(spans: Sequence[Sequence[float]]) -> Floats:
     times = np.array(spans, np.float64)
     if np.isinf(times).any():
         raise InputError("a word's time is infinite")
@@ -114,19 +116,17 @@ def _possible(words: Sequence[str], probability: Floats, slot: Ints) -> Bools:
     return probability > 0
 
 
-def _distinct(
-    hypotheses: Sequence[Hypothesis], scale: float
-) -> list[tuple[float, Sequence[str], Sequence[Span] | None]]:
-    """The cost, words and spans of the possible hypotheses, each word string once, cheapest first."""
-    merged: dict[tuple[str, ...], tuple[float, Sequence[str], Sequence[Span] | None]] = {}
-    for words, cost, spans in hypotheses:
+def _distinct(hypotheses: Sequence[Hypothesis], scale: float) -> list[_Scored]:
+    """The possible hypotheses with their costs scaled, each word string once, cheapest first."""
+    merged: dict[tuple[str, ...], _Scored] = {}
+    for words, cost, measures in hypotheses:
         if not cost > -MAX_COST:
             raise InputError("an alternative has a score that is NaN or infinitely good")
         if cost < MAX_COST:
             key, cost = tuple(words), cost * scale
             if known := merged.get(key):
-                cost, spans = -float(np.logaddexp(-cost, -known[0])), known[2]
-            merged[key] = cost, key, spans
+                cost, measures = -float(np.logaddexp(-cost, -known[1])), known[2]
+            merged[key] = key, cost, measures
     if not merged:
         raise InputError("no path leads through the alternatives: each has probability 0")
-    return sorted(merged.values(), key=operator.itemgetter(0))
+    return sorted(merged.values(), key=operator.itemgetter(1))

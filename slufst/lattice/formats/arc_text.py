@@ -46,14 +46,20 @@ class _Entry(NamedTuple):
 
 
 def is_arc_text(lines: list[str], expected: bool) -> bool:
-    """Whether these non-blank lines are mostly arcs, final states and keys. Text may well be a list of numbers."""
+    """Whether these non-blank lines are mostly arcs, final states and keys.
+
+    Text may well be a list of numbers, so the arcs must also have tabs or weights, or be a graph from state 0.
+    """
     arcs = [line for line in lines if _IS_ARC(line)]
     states = [line for line in lines if _IS_STATE(line)]
     keys = [line for line in lines if len(line.split()) == 1 and not line.isdecimal()]
     if 2 * (len(arcs) + len(states)) < max(len(lines) - len(keys), 1):
         return False
     connected = {arc.split()[1] for arc in arcs} & {line.split()[0] for line in arcs + states}
-    return expected or bool(connected) or any("\t" in line or _IS_PAIR(line.split()[-1]) for line in arcs + states)
+    is_graph = bool(connected) and (
+        arcs[0].split()[0] == "0" or all(len(arc.split()) > 3 and _IS_COST(arc.split()[-1]) for arc in arcs)
+    )
+    return expected or is_graph or any("\t" in line or _IS_PAIR(line.split()[-1]) for line in arcs + states)
 
 
 def read_arc_text(source: Source, settings: Settings) -> Lattices:

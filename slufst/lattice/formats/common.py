@@ -8,6 +8,7 @@ from typing import Any
 
 from slufst._plumbing.source import Source
 from slufst.errors import InputError, UsageError
+from slufst.lattice.formats.names import FORMATS
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.symbol_tables import SymbolSource, SymbolTable, load_symbols, symbols_beside
 
@@ -23,18 +24,22 @@ class Settings:
     given_symbols: SymbolTable | None = None
     acoustic_scale: float | None = None
     fst_text: frozenset[str] = frozenset()
+    format: str | None = None
 
     @classmethod
     def checked(
-        cls, symbols: SymbolSource | None = None, acoustic_scale: float | None = None, fst_text: FstText = ()
-    ) -> Settings:
+        cls, symbols: SymbolSource | None = None, acoustic_scale: float | None = None, fst_text: FstText = (),
+        format: str | None = None,
+    ) -> Settings:  # fmt: skip
         """The settings for the options of `scan_lattices`."""
         if acoustic_scale is not None and not 0 <= acoustic_scale < math.inf:
             raise UsageError(f"the acoustic scale must be a number of 0 or more, not {acoustic_scale}")
         told = frozenset([fst_text] if isinstance(fst_text, str) else fst_text)
         if len(told - {"words"}) > 1 or told - {"acceptor", "transducer", "words"}:
             raise UsageError(f"FST text is an acceptor or a transducer, perhaps of words; got {sorted(told)}")
-        return cls(None, None if symbols is None else load_symbols(symbols), acoustic_scale, told)
+        if format is not None and format not in FORMATS:
+            raise UsageError(f"the format is one of {', '.join(FORMATS)}, not {format!r}")
+        return cls(None, None if symbols is None else load_symbols(symbols), acoustic_scale, told, format)
 
     @functools.cached_property
     def symbols(self) -> SymbolTable:

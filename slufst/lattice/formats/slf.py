@@ -21,6 +21,7 @@ _TOKEN = re.compile(
 _NEXT_HEADER = re.compile(rb"[\r\n][ \t]*+(?=(VERSION|V|UTTERANCE|U)=|\# Lattice)")
 _ESCAPE = re.compile(rb"\\([0-3][0-7][0-7]|.)", re.DOTALL)
 _KALDI_VARIANT = re.compile(rb"\sv=\d\.\d")
+_ZERO = re.compile(r"[-+]?[0.]+(e[-+]?\d+)?", re.IGNORECASE)
 _LONG_NAMES = {"V": "VERSION", "U": "UTTERANCE", "S": "SUBLAT", "NODES": "N", "LINKS": "L"}
 _USUAL_LINE_BYTES = 64
 _COMPLAINTS = {
@@ -102,6 +103,8 @@ def _scan(source: Source, header: _Header, nodes: int, links: int) -> tuple[Floa
         usable = len(data) if data.endswith(b"\n") else max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
         room = min(nodes + links, len(data))
         table, counts = np.zeros((body.ROWS, nodes + min(links, room))), np.zeros(4, np.int64)
+        if _ZERO.fullmatch(header.fields.get("base", "e")):  # plain probabilities, so an absent field stands for 1
+            table[body.ACOUSTIC : body.PRONUNCIATION + 1] = 1.0
         words = WordIndex.empty(room, len(data) - source.offset)
         text = np.frombuffer(data, np.uint8, usable)
         status, end = body.scan_body(text, source.offset + header.size, nodes, table, words, counts)

@@ -126,11 +126,13 @@ def _costs(fields: Fields, source: Ints, label: Ints, settings: Settings) -> _Co
         if not fields.on_links(row) or not weight:
             return np.zeros(len(source))
         scores: Floats = fields.links[row]
-        if base == 0:  # plain probabilities, where an absent field stands for 1
-            return -weight * np.log(np.where(scores == 0, 1.0, scores))
+        if base == 0:  # plain probabilities; a writer that has none of some kind fills the field with 0
+            return -weight * np.log(scores if scores.any() else np.ones(len(scores)))
         return scores * (-weight * (math.log(base) or 1.0))
 
-    has_lm = fields.on_links(body.LANGUAGE) and bool(fields.links[body.LANGUAGE].any())
+    has_lm = fields.on_links(body.LANGUAGE) and bool(
+        cost(body.LANGUAGE, 1.0).any() if base == 0 else fields.links[body.LANGUAGE].any()
+    )
     is_pocketsphinx = not has_lm and _is_pocketsphinx(fields)
     lm_weight = fields.setting("lmscale", POCKETSPHINX_LM_WEIGHT if is_pocketsphinx else 1.0)
     unit = lm_weight if lm_weight > 0 else 1.0
