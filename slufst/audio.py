@@ -14,6 +14,7 @@ MAX_SECONDS = 600
 MAX_SAMPLES = 1 << 27
 # Odd rates are approximated to within 0.1%, which keeps the resampling filter short.
 _MAX_RATIO_DENOMINATOR = 1000
+_MAX_HEADROOM = 16.0  # 24 dB over full scale; on the 16-bit scale, such a peak would be silence
 
 
 def read_audio(path: StrPath, rate: int) -> Floats:
@@ -41,7 +42,14 @@ def read_channels(path: StrPath) -> tuple[Floats, int]:
         raise InputError("the recording is empty", path)
     if not np.isfinite(samples).all():
         raise InputError("the recording holds samples that are not numbers", path)
-    return samples, rate
+    return _within_full_scale(samples), rate
+
+
+def _within_full_scale(samples: Floats) -> Floats:
+    """Some programs save floats on the scale of 16, 24 or 32-bit integers, and an editor's may go a little past 1."""
+    peak = float(np.abs(samples).max())
+    scales = (1.0, peak) if peak <= _MAX_HEADROOM else (2.0**15, 2.0**23, 2.0**31, peak)
+    return samples / np.float32(next(scale for scale in scales if scale >= peak))
 
 
 def mix_down(samples: Floats) -> Floats:

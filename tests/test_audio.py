@@ -36,3 +36,9 @@ def test_bad_files_are_named_with_the_cause(tmp_path, monkeypatch):
     for name, cause in (causes | {"nan.wav": "not numbers", "gone.wav": "No such file"}).items():
         with pytest.raises(InputError, match=f"{name}: .*{cause}"):
             read_audio(tmp_path / name, 8000)
+
+
+@pytest.mark.parametrize(("scale", "gain"), [(2**15, 1), (2**23, 1), (2**31, 1), (3, 2)])
+def test_floats_on_another_scale_are_not_clipped(tmp_path, scale, gain):
+    soundfile.write(tmp_path / "a.wav", scale * tone(16000), 16000, "FLOAT")
+    np.testing.assert_allclose(read_audio(tmp_path / "a.wav", 16000), gain * tone(16000), atol=1e-3)

@@ -75,7 +75,12 @@ def _with_spans(utterance: Utterance, words: list[str], owners: list[int], share
         own = [
             max(share, SPELLED_SHARE * (word in values[index])) for word, share in zip(words, shares[index].tolist())
         ]
-        claim(index, _likeliest_span([share * (ok and not is_hesitation(w)) for share, ok, w in zip(own, free, words)]))
+        claim(
+            index,
+            _likeliest_span(
+                [share * (ok and not is_hesitation(w, language)) for share, ok, w in zip(own, free, words)]
+            ),
+        )
     return replace(utterance, concepts=tuple(concepts))
 
 

@@ -10,7 +10,7 @@ from slufst.lattice.formats.in_memory import as_json, is_json_text, list_as_json
 from slufst.lattice.formats.text import utterance_lattice
 from slufst.lattice.lattice import Lattice
 
-# An SDK's reply may be of any class, so the last member leaves the others as documentation.
+# The last member stands for CTC posteriors, a `pynini.Fst` and the reply classes of SDKs.
 type Input = str | Sequence[str] | Sequence[tuple[str, float]] | Mapping[str, Any] | Lattice | Utterance | Any
 
 

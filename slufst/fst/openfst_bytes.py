@@ -20,6 +20,7 @@ KALDI_ENTRY = re.compile(rb"\s{0,9}([^\0- ]{1,1000}) (?=" + re.escape(FST_MAGIC)
 
 _HAS_INPUT_SYMBOLS, _HAS_OUTPUT_SYMBOLS, _ALIGNED = 1, 2, 4
 _EXPANDED_AND_MUTABLE = 3
+_TABLE_OF = "words of utterance "
 _HEADER, _INT32, _INT64 = struct.Struct("<iiQqqq"), struct.Struct("<i"), struct.Struct("<q")
 _WHOLE, _SHORT, _DAMAGED, _FULL = range(4)
 
@@ -28,7 +29,8 @@ class FlatFst(NamedTuple):
     """A transducer with one array entry an arc, int32 or float64. Label 0 is epsilon; a start of -1 means no states.
 
     `finals` holds each state's final cost, infinite if it is not final. Kaldi's weights are pairs: `cost` and `finals`
-    are then the graph costs, and `frames` counts the transition ids on each arc of a compact lattice.
+    are then the graph costs, and `frames` counts the transition ids on each arc of a compact lattice. The format has
+    no field for an `id`, so that is kept in the name of the symbol table.
     """
 
     start: int
@@ -43,6 +45,7 @@ class FlatFst(NamedTuple):
     acoustic: Floats | None = None
     final_acoustic: Floats | None = None
     frames: Ints | None = None
+    id: str = ""
 
 
 class _Weight(NamedTuple):
@@ -90,7 +93,7 @@ def serialise_fst(fst: FlatFst) -> bytes:
     for offset, column in enumerate((fst.ilabel, fst.olabel, fst.cost, fst.target)):
         cells.view("<f4" if offset == 2 else "<i4")[arc_at + offset] = np.asarray(column)[order]
     tables = {_HAS_INPUT_SYMBOLS: fst.input_symbols, _HAS_OUTPUT_SYMBOLS: fst.output_symbols}
-    packed = {flag: _pack_symbols(table) for flag, table in tables.items() if table is not None}
+    packed = {flag: _pack_symbols(table, fst.id) for flag, table in tables.items() if table is not None}
     header = _HEADER.pack(2, sum(packed), _EXPANDED_AND_MUTABLE, fst.start, states, len(source))
     return b"".join([FST_MAGIC, _pack("vector"), _pack("standard"), header, *packed.values(), cells.tobytes()])
 
@@ -123,8 +126,9 @@ def read_fst(source: Source) -> FlatFst:
     version, flags, _, start, states, arcs = _HEADER.unpack(take(source, _HEADER.size))
     if kind not in ("vector", "const") or arc_type not in _WEIGHTS:
         raise InputError(f"cannot read a {kind[:30]!r} FST of {arc_type[:30]!r} arcs; fstconvert it to a vector FST")
-    input_symbols = read_symbols(source) if flags & _HAS_INPUT_SYMBOLS else None
-    output_symbols = read_symbols(source) if flags & _HAS_OUTPUT_SYMBOLS else None
+    _, input_symbols = read_symbols(source) if flags & _HAS_INPUT_SYMBOLS else ("", None)
+    name, output_symbols = read_symbols(source) if flags & _HAS_OUTPUT_SYMBOLS else ("", None)
+    id = name.removeprefix(_TABLE_OF) if name.startswith(_TABLE_OF) else ""
     weight = _WEIGHTS[arc_type]
     if kind == "vector":
         cells, state_at, arc_at, origin = _vector_body(source, weight, states)
@@ -140,19 +144,18 @@ def read_fst(source: Source) -> FlatFst:
     frames = after_costs if weight.has_string else None
     tables = input_symbols, output_symbols
     start = start if len(finals) else -1
-    return FlatFst(start, finals, origin, *labels, cost, target, *tables, acoustic, final_acoustic, frames)
+    return FlatFst(start, finals, origin, *labels, cost, target, *tables, acoustic, final_acoustic, frames, id)
 
 
-def read_symbols(source: Source) -> dict[int, str]:
-    """The binary symbol table at `source.offset`."""
+def read_symbols(source: Source) -> tuple[str, dict[int, str]]:
+    """The name and entries of the binary symbol table at `source.offset`."""
     if take(source, 4) != TABLE_MAGIC:
         raise InputError("the symbol table is damaged")
-    _string(source)
-    symbols = {}
+    name, symbols = _string(source), {}
     for _ in range(check_size(_INT64.unpack(take(source, 16)[8:])[0], "symbols")):
         entry = take(source, _INT32.unpack(take(source, 4))[0], 8)
         symbols[int.from_bytes(entry[-8:], "little", signed=True)] = entry[:-8].decode(errors="surrogateescape")
-    return symbols
+    return name, symbols
 
 
 def take(source: Source, size: int, extra: int = 0) -> bytes:
@@ -187,10 +190,10 @@ def _pack(text: str) -> bytes:
     return _INT32.pack(len(encoded)) + encoded
 
 
-def _pack_symbols(table: Mapping[int, str]) -> bytes:
+def _pack_symbols(table: Mapping[int, str], id: str) -> bytes:
     entries = [_pack(symbol) + _INT64.pack(key) for key, symbol in table.items()]
     sizes = struct.pack("<qq", max(table, default=-1) + 1, len(table))
-    return b"".join([TABLE_MAGIC, _pack("words"), sizes, *entries])
+    return b"".join([TABLE_MAGIC, _pack(_TABLE_OF + id if id else "words"), sizes, *entries])
 
 
 def _costs(cells: Ints, at: Ints, weight: _Weight) -> tuple[Floats, Floats | None]:

@@ -9,7 +9,7 @@ from typing import NamedTuple, NoReturn
 
 from slufst._plumbing.files import decode_text, read_bytes
 from slufst._plumbing.signatures import refuse_container, refuse_document
-from slufst.errors import GrammarError, InputError
+from slufst.errors import GrammarError, InputError, UsageError
 from slufst.grammar.syntax import (
     INTENT_PREFIX,
     NULL,
@@ -24,6 +24,7 @@ from slufst.grammar.syntax import (
     Tag,
     Token,
 )
+from slufst.languages.registry import language_tag
 
 MAX_NESTING = 50
 
@@ -86,14 +87,11 @@ def parse_jsgf(text: str, path: Path) -> Module:
     header = _HEADER.match(text)
     if not header and text.lstrip().upper().startswith("#JSGF"):
         raise GrammarError("the header should read like: #JSGF V1.0 UTF-8 en;", path, 1)
-    language = _language_tag(header[2]) if header and header[2] else None
+    try:
+        language = language_tag(header[2]) if header and header[2] else None
+    except UsageError as error:
+        raise GrammarError(str(error), path, 1) from None
     return _JsgfParser(_tokens(text, header.end() if header else 0, path), path).module(language)
-
-
-def _language_tag(locale: str) -> str:
-    """Java's `en_gb` as the tag `en-GB`."""
-    language, *parts = re.split("[-_]", locale)
-    return "-".join([language.lower(), *(part.upper() if len(part) == 2 else part for part in parts)])
 
 
 def _unescape(kind: str, text: str) -> str:

@@ -110,7 +110,9 @@ class Lattice:
         """The same acceptor as arrays, which needs no pynini."""
         finals = np.append(np.full(self.num_states - 1, np.inf), 0.0)
         symbols = dict(enumerate(self.words)) | {0: "<eps>"}
-        return FlatFst(0, finals, self.source, self.label, self.label, self.cost, self.target, symbols, symbols)
+        return FlatFst(
+            0, finals, self.source, self.label, self.label, self.cost, self.target, symbols, symbols, id=self.id
+        )
 
     def best_path(self) -> BestPath:
         """The words and cost of the cheapest path. On a tie, the earlier arc into a state wins."""

@@ -76,7 +76,7 @@ def symbols_beside(path: str) -> SymbolTable:
 def _read_table(path: str, *version: int) -> SymbolTable:
     with open_source(path) as source:
         if source.data.startswith(TABLE_MAGIC):
-            return SymbolTable(read_symbols(source), path)
+            return SymbolTable(read_symbols(source)[1], path)
         words: dict[int, str] = {}
         for line, text in source.lines():
             if not text:

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from slufst._plumbing.files import LATTICE_FILE, StrPath, atomic_write
+from slufst._plumbing.source import warn_unread
 from slufst.errors import InputError, UsageError
 from slufst.fst.openfst_bytes import serialise_far, serialise_fst
 from slufst.lattice.formats.slf_writing import format_slf
@@ -29,8 +30,11 @@ def write_lattices(lattices: Iterable[Lattice], path: StrPath, format: str | Non
     to_folder = format != "far" and (Path(path).is_dir() or not Path(path).suffix)
     places: dict[str, Path] = {}
     entries: dict[str, bytes] = {}
+    warned = False
     for count, lattice in enumerate(lattices, 1):
         id = lattice.id or str(count)
+        if not warned and (warned := bool(lattice.context or lattice.expect or lattice.now)):
+            warn_unread(f"{format.upper()} has no place for the context, expect or now of {id!r} and others", path)
         if id in places:
             raise UsageError(f"two lattices have the id {id!r}; convert their files one at a time")
         places[id] = Path(path, f"{_file_name(id)}.{format}") if to_folder else Path(path)

@@ -15,13 +15,22 @@ from slufst._plumbing.source import MEGABYTE, NOT_UTF8, Source, open_source
 from slufst.errors import InputError, UsageError
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN
-from slufst.ngram.backoff import BEGIN, END, Ngram, Section, WordLabels, sections_acceptor
+from slufst.ngram.backoff import (
+    BEGIN,
+    END,
+    IMPOSSIBLE_COST,
+    Ngram,
+    Section,
+    WordLabels,
+    sections_acceptor,
+    unknown_word_cost,
+)
 from slufst.progress import track
 
 MAX_NGRAMS = 20_000_000
 MAX_ORDER = 32
 MAX_PREAMBLE_LINES = 10_000
-LOG_ZERO = -100.0  # the least log10 that is kept, and what KenLM gives an unknown word when the model has no <unk>
+LOG_ZERO = -100.0  # the least log10 that is kept
 
 _LN_10 = math.log(10)
 _MARKS = (BEGIN, END, RESERVED_WORDS[UNKNOWN])
@@ -68,8 +77,10 @@ class _ArpaParser:
             pass
         if len(counts) == sections[-1].labels.shape[1]:
             sections[-1].backoffs[:] = 0  # the longest n-grams are no histories
-        if UNKNOWN not in sections[0].labels:
-            sections.append(Section(np.array([[UNKNOWN]]), np.array([-LOG_ZERO * _LN_10]), np.zeros(1)))
+        listed = sections[0].labels[:, 0] == UNKNOWN
+        if not (sections[0].costs[listed] < IMPOSSIBLE_COST).any():
+            cost = unknown_word_cost(sections[0].costs[sections[0].labels[:, 0] > UNKNOWN])
+            sections.append(Section(np.array([[UNKNOWN]]), np.array([cost]), np.zeros(1)))
         return sections_acceptor(self.vocabulary.words, sections)
 
     def skip_preamble(self) -> None:

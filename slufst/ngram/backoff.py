@@ -1,5 +1,6 @@
 """From a back-off n-gram table to an automaton with failure arcs."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -13,6 +14,7 @@ from slufst.fst.automaton import RESERVED_WORDS, Automaton
 
 BEGIN, END = "<s>", "</s>"
 BEGIN_LABEL, END_LABEL = -2, -1
+IMPOSSIBLE_COST = 98 * math.log(10)  # tools write a log10 of -99 or -100 for a probability of zero
 
 type Ngram = tuple[str, ...]
 
@@ -38,6 +40,11 @@ class WordLabels(dict[str, int]):
     @property
     def words(self) -> tuple[str, ...]:
         return tuple(word for word, label in self.items() if label >= 0)
+
+
+def unknown_word_cost(unigram_costs: Floats) -> float:
+    """What a word costs that is outside a model with no <unk>: it is taken to be ten times rarer than the rarest."""
+    return float(unigram_costs[unigram_costs < IMPOSSIBLE_COST].max(initial=0.0)) + math.log(10)
 
 
 def backoff_acceptor(costs: Mapping[Ngram, float], backoffs: Mapping[Ngram, float]) -> Acceptor:

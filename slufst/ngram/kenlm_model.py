@@ -1,5 +1,7 @@
 """Language models too large for our own automaton, through KenLM's binary files."""
 
+import functools
+import importlib
 import math
 import mmap
 import os
@@ -8,12 +10,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from slufst._plumbing.arrays import Ints
 from slufst._plumbing.files import StrPath
-from slufst.errors import InputError, require
+from slufst.errors import InputError, MissingDependencyError
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN, Automaton
-from slufst.ngram.backoff import END
+from slufst.ngram.backoff import BEGIN, END, IMPOSSIBLE_COST, unknown_word_cost
 from slufst.ngram.spellings import likeliest_spellings
 
 MAGIC = b"mmap lm http://kheafield.com/code"
@@ -25,7 +29,13 @@ class KenlmModel:
     """A KenLM binary, mapped from disk. Costs are negative natural logs."""
 
     def __init__(self, path: StrPath) -> None:
-        self._kenlm = require("kenlm", "kenlm")
+        try:
+            self._kenlm = importlib.import_module("kenlm")
+        except ImportError as error:
+            raise MissingDependencyError(
+                "a KenLM binary needs kenlm, which is not installed, and which pip alone cannot build on Python 3.14: "
+                "give the ARPA file instead, or build it as docs/language-models.md shows"
+            ) from error
         config = self._kenlm.Config()
         config.show_progress = False
         try:
@@ -43,7 +53,19 @@ class KenlmModel:
 
     def cost(self, words: Iterable[str]) -> float:
         """The cost of the sentence `words`, spelled as the model spells them, its end included."""
-        return -_LN_10 * float(self._model.score(" ".join(words)))
+        scores = self._model.full_scores(" ".join(words))
+        return sum(-_LN_10 * float(score) - is_unknown * self._unknown_discount for score, _, is_unknown in scores)
+
+    @functools.cached_property
+    def _unknown_discount(self) -> float:
+        """KenLM makes an unknown word impossible if the model has no <unk>. This brings it to `unknown_word_cost`."""
+        if (cost := self._unigram_cost(RESERVED_WORDS[UNKNOWN])) < IMPOSSIBLE_COST:
+            return 0.0
+        words = [word for word in self._words if word not in (BEGIN, END)]
+        return cost - unknown_word_cost(np.array([self._unigram_cost(word) for word in words]))
+
+    def _unigram_cost(self, word: str) -> float:
+        return -_LN_10 * float(self._model.score(word, bos=False, eos=False))
 
     def acceptor_for(
         self, words: Sequence[str], source: Ints, target: Ints, label: Ints, language: str = "en"
@@ -54,7 +76,7 @@ class KenlmModel:
         `language`, and each stands for the model's likeliest spelling of it: `hotel` may be `HÔTEL` there.
         """
         spellings = self._spellings_in(language)
-        walk = _Walk(self._kenlm, self._model)
+        walk = _Walk(self._kenlm, self._model, self._unknown_discount)
         vocabulary = {word: own for own, word in enumerate(RESERVED_WORDS)}
         relabelled = [vocabulary.setdefault(word, len(vocabulary)) for word in words]
         reached: dict[int, set[int]] = defaultdict(set, {0: {0}})
@@ -68,7 +90,7 @@ class KenlmModel:
 
     def _spellings_in(self, language: str) -> dict[str, str]:
         if language not in self._spellings:
-            ranked = sorted(self._words, key=lambda word: -self._model.score(word, bos=False, eos=False))
+            ranked = sorted(self._words, key=self._unigram_cost)
             self._spellings[language] = likeliest_spellings(ranked, language)
         return self._spellings[language]
 
@@ -76,8 +98,8 @@ class KenlmModel:
 class _Walk:
     """The KenLM states met so far, numbered from the sentence's start, and the arcs taken between them."""
 
-    def __init__(self, kenlm: Any, model: Any) -> None:
-        self._new_state, self._score = kenlm.State, model.BaseScore
+    def __init__(self, kenlm: Any, model: Any, unknown_discount: float) -> None:
+        self._new_state, self._score, self._unknown_discount = kenlm.State, model.BaseScore, unknown_discount
         self._states = [kenlm.State()]
         model.BeginSentenceWrite(self._states[0])
         self._numbers = {self._states[0]: 0}
@@ -87,7 +109,8 @@ class _Walk:
     def step(self, state: int, label: int, spelling: str) -> int:
         if (target := self._targets.get((state, label))) is None:
             following = self._new_state()
-            self._costs.append(-_LN_10 * self._score(self._states[state], spelling, following))
+            cost = -_LN_10 * self._score(self._states[state], spelling, following)
+            self._costs.append(cost - self._unknown_discount * (cost >= IMPOSSIBLE_COST))
             target = self._targets[state, label] = self._numbers.setdefault(following, len(self._states))
             if target == len(self._states):
                 self._states.append(following)

@@ -120,7 +120,7 @@ def test_the_header_gives_the_language_and_the_encoding(tmp_path):
     path = tmp_path / "main.gram"
     path.write_bytes("#JSGF V1.0 ISO8859-1 fr-FR;\r\npublic <a> = <slufst.cardinal> été;".encode("latin-1"))
     assert values(compile_grammar(path), "a", "zéro été")[0].text == "0"
-    assert compile_grammar(path, language="EN-us").language == "en"
+    assert compile_grammar(path, language="EN-us").language == "en-US"
     with pytest.raises(GrammarError, match=r":2: <slufst\.cardinal> exists for en and fr, not for 'de'"):
         compile_grammar(path, language="de")
     with pytest.raises(UsageError):
@@ -242,3 +242,13 @@ def test_srgs_is_refused_by_name(tmp_path, text):
     (tmp_path / "a.gram").write_text(text)
     with pytest.raises(GrammarError, match=r"a\.gram: this is an SRGS grammar"):
         read_jsgf(tmp_path / "a.gram")
+
+
+def test_a_sibling_package_is_found_from_the_root(tmp_path):
+    for package, rules in {
+        "menu": "import <shop.units.main.*>; public <a> = <b> tea;",
+        "units": "public <b> = hot;",
+    }.items():
+        (tmp_path / "shop" / package).mkdir(parents=True)
+        (tmp_path / "shop" / package / "main.gram").write_text(f"grammar shop.{package}.main; {rules}")
+    assert chance(compile_grammar(tmp_path / "shop/menu/main.gram"), "a", "hot tea") == 1

@@ -43,6 +43,12 @@ def test_exports_read_like_a_clean_list(tmp_path, name, text):
         ("brand.csv", "Shell\nTotal\n", ["Shell", "Total"]),
         ("city.csv", "Paris\n\nRome,ROM\n\nOslo,OSL\n", ["Paris", "ROM", "OSL"]),
         ("city.csv", "phrase,weight\nParis,3\n", ["Paris"]),
+        ("detail.txt", "name\nemail\ndate of birth\n", ["name", "email", "date of birth"]),
+        ("town.txt", "phrase\nName\nOslo\n", ["Name", "Oslo"]),
+        ("town.txt", "name,code\nOslo,OSL\n", ["OSL"]),
+        ("town.csv", ",name\n0,Oslo\n1,Bergen\n", ["Oslo", "Bergen"]),
+        ("key.tsv", "#\thash\n*\tstar\n", ["hash", "star"]),
+        ("town.json", '["Oslo", {"phrase": "the capital", "value": "Oslo"}]', ["Oslo", "Oslo"]),
     ],
 )
 def test_only_a_header_is_taken_for_one(tmp_path, name, text, values):
@@ -61,11 +67,39 @@ def test_only_a_header_is_taken_for_one(tmp_path, name, text, values):
         ("a.tsv", "x,1\ny,2\n", "commas and no tabs"),
         ("a.csv", "Our cities,\n,\nRome,ROM\nOslo,OSL\n", ":1: 'Our cities' may be a title"),
         ("a.csv", "phrase,value\n", "no entries"),
+        ("cake.csv", "name,price\nscone,2.20\n", ":1: it is unclear what the columns 'name', 'price' mean"),
+        ("cake.csv", "cake,calories\nscone,300\n", "columns 'cake', 'calories'"),
+        ("guest.csv", "Given name,Family name\nAda,Byrne\n", "columns 'Given name', 'Family name'"),
+        ("staff.csv", "Surname;Department\nByrne;Sales\n", "columns 'Surname', 'Department'"),
+        ("a.csv", "name,synonyms\nsofa,couch\n", "columns 'name', 'synonyms'"),
+        ("a.csv", "id,dish\n1,soup\n", "columns 'id', 'dish'"),
+        ("a.csv", "41,Oslo\n42,Bergen\n", "may hold ids or phrases"),
+        ("a.csv", "name\nOslo\nParis, Texas\n", "'Texas' is under no heading|may be a title"),
+        ("town.txt", "Name\nOslo\nBergen\n", "'Name' may be a header or a phrase"),
+        ("a.xlsx", "PK\x03\x04\0\0[Content_Types].xml", "Excel workbook"),
+        ("a.yml", "version: '3.1'\nnlu:\n- lookup: town\n", "Rasa YAML"),
+        ("a.json", '["oslo", 3]', "entry 3"),
     ],
 )
 def test_mistakes_name_the_line_and_the_cause(tmp_path, name, text, message):
     with pytest.raises(GrammarError, match=message):
         entries(tmp_path, name, text)
+
+
+@pytest.mark.parametrize("header", ["id,town", "Town ID,Town name", "code,name", "value,phrase"])
+def test_an_id_is_the_value_and_never_the_phrase(tmp_path, header):
+    assert entries(tmp_path, "town.csv", f"{header}\n41,Oslo\n") == (Entry(("oslo",), "41"),)
+
+
+def test_a_column_that_is_not_read_is_named(tmp_path):
+    with pytest.warns(UserWarning, match=r"town\.csv: these columns are not read: 'price'"):
+        assert entries(tmp_path, "town.csv", "phrase,price\nOslo,3\n") == (Entry(("oslo",), "Oslo"),)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_other_encodings(tmp_path, encoding):
+    (tmp_path / "city.txt").write_bytes("New York\tNYC\t2,5\r\nSão Paulo\tGRU\r\n".encode(encoding))
+    assert read_lexicon(tmp_path / "city.txt", "en").entries == CLEAN
 
 
 def test_entries_at_run_time():

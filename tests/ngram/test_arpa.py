@@ -68,7 +68,7 @@ def test_scores(content, tmp_path):
 
 def test_unigrams_alone_with_no_start_mark_and_no_unk(tmp_path):
     model = read(tmp_path, "\\data\\\nngram 1=2\n\\1-grams:\n-1 </s>\n-2 10\u00a0000 -3\n\\end\\\n")
-    assert [log10(model, "10\u00a0000"), log10(model, "zut")] == pytest.approx([-3, -101])
+    assert [log10(model, "10\u00a0000"), log10(model, "zut")] == pytest.approx([-3, -4])
 
 
 @pytest.mark.parametrize(

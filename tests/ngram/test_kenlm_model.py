@@ -3,6 +3,7 @@
 import gzip
 import pickle
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 from slufst.errors import InputError, MissingDependencyError
 from slufst.ngram.lm_files import read_lm
 
-pytest.importorskip("kenlm")
+needs_kenlm = pytest.mark.skipif(not find_spec("kenlm"), reason="kenlm is built by hand: see docs/language-models.md")
 
 DATA = Path(__file__).parent / "data"
 SPELLINGS = {"": "", "<unk>": "<unk>", "un": "UN", "hotel": "HÔTEL", "a": "À", "paris": "PARIS", "zut": "zut"}
@@ -29,6 +30,7 @@ def paths(arcs, state):
     return [[*path, label] for source, target, label in arcs if target == state for path in paths(arcs, source)]
 
 
+@needs_kenlm
 @pytest.mark.parametrize("name", ["probing.bin", "trie.bin"])
 @given(spine=st.lists(labels, min_size=5, max_size=5), skips=skips)
 def test_every_path_of_a_lattice_costs_what_kenlm_and_the_arpa_file_say(name, spine, skips):
@@ -43,6 +45,7 @@ def test_every_path_of_a_lattice_costs_what_kenlm_and_the_arpa_file_say(name, sp
         assert acceptor.cost(words) == pytest.approx(arpa.cost(spelled), abs=1e-4)
 
 
+@needs_kenlm
 @pytest.mark.parametrize(
     ("damage", "cause"), [(lambda data: data[: len(data) // 2], "KenLM cannot read it"), (gzip.compress, "unpack")]
 )
@@ -52,6 +55,7 @@ def test_a_binary_that_cannot_be_mapped_is_named(damage, cause, tmp_path):
         read_lm(tmp_path / "lm")
 
 
+@needs_kenlm
 def test_it_can_be_sent_to_a_worker():
     model = read_lm(DATA / "trie.bin")
     assert pickle.loads(pickle.dumps(model)).cost(["UN", "HÔTEL"]) == model.cost(["UN", "HÔTEL"])
@@ -60,5 +64,5 @@ def test_it_can_be_sent_to_a_worker():
 def test_only_binaries_need_kenlm(monkeypatch):
     monkeypatch.setitem(sys.modules, "kenlm", None)
     assert "PARIS" in read_lm(DATA / "hotel.arpa").words
-    with pytest.raises(MissingDependencyError, match=r"\[kenlm\]"):
+    with pytest.raises(MissingDependencyError, match=r"needs kenlm.*give the ARPA file"):
         read_lm(DATA / "trie.bin")

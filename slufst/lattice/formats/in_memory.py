@@ -31,8 +31,10 @@ def as_json(reply: Any) -> Any:
             return as_json(given(reply))
     if dataclasses.is_dataclass(reply) or hasattr(reply, "transcript"):  # AWS's events are plain objects
         return _attributes(reply)
+    if (kind := type(reply).__name__) in ("ndarray", "Tensor"):
+        raise UsageError(f"cannot decode a bare {kind}: give CTC posteriors as slufst.Posteriors(array, tokens)")
     raise UsageError(
-        f"cannot decode a {type(reply).__name__}: give a text, a list of words, a list of (text, score), "
+        f"cannot decode a {kind}: give a text, a list of words, a list of (text, score), "
         "a recogniser's reply, or a lattice from slufst.read_lattice"
     )
 

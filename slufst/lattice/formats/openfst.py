@@ -19,4 +19,4 @@ def read_archive(source: Source, settings: Settings) -> Lattices:
 
 def lattice_from_flat(fst: FlatFst, settings: Settings, id: str = "") -> Lattice:
     words, arcs = output_arcs(fst, lambda: settings.symbols, settings.acoustic_scale)
-    return Lattice(words, *arcs[:5], times=arcs.times, id=id)
+    return Lattice(words, *arcs[:5], times=arcs.times, id=id or fst.id)
