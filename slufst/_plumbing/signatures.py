@@ -23,9 +23,9 @@ _YAML_PROLOGUE = r"(?:(?:#[^\n]*+|---|version: [^\n]*+)\s*+)*+"
 _DOCUMENTS = (
     (_XML_PROLOGUE + r"<grammar[\s>](?=[^>]*+>\s*+<)|#ABNF", "an SRGS grammar", "; write its rules as JSGF"),
     (_XML_PROLOGUE + r"<result\b[^>]*+>\s*+<interpretation", "NLSML (XML)", "; have the recogniser write JSON"),
-    (r"<\?xml|<!(?i:doctype)|<html|<[\w:]++\s++[\w:]++=[\"']|<\w++>\s*+\n\s*+<\w", "XML or HTML", ""),
+    (r"<\?xml|<!(?i:doctype)|<html|<[\w:]++\s++[\w:]++=[\"']|<\w++>[ \r]*+\n\s*+<\w++[ >].*</", "XML or HTML", ""),
     (
-        _YAML_PROLOGUE + r"(nlu:\s*+\n|- intent: )",
+        _YAML_PROLOGUE + r"(nlu:[ \r]*+\n|- intent: )",
         "Rasa YAML",
         "; keep its examples, a line each, under headings such as ## intent: book",
     ),

@@ -85,7 +85,7 @@ def _entries_start(rows: Sequence[Row], path: Path) -> int:
             if _is_header(cells, path):
                 return rank
             break
-    if _heading(rows[0][1][0]) == "phrase":
+    if len(rows[0][1]) == 1 and _heads_list([rows[0], *((line, cells[:1]) for line, cells in rows[1:20])], path):
         return 1
     _refuse_title(rows)
     return 0

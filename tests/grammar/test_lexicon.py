@@ -74,7 +74,7 @@ def test_only_a_header_is_taken_for_one(tmp_path, name, text, values):
         ("a.csv", "name,synonyms\nsofa,couch\n", "columns 'name', 'synonyms'"),
         ("a.csv", "id,dish\n1,soup\n", "columns 'id', 'dish'"),
         ("a.csv", "41,Oslo\n42,Bergen\n", "may hold ids or phrases"),
-        ("a.csv", "name\nOslo\nParis, Texas\n", "'Texas' is under no heading|may be a title"),
+        ("a.csv", "name\nOslo\nParis, Texas\n", "'Texas' is under no heading"),
         ("town.txt", "Name\nOslo\nBergen\n", "'Name' may be a header or a phrase"),
         ("a.xlsx", "PK\x03\x04\0\0[Content_Types].xml", "Excel workbook"),
         ("a.yml", "version: '3.1'\nnlu:\n- lookup: town\n", "Rasa YAML"),

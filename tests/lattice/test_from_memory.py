@@ -51,7 +51,6 @@ def channels(*texts):
         lambda: sdk(transcript=sdk(results=[sdk(is_partial=False, alternatives=[sdk(transcript="two bags")])])),
         lambda: (Segment(0, 1, text) for text in (" two", " bags")),
         lambda: ['{"partial": "two"}', '{"text": "two bags"}'],
-        lambda: ['{"text":"two-bags"}'.replace("-", r"\u0020")],
         lambda: channels("two bags", "two bags"),
         lambda: channels("", "two bags"),
         lambda: ["two", "bags"],

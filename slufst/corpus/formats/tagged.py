@@ -67,6 +67,7 @@ def is_conll(head: str, may_be_text: bool = False) -> bool:
     convincing = any("O" in row or _TAG.fullmatch(row[-1]) for row in tagged)  # "I-95 north" is text
     if may_be_text:
         kinds = {cell[0] for row in tagged for cell in row if _TAG.fullmatch(cell) and not cell[2:3].isdigit()}
+        convincing &= len({len(row) for row in tagged}) == 1 or not kinds.isdisjoint("BI")
         convincing &= ("O" in kinds and (len(kinds) > 1 or len(tagged) >= 10)) or {"B", "I"} <= kinds
     return convincing and 2 * len(tagged) > len(rows) and len({len(row) for row in tagged}) <= 2
 

@@ -60,6 +60,6 @@ def read_transcripts(source: Source, format: str, detected: bool = False) -> Ite
 def _may_be_ids(ids: Sequence[str]) -> bool:
     """Whether there are several, all distinct and of one pattern."""
     stems = {found and found["stem"] for found in map(_MAYBE_AN_ID.fullmatch, ids)}
-    is_long = min(map(len, ids)) >= 12 and len({*map(len, ids)}) == 1
+    is_long = min(map(len, ids)) >= 16 and len({*map(len, ids)}) == 1
     has_prefix = len({id[:4] for id in ids}) == 1 and not ids[0][0].isdigit()
     return len(set(ids)) == len(ids) > 1 and ((len(stems) == 1 and None not in stems) or has_prefix or is_long)

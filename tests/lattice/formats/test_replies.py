@@ -47,14 +47,20 @@ def aws_channel(label, text):
 
 CHANNELS = {
     "deepgram": {"results": {"channels": [said("gate forty"), said("six bags")]}},
-    "google": {"results": [said(text) | {"channelTag": tag} for text, tag in [("six", 2), ("gate forty", 1), ("bags", 2)]]},
+    "google": {
+        "results": [said(text) | {"channelTag": tag} for text, tag in [("six", 2), ("gate forty", 1), ("bags", 2)]]
+    },
     "azure": {
         "recognizedPhrases": [
             {"channel": 1, "nBest": [{"lexical": "six bags"}]},
             {"channel": 0, "nBest": [{"lexical": "gate forty"}]},
         ]
     },
-    "aws": {"results": {"channel_labels": {"channels": [aws_channel("ch_0", "gate forty"), aws_channel("ch_1", "six bags")]}}},
+    "aws": {
+        "results": {
+            "channel_labels": {"channels": [aws_channel("ch_0", "gate forty"), aws_channel("ch_1", "six bags")]}
+        }
+    },
     "aws live": aws_live(("six bags", False, "ch_1"), ("gate forty", False, "ch_0")),
     "assemblyai": {
         "audio_url": "a",
@@ -66,7 +72,7 @@ CHANNELS = {
             "gs://b/b.wav": {"transcript": {"results": [said("six bags")]}},
         }
     },
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", CHANNELS)
@@ -191,8 +197,16 @@ def test_times_under_other_names():
     for reply in (
         {"recognizedPhrases": [{"nBest": [{"lexical": "go", "displayWords": display}]}]},
         {"results": [{"alternatives": [{"transcript": " go", "words": cumulative}]}]},
-        {"results": [{"alternatives": [{"transcript": "go", "words": [{"word": "go", "start_offset": "0.5s", "end_offset": "1s"}]}]}]},
-    ):  # fmt: skip
+        {
+            "results": [
+                {
+                    "alternatives": [
+                        {"transcript": "go", "words": [{"word": "go", "start_offset": "0.5s", "end_offset": "1s"}]}
+                    ]
+                }
+            ]
+        },
+    ):
         assert best_times(read(lines(reply))) == [(0.5, 1.0)]
 
 
@@ -208,10 +222,20 @@ def test_ibm_s_word_alternatives_are_a_confusion_network():
     "reply",
     [
         {"text": "gate 15", "result": [{"word": "gate", "conf": 1}, {"word": "15", "conf": 0.2}]},
-        {"text": "gate 15", "words": [{"word": w, "probability": p} for w, p in [(" gate", 1), (" 1", 0.9), ("5", 0.2)]]},
-        {"results": [{"final": True, "alternatives": [{"transcript": "gate 15", "word_confidence": [["gate", 1], ["15", 0.2]]}]}]},
+        {
+            "text": "gate 15",
+            "words": [{"word": w, "probability": p} for w, p in [(" gate", 1), (" 1", 0.9), ("5", 0.2)]],
+        },
+        {
+            "results": [
+                {
+                    "final": True,
+                    "alternatives": [{"transcript": "gate 15", "word_confidence": [["gate", 1], ["15", 0.2]]}],
+                }
+            ]
+        },
     ],
-)  # fmt: skip
+)
 def test_word_confidences_are_kept_through_pruning(reply):
     lattice = read(lines(reply)).prune(1)
     assert lattice.confidences[lattice.label > 0].tolist() == [1, 0.2]
