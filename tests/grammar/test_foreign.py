@@ -9,7 +9,7 @@ pynini = pytest.importorskip("pynini")
 
 
 def value(grammar, concept, text):
-    assert grammar.exact[concept].cost(text.split()) < math.inf
+    assert grammar.exact[grammar.definitions[concept][0]].cost(text.split()) < math.inf
     return grammar.values.resolve(concept, text.split(), text.split())[0].text
 
 
@@ -34,7 +34,9 @@ def test_an_acceptor_with_a_loop_and_weights():
     word = pynini.accep("red", weight=1) | pynini.accep("dark blue", weight=3)
     grammar = compile_grammar({"a": word + (" " + word).star})
     assert value(grammar, "a", "red dark blue") == "red dark blue"
-    assert grammar.exact["a"].cost(["dark", "blue"]) - grammar.exact["a"].cost(["red"]) == pytest.approx(2, abs=0.01)
+    assert grammar.exact[grammar.definitions["a"][0]].cost(["dark", "blue"]) - grammar.exact[
+        grammar.definitions["a"][0]
+    ].cost(["red"]) == pytest.approx(2, abs=0.01)
 
 
 def test_files_name_their_concepts(tmp_path):
