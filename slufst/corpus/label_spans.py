@@ -65,7 +65,8 @@ def _with_spans(utterance: Utterance, words: list[str], owners: list[int], share
     values = [normalise(concept.value.split(), language)[0] for concept in concepts]
 
     def claim(index: int, span: tuple[int, int] | None) -> None:
-        if span and concepts[index].start is None:
+        # Our own output gives no span to a concept that a grammar's tag has set, since no words say it.
+        if span and concepts[index].start is None and concepts[index].source != "grammar":
             concepts[index] = concepts[index]._replace(start=owners[span[0]], end=owners[span[1] - 1] + 1)
             free[:] = [ok and not _covers(concepts[index], owner) for ok, owner in zip(free, owners)]
 
