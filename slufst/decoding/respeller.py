@@ -1,7 +1,8 @@
 """Adds to a lattice the respellings that a model calls for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from string import ascii_letters
 
 import numpy as np
 
@@ -9,11 +10,18 @@ from slufst._plumbing.arrays import Records
 from slufst.decoding.parts import Parts
 from slufst.decoding.spell_out import spell_out
 from slufst.decoding.word_cache import WordCache, Words
+from slufst.fst.automaton import UNKNOWN
+from slufst.languages.codes import CODE_BUILTINS
 from slufst.languages.word_classes import word_classes
+from slufst.lattice.formats.alternatives import Hypothesis, lattice_from_lists
 from slufst.lattice.lattice import Lattice
+from slufst.near.characters import character_reader
 from slufst.near.elisions import Elisions
+from slufst.near.list_matcher import ListMatcher
 from slufst.near.respelling import Respelling, with_respellings
-from slufst.search.weights import BIAS
+from slufst.near.spelled_codes import SpelledCodes
+from slufst.search.weights import ACOUSTIC, BIAS
+from slufst.values.symbols import opening
 
 type Source = Callable[[Lattice], list[Respelling]]
 
@@ -22,29 +30,77 @@ class Respeller:
     """Its graphs are those of `spell_out` with more paths. An arc's `origin` is still an arc of the given lattice."""
 
     def __init__(self, parts: Parts, word_cache: WordCache) -> None:
-        self._word_cache = word_cache
+        self._parts, self._word_cache = parts, word_cache
+        language = parts.matching_language
         self._sources: list[Source] = []
-        if word_classes(parts.language).elisions and parts.crf is None:  # a corpus shows its own elisions
-            self._sources.append(Elisions(parts.language, frozenset(parts.vocabulary)))
+        if word_classes(language).elisions and parts.crf is None:  # a corpus shows its own elisions
+            self._sources.append(Elisions(language, frozenset(parts.vocabulary)))
+        self._matcher = (
+            ListMatcher(lists, language, self._is_known, parts.hmm is not None) if (lists := _lists(parts)) else None
+        )
+        self._codes, self._formats = None, _concepts_with(parts, ("letter", "digit")) - _concepts_with(parts, ("code",))
+        if _concepts_with(parts, CODE_BUILTINS) and (reader := character_reader(language)):
+            writes_letters = bool(self._formats & _concepts_writing(parts, ascii_letters))
+            self._codes = SpelledCodes(reader, language, self._is_known, writes_letters)
+
+    def warm_up(self) -> None:
+        """Index the lists and load the kernels of near matching."""
+        if self._matcher:
+            for hypotheses in ([Hypothesis(["xq"])], [Hypothesis(["xq"]), Hypothesis(["zq"])]):
+                self.graph(lattice_from_lists([hypotheses]), (), 1.0)
 
     def graph(self, lattice: Lattice, expect: tuple[int, ...], language_share: float) -> tuple[Records, Words] | None:
         """None if there is nothing to respell."""
         respellings = [respelling for source in self._sources for respelling in source(lattice)]
+        if self._codes:
+            respellings += self._codes.respellings(lattice, repair=not self._formats.isdisjoint(expect))
+        if self._matcher:
+            respellings += self._matcher.respellings(lattice, expect)
         if not respellings:
             return None
         respelled, origins = with_respellings(lattice, respellings)
         words = self._word_cache.respelled_words(respelled.words)
         graph = spell_out(respelled, words.table, language_share)
-        graph["origin"], graph["cost"] = origins[graph["origin"]], graph["scores"][:, BIAS]
+        graph["origin"], graph["cost"] = (
+            origins[graph["origin"]],
+            graph["scores"][:, BIAS] + graph["scores"][:, ACOUSTIC],
+        )
         return graph, words
 
     def path_graph(self, lattice: Lattice, path: Records, expect: tuple[int, ...]) -> tuple[Records, Words] | None:
         """The same for one `path` of the lattice's graph, taken as a text."""
         arcs = np.unique(path["origin"][path["token"] > 0])
-        if not (self._sources and len(arcs)):
+        if not ((self._sources or self._codes or self._matcher) and len(arcs)):
             return None
         text = Lattice.from_words([lattice.words[label] for label in lattice.label[arcs].tolist()])
         found = self.graph(text if lattice.times is None else replace(text, times=lattice.times[arcs]), expect, 1.0)
         if found:
             found[0]["origin"] = arcs[found[0]["origin"]]
         return found
+
+    def _is_known(self, word: str) -> bool:
+        return self._parts.word_lm.row(word) > 0 or self._parts.concepts.label(word) != UNKNOWN
+
+
+def _lists(parts: Parts) -> dict[tuple[str, ...], list[int]]:
+    """The phrases of each list, and the concepts that use it."""
+    lists: dict[tuple[str, ...], list[int]] = {}
+    for number, name in enumerate(parts.concepts.names):
+        own = [table.phrases for table in parts.values.lists.get(name, ())]
+        for phrases in filter(None, (*own, parts.inner_lists.get(name, ()))):
+            lists.setdefault(phrases, []).append(number)
+    return lists
+
+
+def _concepts_with(parts: Parts, builtins: Sequence[str]) -> frozenset[int]:
+    """The concepts whose grammars use one of `builtins`."""
+    return _concepts_writing(parts, [*map(opening, builtins)])
+
+
+def _concepts_writing(parts: Parts, outputs: Sequence[str]) -> frozenset[int]:
+    symbols = set(outputs)
+    return frozenset(
+        number
+        for number, name in enumerate(parts.concepts.names)
+        if not all(symbols.isdisjoint(grammar.outputs) for grammar in parts.values.grammars.get(name, ()))
+    )

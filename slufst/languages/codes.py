@@ -7,11 +7,10 @@ words that sound like a character reach them as respellings, from `near.spelled_
 import functools
 import operator
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from string import ascii_lowercase
 
 from slufst.languages.algebra import Pattern, maybe, one_of, repeated, say, table
-from slufst.languages.normalise import NUMERAL_BREAK
 from slufst.languages.spelling import Spelling
 
 CODE_BUILTINS = ("letter", "digit", "code", "phone")
@@ -34,10 +33,12 @@ class Codes:
         sound_alikes: everyday words that sound the same as a character.
         mishearings: words that only sound similar, which are tried where a code is expected.
         rhymes: groups of characters whose names a recogniser confuses.
+        usual_errors: characters that it often writes for others.
         repeats: the words that repeat the next character, by count.
         example_marks: what stands between a letter and a word that starts with it.
         one_letter_words: letters that are also words, so that "a hotel" is no code.
         separators: spoken marks, which the value leaves out.
+        sound_rules: regular expressions that rewrite a word, in order, so that English rules give its sound.
     """
 
     spelling: Spelling
@@ -46,11 +47,13 @@ class Codes:
     sound_alikes: Mapping[str, str]
     mishearings: Mapping[str, str]
     rhymes: tuple[str, ...]
+    usual_errors: Mapping[str, str]
     repeats: Mapping[int, str]
     example_marks: str
     one_letter_words: str
     separators: str
     plus: str = "plus"
+    sound_rules: Mapping[str, str] = field(default_factory=dict)
 
     @functools.cached_property
     def alphabet_words(self) -> dict[str, str]:
@@ -69,8 +72,7 @@ class Codes:
         return _upper({phrase: letter for phrase, letter in self.characters.items() if letter.isalpha()})
 
     def digit(self) -> Pattern:
-        digits = {phrase: digit for phrase, digit in self.characters.items() if digit.isdigit()}
-        return maybe(NUMERAL_BREAK) + table(digits)
+        return table({phrase: digit for phrase, digit in self.characters.items() if digit.isdigit()})
 
     def code(self) -> Pattern:
         """Two or more letters and digits."""
@@ -86,7 +88,7 @@ class Codes:
         for _ in PHONE_DIGITS[2:]:
             rest = maybe(following + rest)
         least = functools.reduce(operator.add, [following] * (PHONE_DIGITS.start - 1), self.digit())
-        return maybe(say(self.plus, "+")) + least + rest
+        return maybe(say(f"{self.plus}|+", "+")) + least + rest
 
 
 def _upper(characters: Mapping[str, str]) -> Pattern:

@@ -12,7 +12,7 @@ from slufst.lattice.lattice import Lattice
 from slufst.near.respelling import Phrase
 
 SOUND_ALIKE_COST = 0.5
-MISHEARD_COST = 3.0
+MISHEARD_COST = 2.0
 NUMBER_COST = 0.2
 MAX_TOKENS_KEPT = 1 << 14
 
@@ -64,6 +64,9 @@ class CharacterReader:
         self._add(codes.characters.items(), 0.0, "name")
         self._add(_by_phrase(codes.sound_alikes), SOUND_ALIKE_COST, "sound-alike")
         self._add(_by_phrase(codes.mishearings), MISHEARD_COST, "misheard")
+        self.meant: dict[str, list[str]] = {}  # by the character that the recogniser wrote
+        for heard, character in _by_phrase(codes.usual_errors):
+            self.meant.setdefault(heard, []).append(character)
         rules = language_part(language, "rules")
         self._add(((phrase, str(n)) for n in range(10, 1000) for phrase in rules.phrases(n)), NUMBER_COST, "number")
         self._repeats = {tuple(phrase.split()): int(count) for phrase, count in _by_phrase(codes.repeats)}
@@ -131,7 +134,7 @@ class CharacterReader:
         """Figures stay as they are, so that "20 2" is not "twenty two"."""
         if any(map(str.isdigit, token)):
             return (written(token),)
-        return pieces(token, self._language) or ((token,) if token == "+" else ())
+        return pieces(token, self._language)
 
     def _add(self, readings: Iterable[tuple[str, str]], cost: float, kind: Kind) -> None:
         for phrase, text in dict.fromkeys(readings):

@@ -7,11 +7,12 @@ for a word that nothing explains: about 3 for a function word and 10 for any oth
 import functools
 import math
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from slufst.languages.normalise import ends_with_numeral
 from slufst.languages.word_classes import word_classes
 from slufst.lattice.lattice import Lattice
-from slufst.near.characters import MAX_TOKENS_KEPT, MISHEARD_COST, CharacterReader, Successors, written
+from slufst.near.characters import MAX_TOKENS_KEPT, CharacterReader, Successors, written
 from slufst.near.respelling import Phrase, Respelling
 
 RUN_COST = 0.3  # "XK47", "TW"
@@ -24,7 +25,8 @@ EDGE_COSTS = {True: 2.5, False: 9.0}  # by whether it is a function word
 LEADING_EDGE_SHARE = 0.6
 
 # Repairs, which are tried only where a code of a stated format is expected.
-REPAIR_COST = MISHEARD_COST + 1.0
+REPAIR_COST = 4.0
+USUAL_ERROR_COST = 4.5
 STUTTER_COST = 3.0  # the recogniser wrote a character twice
 STRAY_COST = 6.5  # it added some other character
 INITIAL_COST = 7.0  # among words of the spelling alphabet, any word may stand for its first letter
@@ -39,10 +41,13 @@ type _Reading = tuple[str, float, bool]  # the characters, their cost, and wheth
 
 
 class SpelledCodes:
-    """`ordinary` holds the words that the model knows for other reasons."""
+    """`is_known` is true of the model's words. If a grammar `writes_letters` itself, their names are respelled too."""
 
-    def __init__(self, reader: CharacterReader, language: str, ordinary: Container[str]) -> None:
-        self._reader, self._ordinary = reader, ordinary
+    def __init__(
+        self, reader: CharacterReader, language: str, is_known: Callable[[str], bool], writes_letters: bool
+    ) -> None:
+        self._reader, self._is_known = reader, is_known
+        self._respelled_kinds = ("number", "name") if writes_letters else ("number",)
         self._function_words = word_classes(language).function_words
         self._names = {str(digit): reader.codes.spelling.units[digit] for digit in range(10)} | {"+": reader.codes.plus}
         self._readings = functools.lru_cache(MAX_TOKENS_KEPT)(self._token_readings)
@@ -63,6 +68,7 @@ class SpelledCodes:
             found = [each._replace(cost=each.cost + CUT_NUMBER_COST * (each.arcs[-1] in inside)) for each in found]
         spelled = {arc for each in found if not each.near for arc in each.arcs}
         found += self._sound_alikes(tokens, successors, spelled)
+        found += self._figures_after_figures(tokens, successors)
         if repair:
             found += self._stutters(tokens, successors)
             found += self._initials(tokens, labels)
@@ -71,12 +77,15 @@ class SpelledCodes:
     def _token_readings(self, token: str, repair: bool) -> list[_Reading]:
         """Those that do not depend on the neighbours."""
         known, text = self._reader.of_token(token), written(token)
-        readings = [(each.text, each.cost, False) for each in known if each.kind == "number"]
+        readings = [
+            (each.text, each.cost, False) for each in known if each.kind in self._respelled_kinds and each.text != text
+        ]
         run_cost = None if any(each.kind == "name" for each in known) and not token.isupper() else self._run_cost(token)
         if run_cost is not None:
             readings.append(("+" * token.startswith("+") + text, run_cost, False))
         if repair:
             readings += [(each.text, REPAIR_COST, True) for each in known if each.kind == "misheard"]
+            readings += [(meant, USUAL_ERROR_COST, True) for meant in self._reader.meant.get(text, ())]
             readings += [("", STRAY_COST, True)] * (0 < len(text) <= 2)
             if run_cost is not None and len(text) <= LONGEST_LOWER_CASE_RUN:
                 readings += [(variant, run_cost + cost, True) for variant, cost in self._repaired_runs(text)]
@@ -95,7 +104,7 @@ class SpelledCodes:
             return RUN_COST
         if len(text) > LONGEST_LOWER_CASE_RUN or (len(text) > 2 and not _UNPRONOUNCEABLE.search(text)):
             return None
-        return WORD_RUN_COST if text in self._function_words or text in self._ordinary else LOWER_CASE_RUN_COST
+        return WORD_RUN_COST if text in self._function_words or self._is_known(text) else LOWER_CASE_RUN_COST
 
     def _repaired_runs(self, text: str) -> Iterator[tuple[str, float]]:
         """Runs in which one character was added, or a letter and a digit were confused."""
@@ -106,6 +115,8 @@ class SpelledCodes:
             for other in others + ["t"] * bool(_TENS.match(text, place)):
                 if other.isdigit() != character.isdigit():
                     yield before + other + after, REPAIR_COST
+            for other in self._reader.meant.get(character, ()):
+                yield before + other + after, USUAL_ERROR_COST
 
     def _sound_alikes(self, tokens: Sequence[str], successors: Successors, spelled: set[int]) -> Iterator[Respelling]:
         labels = successors.labels
@@ -129,6 +140,13 @@ class SpelledCodes:
             for text, cost, kind in known[labels[arc]]:
                 if kind == "sound-alike":
                     yield self._respelling((arc,), text, cost + extra, False)
+
+    def _figures_after_figures(self, tokens: Sequence[str], successors: Successors) -> list[Respelling]:
+        """The search would put a numeral break between them, which a grammar reads only at a cost."""
+        labels, ends = successors.labels, [*map(ends_with_numeral, tokens)]
+        following = sorted({each for arc, label in enumerate(labels) if ends[label] for each in successors.after(arc)})
+        texts = ((arc, written(tokens[labels[arc]])) for arc in following)
+        return [self._respelling((arc,), text, 0.0, False) for arc, text in texts if len(text) == 1 and text.isdigit()]
 
     def _stutters(self, tokens: Sequence[str], successors: Successors) -> Iterator[Respelling]:
         texts, labels = [*map(written, tokens)], successors.labels

@@ -24,8 +24,13 @@ CODES = Codes(
     },
     mishearings={"e": "et|2", "i": "y|il", "q": "que", "0": "o", "2": "e", "5": "saint", "6": "si", "8": "oui"},
     rhymes=("bcdgptv", "fs", "mn", "lr", "ahk", "ijx", "qu", "e2", "o0"),
+    usual_errors={"b": "d|p|v", "d": "b|t", "f": "s", "m": "n", "n": "m", "p": "b|t", "s": "f", "t": "d|p", "v": "b"},
     repeats={2: "double|deux fois", 3: "triple|trois fois"},
     example_marks="comme|comme dans|de",
     one_letter_words="a|y",
     separators="tiret|trait d' union|espace|slash",
+    sound_rules={
+        "(?<=[aeiouy])(?:lt|ld)$|(?<=..)[dtp]?[sxz]?$": "", "(?<=[aeiouy])ill?(?=[aeiou]|$)": "y", "th": "t",
+        "gu(?=[eiy])": "k", "g(?=[eiy])": "j", "gn": "ny", "m(?=[bp]|$)": "n", "(?<![cps])h": "", "w": "v",
+    },
 )  # fmt: skip

@@ -1,0 +1,235 @@
+"""Near matches in lists, as respellings.
+
+A few entries are shortlisted and aligned with each of the input's best paths, and their evidence is added up. Entries
+that claim the same words are rivals. Costs are negative natural logs, chosen on the EVI development calls.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from operator import add, attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from slufst._plumbing.arrays import Ints
+from slufst.languages.normalise import matching_words, pieces
+from slufst.languages.word_classes import word_classes
+from slufst.lattice.lattice import Lattice
+from slufst.near.edit_costs import UNIT
+from slufst.near.edit_search import EDITS, END, START
+from slufst.near.entry_index import EntryIndex, Shortlist, aligned_forms
+from slufst.near.hypotheses import LONGEST_SPELLED_RUN, HypothesisEncoder, TokenPath, best_hypotheses
+from slufst.near.odds import Match, expected_log_odds, probability, unexpected_log_odds
+from slufst.near.respelling import Respelling
+
+EXPECTED = Shortlist(size=30, least_share=0.0, most_edits=40 * UNIT, may_be_cut=1)
+UNEXPECTED = Shortlist(size=12, least_share=0.35, most_edits=8 * UNIT, may_be_cut=0)
+HYPOTHESES = {True: 20, False: 8}  # by whether a list is expected
+RIVALS = 4  # how many entries the search is offered for the same words
+LARGE_LIST = 2000  # one this long has an index of its own, which outlasts `with_entries`
+
+PATH_SCALE = 0.3  # of the recogniser's scores: it knows less than a list about which names there are
+INEXACT_COST = 0.7
+JOIN_COST = 0.7  # for each word that is split or joined
+LEAST_LISTED = {False: 0.02, True: 0.5}  # the probability that an expected answer is an entry, by `is_open`
+LEAST_LOG_ODDS = 0.0  # the same where the list is not expected
+LEAST_SHARE = 0.002  # of a rival
+UNEXPECTED_COST, COST_PER_LOG_ODDS = 5.0, 1.0
+_AHEAD = 0.1  # a respelling that repeats an exact match must beat the lattice's own path
+
+
+class _Candidate(NamedTuple):
+    """An entry, with its best alignment. `cost` and `edits` sum over all hypotheses; `spans` has one for each."""
+
+    cost: float
+    edits: float
+    unexplained: float
+    phrase: str
+    characters: int
+    list_size: int
+    hypothesis: int
+    spans: Ints
+    is_exact: bool = False
+
+
+class ListMatcher:
+    """Matches `lists` of normalised phrases, each with the concepts that use it.
+
+    `is_known` is true of the model's words. If `is_open`, words that no list has may be a value too.
+    """
+
+    def __init__(
+        self,
+        lists: Mapping[tuple[str, ...], Collection[int]],
+        language: str,
+        is_known: Callable[[str], bool],
+        is_open: bool,
+    ) -> None:
+        self._language, self._is_known, self._least_listed = language, is_known, LEAST_LISTED[is_open]
+        self._function_words = word_classes(language).function_words
+        small = [phrases for phrases in lists if len(phrases) < LARGE_LIST]
+        self._indexes = [_large_index(phrases, language) for phrases in lists if len(phrases) >= LARGE_LIST]
+        self._indexes += [EntryIndex(small, language)] if small else []
+        self._users = [[frozenset(lists[phrases]) for phrases in index.lists] for index in self._indexes]
+        self._encoder = HypothesisEncoder(language, self.is_ordinary)
+        self._wanted = functools.lru_cache(64)(self._lists_wanted)
+        self._is_plain = functools.lru_cache(1 << 14)(self._needs_no_match)
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether the model knows `word` apart from its lists."""
+        return word in self._function_words or (self._is_known(word) and not self._is_listed(word))
+
+    def respellings(self, lattice: Lattice, expect: tuple[int, ...]) -> list[Respelling]:
+        expected, others = self._wanted(expect)
+        if not expected and all(map(self._is_plain, lattice.words)) and not self._joins(lattice):
+            return []
+        found: list[Respelling] = []
+        for hypotheses in best_hypotheses(lattice, HYPOTHESES[bool(expected) and lattice.has_lm]):
+            heard = self._encoder.rows(lattice, hypotheses)
+            candidates = self._candidates(expected, heard, hypotheses, EXPECTED)
+            if candidates:
+                rivals, candidates = self._rivals(candidates, hypotheses)
+                found += self._for_expected(rivals, hypotheses, lattice.has_lm)
+                candidates = [each for each in candidates if each.edits * UNIT < UNEXPECTED.most_edits]
+            candidates += self._candidates(others, heard, hypotheses, UNEXPECTED)
+            while candidates:
+                rivals, candidates = self._rivals(candidates, hypotheses)
+                found += self._for_unexpected(rivals, hypotheses)
+        return [*dict.fromkeys(found)]
+
+    def _candidates(
+        self,
+        wanted: Sequence[tuple[EntryIndex, Ints]],
+        heard: Ints,
+        hypotheses: Sequence[TokenPath],
+        shortlist: Shortlist,
+    ) -> list[_Candidate]:
+        candidates, behind = [], np.array([PATH_SCALE * each.cost for each in hypotheses])
+        for index, lists in wanted:
+            summaries, alignments = aligned_forms(index.arrays, heard, behind, lists, shortlist)
+            for rank, (form, cost, edits, unexplained, characters, size, best) in enumerate(summaries):
+                phrase = index.phrases[form]
+                candidates.append(
+                    _Candidate(cost, edits, unexplained, phrase, characters, size, best, alignments[rank])
+                )
+        return candidates
+
+    def _rivals(
+        self, candidates: list[_Candidate], hypotheses: Sequence[TokenPath]
+    ) -> tuple[list[_Candidate], list[_Candidate]]:
+        """The best candidate and those that overlap it, best first; and the others."""
+        candidates.sort(key=_cost_of)
+        place = candidates[0].hypothesis
+        start, end = candidates[0].spans[place, START:].tolist()
+        rivals: dict[str, _Candidate] = {}
+        others = []
+        for each in candidates:
+            if each.spans.item(place, START) >= end or each.spans.item(place, END) <= start:
+                others.append(each)
+            elif each.phrase not in rivals:
+                rivals[each.phrase] = self._checked(each, hypotheses) if len(rivals) < RIVALS else each
+        return sorted(rivals.values(), key=_cost_of), others
+
+    def _checked(self, candidate: _Candidate, hypotheses: Sequence[TokenPath]) -> _Candidate:
+        """The edit search does not see word boundaries or apostrophes, so an exact match is told apart here."""
+        tokens = _tokens(candidate, hypotheses)
+        words, listed = matching_words(tokens, self._language), candidate.phrase.split()
+        if words == listed:
+            return candidate._replace(is_exact=True)
+        extra = INEXACT_COST + JOIN_COST * (len(words) != len(listed) and min(map(len, tokens)) > 1)
+        return candidate._replace(cost=candidate.cost + extra, edits=candidate.edits + extra)
+
+    def _for_expected(
+        self, rivals: Sequence[_Candidate], hypotheses: Sequence[TokenPath], has_lm: bool
+    ) -> list[Respelling]:
+        """The search is to rank the rivals as they are ranked here, wherever in the lattice they were found."""
+        best = rivals[0]
+        if best.is_exact and (best.hypothesis == 0 or not has_lm):
+            return []
+        if self._is_all_ordinary(best, hypotheses):
+            return self._for_unexpected(rivals, hypotheses)
+        listed = probability(expected_log_odds(_match(best, hypotheses)))
+        if listed < self._least_listed and not best.is_exact:
+            return []
+        offered = [
+            (each, hypotheses[each.hypothesis], share * listed)
+            for each, share in zip(rivals, _shares(rivals))
+            if share >= LEAST_SHARE or each.is_exact
+        ]
+        costs = [each.cost - best.cost - hypothesis.cost for each, hypothesis, _ in offered]
+        costs = [cost - math.log(listed) for cost in costs]
+        shift = max([0.0, *(cost + _AHEAD for cost, row in zip(costs, offered) if row[0].is_exact)])
+        return [
+            self._respelling(each, hypothesis, cost - shift, confidence)
+            for (each, hypothesis, confidence), cost in zip(offered, costs)
+        ]
+
+    def _for_unexpected(self, rivals: Sequence[_Candidate], hypotheses: Sequence[TokenPath]) -> list[Respelling]:
+        best = rivals[0]
+        if best.is_exact or (odds := unexpected_log_odds(_match(best, hypotheses))) < LEAST_LOG_ODDS:
+            return []
+        if self._is_all_ordinary(best, hypotheses) and best.spans[best.hypothesis, EDITS]:
+            return []
+        cost = max(INEXACT_COST, UNEXPECTED_COST - COST_PER_LOG_ODDS * odds) - best.cost
+        return [
+            self._respelling(each, hypotheses[each.hypothesis], cost + each.cost, share * probability(odds))
+            for each, share in zip(rivals, _shares(rivals))
+            if not each.is_exact and share >= LEAST_SHARE
+        ]
+
+    def _respelling(self, candidate: _Candidate, hypothesis: TokenPath, cost: float, confidence: float) -> Respelling:
+        start, end = candidate.spans[candidate.hypothesis, START:].tolist()
+        words = tuple(candidate.phrase.split())
+        return Respelling(tuple(hypothesis.arcs[start:end]), words, cost, confidence, not candidate.is_exact)
+
+    def _is_all_ordinary(self, candidate: _Candidate, hypotheses: Sequence[TokenPath]) -> bool:
+        return all(
+            len(token) > 1 and token.isalpha() and self.is_ordinary(token.lower())
+            for token in _tokens(candidate, hypotheses)
+        )
+
+    def _is_listed(self, word: str) -> bool:
+        return any(word in index.words for index in self._indexes)
+
+    def _needs_no_match(self, token: str) -> bool:
+        words = pieces(token, self._language)
+        return all(self.is_ordinary(word) and (len(word) > 1 or word in self._function_words) for word in words)
+
+    def _joins(self, lattice: Lattice) -> bool:
+        """Whether two neighbours make a listed word. Tokens are in order of arrival, which will do."""
+        tokens = [*map(str.lower, lattice.words)]
+        joined = [*map(add, tokens[1:], tokens[2:])]
+        return not all(index.words.isdisjoint(joined) for index in self._indexes)
+
+    def _lists_wanted(self, expect: tuple[int, ...]) -> list[list[tuple[EntryIndex, Ints]]]:
+        """For the expected lists and then for the others: each index that has some, and a mask of its lists."""
+        masks = [np.array([not own.isdisjoint(expect) for own in users]) for users in self._users]
+        return [
+            [(index, mask == expected) for index, mask in zip(self._indexes, masks) if expected in mask]
+            for expected in (True, False)
+        ]
+
+
+_cost_of = attrgetter("cost")
+
+
+@functools.lru_cache(maxsize=8)
+def _large_index(phrases: tuple[str, ...], language: str) -> EntryIndex:
+    return EntryIndex([phrases], language)
+
+
+def _tokens(candidate: _Candidate, hypotheses: Sequence[TokenPath]) -> Sequence[str]:
+    start, end = candidate.spans[candidate.hypothesis, START:].tolist()
+    return hypotheses[candidate.hypothesis].tokens[start:end]
+
+
+def _match(candidate: _Candidate, hypotheses: Sequence[TokenPath]) -> Match:
+    tokens = _tokens(candidate, hypotheses)
+    spelled = sum(len(token) <= LONGEST_SPELLED_RUN for token in tokens) / len(tokens)
+    return Match(candidate.edits, candidate.unexplained, candidate.characters, candidate.list_size, spelled)
+
+
+def _shares(rivals: Sequence[_Candidate]) -> list[float]:
+    masses = [math.exp(rivals[0].cost - each.cost) for each in rivals]
+    return [mass / sum(masses) for mass in masses[:RIVALS]]
