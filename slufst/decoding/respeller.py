@@ -7,6 +7,7 @@ from string import ascii_letters
 import numpy as np
 
 from slufst._plumbing.arrays import Records
+from slufst.decoding.joins import template_sources
 from slufst.decoding.parts import Parts
 from slufst.decoding.spell_out import spell_out
 from slufst.decoding.word_cache import WordCache, Words
@@ -32,7 +33,7 @@ class Respeller:
     def __init__(self, parts: Parts, word_cache: WordCache) -> None:
         self._parts, self._word_cache = parts, word_cache
         language = parts.matching_language
-        self._sources: list[Source] = []
+        self._sources: list[Source] = template_sources(parts)
         if word_classes(language).elisions and parts.crf is None:  # a corpus shows its own elisions
             self._sources.append(Elisions(language, frozenset(parts.vocabulary)))
         self._matcher = (
