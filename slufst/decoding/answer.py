@@ -10,6 +10,8 @@ from slufst.decoding.parse_nbest import HEAD, LEAST_IN_HEAD, merge_parses
 from slufst.decoding.pattern_search import Fit
 from slufst.decoding.subsets import DOUBT, best_subsets
 from slufst.groups.trees import leaves
+from slufst.languages.normalise import matching_words
+from slufst.languages.word_classes import word_classes
 from slufst.lattice.lattice import Lattice
 from slufst.result import Concept, Interpretation, Reading, Result
 from slufst.taggers.intents import NO_INTENT
@@ -19,7 +21,8 @@ from slufst.taggers.sets import Evidence, SetClassifier, label_of
 def decode(decoder: Decoder, lattice: Lattice, request: Request, nbest: int, values: int) -> Result:
     search = decoder.rescored(decoder.search(lattice, request))
     result = answer(decoder, search, lattice, request, nbest, values)
-    if search.fit is None and search.kind == "integrated" and decoder.parts.patterns:
+    patterns = decoder.pattern_search
+    if search.kind == "integrated" and patterns and (search.fit is None or patterns.has_text):
         return _with_exact_parse(decoder, result, request, nbest)
     return result
 
@@ -55,8 +58,11 @@ def _parsed(
     lattice, is_long, templates = builder.lattice, nbest * values > 1, decoder.parts.templates
     found = builder.parses(HEAD + 4 * nbest * values * is_long, 0.0 if is_long else LEAST_IN_HEAD)
     parses = [reading for reading, _ in found] if templates is None else admitted(templates, found, request.context)
-    if not parses or (search.fit is Fit.EXACT and _lacks_expected(decoder, parses[0], request)):
-        looser = request._replace(fit=Fit.NEAR if search.fit is Fit.EXACT else Fit.NONE)
+    if search.fit is Fit.AROUND_TEXT and parses and not _frames_text(parses[0], decoder.parts.language):
+        parses = []
+    is_exact = search.fit in (Fit.EXACT, Fit.AROUND_TEXT)
+    if not parses or (is_exact and _lacks_expected(decoder, parses[0], request)):
+        looser = request._replace(fit=Fit.NEAR if is_exact else Fit.NONE)
         return answer(decoder, decoder.rescored(decoder.search(lattice, looser)), lattice, looser, nbest, values)
     holds = {} if templates else decoder.parts.patterns.holds  # a command is never guessed from its slots alone
     entries, intent, intents = merge_parses(parses, holds, builder.calibrate_share, nbest, values)
@@ -68,6 +74,15 @@ def _parsed(
     return decoder.reviewer.review(result, lattice, request.now)
 
 
+def _frames_text(reading: Reading, language: str) -> bool:
+    """Whether a parse has free text, and its pattern has matched a content word to bound that."""
+    concepts = leaves(reading.concepts)
+    spans = [*reading.unexplained, *((each.start or 0, each.end or 0) for each in concepts)]
+    matched = [word for at, word in enumerate(reading.words) if not any(start <= at < end for start, end in spans)]
+    is_bound = not word_classes(language).function_words.issuperset(matching_words(matched, language))
+    return bool(reading.parse) and is_bound and any(each.source == "words" for each in concepts)
+
+
 def _lacks_expected(decoder: Decoder, reading: Reading, request: Request) -> bool:
     """Whether an exact parse has none of the expected concepts, which a model with no tagger may yet spot."""
     if not request.expect or decoder.parts.hmm:
@@ -77,10 +92,19 @@ def _lacks_expected(decoder: Decoder, reading: Reading, request: Request) -> boo
 
 
 def _with_exact_parse(decoder: Decoder, tagged: Result, request: Request, nbest: int) -> Result:
-    """If the tagger chose a sentence of a pattern, it gets that parse, with the tagger's confidences."""
+    """The words chosen from a lattice get the parse that they would have as text, if that overrules a tagger or has
+    free text. The confidences stay those of the lattice."""
     text = Lattice.from_words(tagged.words, tagged.id)
     search = decoder.exact_parses(text, request)
-    if search is None or not (parsed := answer(decoder, search, text, request, 1, 1)).matched:
+    if search is None:
+        return tagged
+    parsed = answer(decoder, search, text, request, 1, 1)
+    reading = parsed.nbest[0].readings[0]
+    overrules = parsed.matched and decoder.parts.hmm
+    if (
+        not (overrules or _frames_text(reading, decoder.parts.language))
+        or reading.parse == tagged.nbest[0].readings[0].parse
+    ):
         return tagged
     known = {concept[:4]: concept for concept in leaves(tagged.concepts)}
 
@@ -91,7 +115,7 @@ def _with_exact_parse(decoder: Decoder, tagged: Result, request: Request, nbest:
             confidence=confidence, start_time=heard.start_time, end_time=heard.end_time, children=tuple(children)
         )
 
-    own, reading = tagged.nbest[0], parsed.nbest[0].readings[0]
+    own = tagged.nbest[0]
     reading = own.readings[0]._replace(
         concepts=tuple(map(as_heard, reading.concepts)), parse=reading.parse, unexplained=reading.unexplained
     )

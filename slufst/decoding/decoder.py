@@ -127,8 +127,8 @@ class Decoder:
     def exact_parses(self, text: Lattice, request: Request) -> Search | None:
         """The exact parses of a single path, if it has any."""
         graph, words = self.spelled(text)
-        parses = self._pattern_search and self._pattern_search.exact(graph, words.table, False, request.expect)
-        return None if parses is None else Search(parses, words, "text", fit=Fit.EXACT)
+        parses = self.pattern_search and self.pattern_search.exact(graph, words.table, False, request.expect)
+        return None if parses is None else Search(parses[0], words, "text", fit=parses[1])
 
     def rescored(self, search: Search) -> Search:
         """`search` cut to its best hypotheses, each with the cost of its whole-sentence features added."""
@@ -171,10 +171,10 @@ class Decoder:
 
     def _tag_text(self, graph: Records, words: Words, request: Request, kind: str, scores: str) -> Search:
         """Find the concepts of a single path, which may have respellings beside it."""
-        if self._pattern_search and request.fit is Fit.EXACT:
-            parses = self._pattern_search.exact(graph, words.table, words.respelled, request.expect)
+        if self.pattern_search and request.fit is Fit.EXACT:
+            parses = self.pattern_search.exact(graph, words.table, words.respelled, request.expect)
             if parses is not None:
-                return Search(parses, words, kind, fit=Fit.EXACT)
+                return Search(parses[0], words, kind, fit=parses[1])
         if self.parts.hmm is None:
             return self._nearest_parses(graph, words, request, kind, scores, len(graph))
         shares = _CERTAIN
@@ -186,12 +186,12 @@ class Decoder:
     def _nearest_parses(
         self, graph: Records, words: Words, request: Request, kind: str, scores: str, size: int
     ) -> Search:
-        assert self._pattern_search, "a model has patterns or an HMM"
+        assert self.pattern_search, "a model has patterns or an HMM"
         mode, fit = mode_of(kind), Fit.NONE if request.fit is Fit.NONE else Fit.NEAR
         weights = self.parts.weights_for(mode, scores)
         options = concept_pass(weights, mode == "integrated", "patterns", request.fusion, request.beam)
         return Search(
-            self._pattern_search.nearest(graph, words.table, fit, request.expect, options, size), words, kind, fit=fit
+            self.pattern_search.nearest(graph, words.table, fit, request.expect, options, size), words, kind, fit=fit
         )
 
     def _tag(self, strings: Records, words: Words, shares: Floats, request: Request, kind: str, scores: str) -> Search:
@@ -231,7 +231,7 @@ class Decoder:
         return Respeller(self.parts, self._word_cache)
 
     @cached_property
-    def _pattern_search(self) -> PatternSearch | None:
+    def pattern_search(self) -> PatternSearch | None:
         return self.parts.patterns and PatternSearch(self.parts.patterns, self.parts.concepts, self.parts.language)
 
     @cached_property

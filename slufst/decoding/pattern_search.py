@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from slufst._plumbing.arrays import Bools, Records
+from slufst._plumbing.arrays import Bools, Ints, Records
 from slufst.concepts.patterns import Patterns
 from slufst.concepts.union import ConceptUnion
 from slufst.decoding.passes import exact_pass, favouring
@@ -14,7 +14,7 @@ from slufst.fst.automaton import UNKNOWN
 from slufst.languages.word_classes import word_classes
 from slufst.search.class_lm import ENTRY, NO_TABLE, ClassLm, ComposeOptions
 from slufst.search.composition import compose
-from slufst.search.pattern_arcs import END, PATTERN_WORD, PatternArcs
+from slufst.search.pattern_arcs import ALL_EDITS, END, FUNCTION_WORD_EDITS, NO_EDITS, PATTERN_WORD, PatternArcs
 from slufst.search.pattern_moves import CONTENT_WORD_COST, FUNCTION_WORD_COST
 from slufst.search.weights import BIAS
 
@@ -26,6 +26,7 @@ class Fit(Enum):
     """How closely the words must follow a pattern. A search that finds nothing is made again with the next."""
 
     EXACT = auto()
+    AROUND_TEXT = auto()  # but for function words: such free text is not to be read as other concepts
     NEAR = auto()
     NONE = auto()
 
@@ -33,21 +34,26 @@ class Fit(Enum):
 class PatternSearch:
     def __init__(self, patterns: Patterns, concepts: ConceptUnion, language: str) -> None:
         self._patterns, self._concepts, self._language = patterns, concepts, language
+        self.has_text = bool(patterns.slots["has_text"].any())
         self._class_lm = lru_cache(maxsize=64)(self._favouring)
         self._plain = lru_cache(maxsize=len(Fit))(self._build)
 
-    def exact(self, text: Records, table: Records, is_respelled: bool, expect: tuple[int, ...]) -> Records | None:
-        """The graph of all exact parses of `text`, or None if it has none."""
+    def exact(
+        self, text: Records, table: Ints, is_respelled: bool, expect: tuple[int, ...]
+    ) -> tuple[Records, Fit] | None:
+        """The graph of all exact parses of `text`, else of those that may fit around free text; or None."""
         if not self._patterns.marks:
             return None
         if is_respelled:
             text = text.copy()
             text["cost"][text["scores"][:, BIAS] > _FREE_RESPELLING] = math.inf
-        graph = compose(text, table, NO_TABLE, self._class_lm(Fit.EXACT, expect), exact_pass(), len(text))
-        return graph if len(graph) else None
+        for fit in (Fit.EXACT, Fit.AROUND_TEXT)[: 1 + self.has_text]:
+            if len(graph := compose(text, table, NO_TABLE, self._class_lm(fit, expect), exact_pass(), len(text))):
+                return graph, fit
+        return None
 
     def nearest(
-        self, graph: Records, table: Records, fit: Fit, expect: tuple[int, ...], options: ComposeOptions, size: int
+        self, graph: Records, table: Ints, fit: Fit, expect: tuple[int, ...], options: ComposeOptions, size: int
     ) -> Records:
         """The graph of the parses with edits, and of the way out; of that alone if `fit` is NONE."""
         return compose(graph, table, NO_TABLE, self._class_lm(fit, expect), options, size)
@@ -56,13 +62,12 @@ class PatternSearch:
         return favouring(self._plain(fit), EXPECT_BONUS, expect)
 
     def _build(self, fit: Fit) -> ClassLm:
-        patterns, entries = self._patterns, self._entries("exact" if fit is Fit.EXACT else "forgiving")
+        edits = {Fit.EXACT: NO_EDITS, Fit.AROUND_TEXT: FUNCTION_WORD_EDITS}.get(fit, ALL_EDITS)
+        patterns, entries = self._patterns, self._entries("forgiving" if edits == ALL_EDITS else "exact")
         first, arcs, _ = patterns.folded
         way_out, widest = len(first) - 3, int(np.diff(first).max())
         most_moves = (2 * widest + 4) * int(np.bincount(entries["token"]).max(initial=1)) + 4 * len(entries) + 4
-        folded = PatternArcs(
-            first, arcs, self._words, self._beside_text, patterns.start, way_out, most_moves, int(fit is not Fit.EXACT)
-        )
+        folded = PatternArcs(first, arcs, self._words, self._beside_text, patterns.start, way_out, most_moves, edits)
         start = way_out if fit is Fit.NONE or not patterns.marks else way_out + 1
         class_lm = ClassLm.of_automaton(patterns.contexts, start << 32)
         return class_lm.with_entries(self._concepts.phrases, len(self._words), entries)._replace(patterns=folded)

@@ -15,6 +15,7 @@ from slufst._plumbing.jit import kernel
 from slufst.fst.automaton import Automaton
 
 END = 0  # the label of an arc that ends the sentence
+NO_EDITS, FUNCTION_WORD_EDITS, ALL_EDITS = range(3)  # only the last has a way out
 
 # `dropped` is the part of `cost` that pays for tokens that were not said.
 PATTERN_ARC = np.dtype([("label", "i4"), ("target", "i4"), ("route", "i4"), ("cost", "f4"), ("dropped", "f4")])
@@ -31,7 +32,7 @@ _ROUTES_A_STATE = 4  # through one state, each with other marks
 
 
 class PatternArcs(NamedTuple):
-    """State `s` has `arcs[first[s]:first[s + 1]]`, sorted by label. Unless `edits` is 1, only exact parses are found.
+    """State `s` has `arcs[first[s]:first[s + 1]]`, sorted by label. `edits` says which are allowed.
 
     Two states follow the automaton's own. `way_out` has no arcs and only spots concepts. The one after it is where a
     search begins, and stands for both `start` and `way_out`.

@@ -15,7 +15,7 @@ from slufst.fst.automaton import UNKNOWN, may_open
 from slufst.search.class_lm import ClassLm, Pass
 from slufst.search.graph import ADDED_CONCEPT, ADDED_WORD, ANY_WORD, ROUTE_SHIFT
 from slufst.search.moves import OUTSIDE, add_move, add_phrase_moves, read_in_phrase, read_token, step_or_unknown
-from slufst.search.pattern_arcs import END, PatternArcs
+from slufst.search.pattern_arcs import ALL_EDITS, END, FUNCTION_WORD_EDITS, PatternArcs
 from slufst.search.word_table import BREAK_WORD
 
 CONTENT_WORD_COST, FUNCTION_WORD_COST = 10.0, 3.0  # to leave one unexplained, or to drop one from a pattern
@@ -24,21 +24,33 @@ ADDED_CONCEPT_COST = 1.0  # the same for a concept
 CHANGED_SHARE, MOST_CHANGED = 0.3, 3.0  # taken off the cost of a dropped token if another word stood in its place
 PLAIN_WORD_COST = 6.0  # for a concept outside a pattern whose only word is a function word or a word of a pattern
 FREE_TEXT_COST = 0.1  # for each word of free text, beyond its unexplained cost
-EXACT_FREE_TEXT_COST = 15.0  # among exact parses: more than any phrase, so that a real concept wins
+EXPECTED_TEXT_SHARE = 0.5  # of that cost, for free text that the system asked for, so that it takes the whole turn
+# Where there is no way out, a word of free text costs more than any phrase, so that a real concept wins. An added word
+# costs more still, so that the text keeps its edges.
+EXACT_FREE_TEXT_COST, EXACT_ADDED_COST = 15.0, 20.0
+MOST_FUNCTION_WORDS = 3 * FUNCTION_WORD_COST  # dropped in one stretch; it is less than one content word
 
 
 @lean_kernel
-def _wildcard_cost(patterns: PatternArcs, label: int) -> float:
-    return patterns.words[label].cost + FREE_TEXT_COST if patterns.edits else EXACT_FREE_TEXT_COST
+def _wildcard_cost(patterns: PatternArcs, label: int, is_expected: bool) -> float:
+    if patterns.edits < ALL_EDITS:
+        return EXACT_FREE_TEXT_COST
+    return float(patterns.words[label].cost * (EXPECTED_TEXT_SHARE if is_expected else 1.0) + FREE_TEXT_COST)
+
+
+@lean_kernel
+def _allows(patterns: PatternArcs, arc: Any) -> bool:
+    return bool(patterns.edits == ALL_EDITS or arc.dropped <= patterns.edits * MOST_FUNCTION_WORDS)
 
 
 @lean_kernel
 def find_pattern_openings(class_lm: ClassLm, patterns: PatternArcs, label: int, openings: Records) -> int:
     """List the entries whose phrases can begin with the word `label`."""
-    count, novelty = 0, _wildcard_cost(patterns, label)
+    count = 0
     for index in range(len(class_lm.entries)):
         opening, entry = openings[count], class_lm.entries[index]
         opening.entry, opening.tag_cost = index, entry.bias
+        novelty = _wildcard_cost(patterns, label, entry.bias < 0 and entry.prior == 0)
         opening.state, opening.cost = class_lm.novel[index].target, class_lm.novel[index].cost + novelty
         if may_open(class_lm.openers[label], index):
             opening.state, opening.cost = step_or_unknown(class_lm, entry.start, label, novelty)
@@ -56,16 +68,20 @@ def list_pattern_moves(
     if word == 0 or (word == BREAK_WORD and state.entry < 0):
         return add_move(moves, 0, state.history, state.entry, state.state, 0.0, 0.0, 0)
     if state.entry >= 0:
-        reached, cost = read_in_phrase(class_lm, memo, state.state, label, _wildcard_cost(patterns, label))
+        entry = class_lm.entries[state.entry]
+        novelty = _wildcard_cost(patterns, label, entry.bias < 0 and entry.prior == 0)
+        reached, cost = read_in_phrase(class_lm, memo, state.state, label, novelty)
         if reached < 0:
             return 0
         return add_phrase_moves(class_lm, moves, 0, state.history, state.entry, reached, cost, 0.0, 0)
     count, place = 0, state.history >> 32
     begins = place > patterns.way_out
-    for lane in range(1 + (begins and patterns.edits)):
+    for lane in range(1 + (begins and patterns.edits == ALL_EDITS)):
         history = (patterns.way_out if lane else patterns.start) << 32 if begins else state.history
         count = _add_matches(class_lm, patterns, history, label, openings, allowance, moves, count)
-        if patterns.edits:
+        if patterns.edits == FUNCTION_WORD_EDITS and patterns.words[label].cost < CONTENT_WORD_COST:
+            count = add_move(moves, count, history, OUTSIDE, OUTSIDE, EXACT_ADDED_COST, 0.0, ADDED_WORD)
+        elif patterns.edits == ALL_EDITS:
             count = _add_unplaced(class_lm, patterns, history, label, openings, allowance, memo, moves, count)
     return count
 
@@ -75,10 +91,10 @@ def list_pattern_endings(patterns: PatternArcs, history: int, moves: Records) ->
     """Fill `moves` with the ways to end the sentence."""
     count, place = 0, history >> 32
     if place >= patterns.way_out:
-        return add_move(moves, 0, history, OUTSIDE, OUTSIDE, 0.0, 0.0, 0) if patterns.edits else 0
+        return add_move(moves, 0, history, OUTSIDE, OUTSIDE, 0.0, 0.0, 0) if patterns.edits == ALL_EDITS else 0
     for index in range(*_arcs_of(patterns, place, END)):
         arc = patterns.arcs[index]
-        if patterns.edits or not arc.dropped:
+        if _allows(patterns, arc):
             count = add_move(
                 moves, count, history, OUTSIDE, OUTSIDE, _cost(arc, history), 0.0, arc.route << ROUTE_SHIFT
             )
@@ -94,13 +110,13 @@ def _add_matches(
     own = patterns.words[label].label
     for rank in range(-(own != END), len(openings)):
         if rank < 0:
-            token, cost = own, _wildcard_cost(patterns, label) * (own == UNKNOWN)
+            token, cost = own, _wildcard_cost(patterns, label, False) * (own == UNKNOWN)
         else:
             token, cost = class_lm.entries[openings[rank].entry].token, openings[rank].cost
         for index in range(*_arcs_of(patterns, history >> 32, token)):
             arc = patterns.arcs[index]
             total, target, note = cost + _cost(arc, history), arc.target << 32, arc.route << ROUTE_SHIFT
-            if arc.dropped and not patterns.edits:
+            if not _allows(patterns, arc):
                 continue
             if rank < 0:
                 count = add_move(moves, count, target, OUTSIDE, OUTSIDE, total, 0.0, note | ANY_WORD * (own == UNKNOWN))

@@ -77,6 +77,12 @@ def test_a_sentence_of_the_grammar_gets_its_parse(shop, text, intent, meaning):
     [
         ("two lovely pies with plum", "item(count=2 filling=plum)", [("added", 1, 2, "")], ((1, 2),)),
         ("remind to buy two pies", "task=buy two pies", [("dropped", 1, 1, "me")], ()),
+        (
+            "please remind me to order two large pies with plum",
+            "task=order two large pies with plum",
+            [("added", 0, 1, "")],
+            ((0, 1),),
+        ),
         ("lend ann those keys of bo", "borrower=ann owner=bo", [("changed", 2, 3, "the")], ((2, 3),)),
         ("two pies large with plum", "item(count=2 size=large filling=plum)", [("added", 2, 3, "")], ()),
     ],
@@ -102,6 +108,11 @@ def test_a_neighbour_in_a_pattern_tells_a_spotted_concept_apart(shop):
 def test_a_lattice_is_parsed_too(shop, mode):
     result = shop.decode(toys.sausage("two|too:1 large pies|lies:1 with plum and pie"), mode=mode)
     assert shown(result.concepts) == "item(count=2 size=large filling=plum) item(count=1)"
+
+
+def test_free_text_in_a_lattice_is_not_read_as_concepts(shop):
+    result = shop.decode(toys.sausage("so remind me to order two large pies|lies:9 with plum"))
+    assert shown(result.concepts) == "task=order two large pies with plum"
 
 
 def test_groups_span_their_children_and_reach_the_json(shop):
