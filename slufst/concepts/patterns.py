@@ -16,6 +16,7 @@ from slufst.storage.checks import check_indices
 # A slot is one definition of a concept. `exact` and `forgiving` are the starts of its phrase classes in the concept
 # union, without and with edits. `cost` is the price of finding it outside any pattern. `has_text` if it has free text.
 SLOT = np.dtype([("concept", "i4"), ("exact", "i4"), ("forgiving", "i4"), ("cost", "f4"), ("has_text", "?")])
+SILENT_MARK = "_"  # the concept `_a` explains its words and is not reported
 VARIANT_MARK = "#"  # the concept `a#b` is reported as `a`
 
 

@@ -10,7 +10,8 @@ from slufst.result import Concept, Interpretation, Reading
 
 # The answer and the confidences come from so many parses, whatever the length of the list that was asked for.
 HEAD, LEAST_IN_HEAD = 16, 0.003
-SPOTTED_INTENT = 0.8  # at most, for concepts that follow no pattern; shared among the intents that have them all
+# The chance that one concept, or several, that follow no pattern are meant as one of the intents that have them all.
+SPOTTED_INTENT = 0.4, 0.8
 _LISTED_INTENT = 0.001
 
 
@@ -97,12 +98,12 @@ def _intents(
 
 
 def _spotted_intents(reading: Reading, holds: Mapping[str, Sequence[str]]) -> dict[str, float]:
-    """The intents of concepts that follow no pattern. They count for less, the less of the sentence they cover."""
+    """The intents of concepts that follow no pattern."""
     names = {concept.name for concept in leaves(reading.concepts)}
     fitting = [key for key, own in holds.items() if names and key.startswith(INTENT_PREFIX) and names.issubset(own)]
     if not fitting:
         return {"": 1.0}
-    share = SPOTTED_INTENT * (1 - sum(end - start for start, end in reading.unexplained) / len(reading.words))
+    share = SPOTTED_INTENT[len(names) > 1]
     return {"": 1 - share} | {key.removeprefix(INTENT_PREFIX): share / len(fitting) for key in fitting}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from slufst.concepts.patterns import Mark, Patterns, reported_name
+from slufst.concepts.patterns import SILENT_MARK, Mark, Patterns, reported_name
 from slufst.grammar.syntax import GROUP_PREFIX
 from slufst.groups.trees import make_group
 from slufst.result import Concept, Parse, PatternEdit
@@ -143,7 +143,7 @@ def _fixed(mark: Mark, mode: str) -> Concept:
 
 def _items(concepts: Sequence[Concept | None], first: int, stop: int, unplaced: set[int]) -> Iterator[Item]:
     for place in range(first, stop):
-        if concept := concepts[place]:
+        if (concept := concepts[place]) and not concept.name.startswith(SILENT_MARK):
             yield Unplaced(concept) if place in unplaced else concept
 
 

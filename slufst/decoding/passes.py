@@ -75,7 +75,7 @@ def favouring(class_lm: ClassLm, bonus: float, concepts: tuple[int, ...]) -> Cla
     for rank, concept in enumerate(concepts):
         own = entries["concept"] == concept
         entries["bias"][own], entries["favour"][own] = -bonus, 1 << rank % 31
-        entries["prior"][own & np.isinf(entries["prior"])] = 0.0
+        entries["prior"][own & np.isinf(entries["prior"])] = bonus / 2  # free text, which nothing else finds alone
     return pinned(class_lm._replace(entries=entries))
 
 

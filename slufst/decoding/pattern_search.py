@@ -11,11 +11,12 @@ from slufst.concepts.patterns import Patterns
 from slufst.concepts.union import ConceptUnion
 from slufst.decoding.passes import exact_pass, favouring
 from slufst.fst.automaton import UNKNOWN
+from slufst.languages.normalise import word_categories
 from slufst.languages.word_classes import word_classes
 from slufst.search.class_lm import ENTRY, NO_TABLE, ClassLm, ComposeOptions
 from slufst.search.composition import compose
 from slufst.search.pattern_arcs import ALL_EDITS, END, FUNCTION_WORD_EDITS, NO_EDITS, PATTERN_WORD, PatternArcs
-from slufst.search.pattern_moves import CONTENT_WORD_COST, FUNCTION_WORD_COST
+from slufst.search.pattern_moves import CONTENT_WORD_COST, FUNCTION_WORD_COST, NEGATOR_COST
 from slufst.search.weights import BIAS
 
 EXPECT_BONUS = 7.0
@@ -98,10 +99,15 @@ class PatternSearch:
     @cached_property
     def _words(self) -> Records:
         """A pattern's "<unk>" reads a word that no concept has, or a function word that no pattern has."""
-        words = np.empty(len(self._concepts.words), PATTERN_WORD)
+        labels, classes = self._concepts.labels, word_classes(self._language)
+        words = np.zeros(len(self._concepts.words), PATTERN_WORD)
         words["label"], words["cost"] = END, CONTENT_WORD_COST
-        cheap = self._concepts.labels(word_classes(self._language).function_words)
-        words[cheap] = UNKNOWN, FUNCTION_WORD_COST
-        words["label"][self._concepts.labels(self._patterns.words)] = np.arange(len(self._patterns.words))
-        words[UNKNOWN] = UNKNOWN, CONTENT_WORD_COST
+        for cheap, cost in ((classes.function_words, FUNCTION_WORD_COST), (classes.negators, NEGATOR_COST)):
+            words["cost"][labels(cheap)] = cost
+        words["label"][labels(classes.function_words)] = UNKNOWN
+        words["label"][labels(self._patterns.words)] = np.arange(len(self._patterns.words))
+        words["is_number"][
+            labels([word for word, kind in word_categories(self._language).items() if kind == "number"])
+        ] = 1
+        words[UNKNOWN] = UNKNOWN, CONTENT_WORD_COST, 0
         return words

@@ -61,7 +61,7 @@ class Grammar:
         self.values = functools.reduce(Values.merged, (_values(each, self._compiler) for each in sources), Values())
         self.lexicons = {name: lists[name] for name, own in self.definitions.items() if own == [lists.get(name)]}
         self.intents = tuple(dict.fromkeys(pattern.intent for pattern in patterns if pattern.intent))
-        self.patterns = compile_patterns(patterns, sources, self._links, language)
+        self.patterns = compile_patterns(patterns, self.exact, self._links, language)
         self.sampler = Sampler(patterns, self.exact, self._links, language)
         warn_of_dead_rules(modules, patterns, self.exact, self._links)
 

@@ -4,7 +4,7 @@ It lists the words that stand beside each slot in some pattern, and gives a fixe
 a rule changes nothing for sentences that do not use its words.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,18 +14,23 @@ from slufst.fst.automaton import UNKNOWN, Automaton
 from slufst.search.pattern_arcs import fold_routes
 
 # In nats. Each is less than a function word costs, so that a pattern that fits still beats the way out.
-PREVIOUS_BONUS, SECOND_PREVIOUS_BONUS, NEXT_BONUS = 2.4, 1.6, 2.0
+PREVIOUS_BONUS, SECOND_PREVIOUS_BONUS, NEXT_BONUS = 2.4, 1.2, 2.0
 _MOST_TRIGRAMS = 200_000  # a grammar that has more makes do with bigrams
 
 
-def slot_contexts(patterns: Automaton, start: int, words: int, slots: int, marks: int) -> Automaton:
-    """A back-off automaton over the labels of `patterns`, which has so many `words`, `slots` and `marks`."""
-    tokens = words + slots
+def slot_contexts(patterns: Automaton, start: int, words: int, confusable: Sequence[bool], marks: int) -> Automaton:
+    """A back-off automaton over the labels of `patterns`: so many `words`, the slots, and so many `marks`.
+
+    Only a `confusable` slot has contexts. For any other they would just make the way out cheaper.
+    """
+    tokens = words + len(confusable)
+    has_contexts = [False] * words + list(confusable)
     bonuses: dict[tuple[int, ...], float] = {(label,): 0.0 for label in range(1, tokens)}
-    if len(patterns.arcs):
+    if len(patterns.arcs) and any(confusable):
         first, arcs, _ = fold_routes(patterns, start, np.full(tokens, np.inf), np.zeros(marks, np.int64))
         sources, read = np.repeat(np.arange(len(first) - 1), np.diff(first)), arcs["label"] > UNKNOWN
-        bonuses.update(_ngrams(sources[read], arcs["label"][read], arcs["target"][read], words, tokens, len(first)))
+        ngrams = _ngrams(sources[read], arcs["label"][read], arcs["target"][read], words, tokens, len(first))
+        bonuses |= {ngram: bonus for ngram, bonus in ngrams if has_contexts[ngram[-1 if ngram[-1] >= words else 0]]}
     for ngram in list(bonuses):
         bonuses.setdefault(ngram[:-1] or ngram, 0.0)
     histories = sorted({(), *(ngram[:-1] for ngram in bonuses)}, key=lambda history: (len(history), history))

@@ -2,19 +2,21 @@
 
 import math
 import re
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from slufst.concepts.patterns import SLOT, Mark, Patterns, reported_name
 from slufst.errors import GrammarError, require
+from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import RESERVED_WORDS, Automaton
 from slufst.fst.openfst_bytes import from_pynini
 from slufst.grammar.bounded import TooLargeError, determinise, shrink
 from slufst.grammar.contexts import slot_contexts
 from slufst.grammar.linking import Definition, Links, is_slot
-from slufst.grammar.phrase_classes import fst_from_arcs
+from slufst.grammar.phrase_classes import first_words, fst_from_arcs
 from slufst.grammar.skeleton import Skeleton
 from slufst.grammar.syntax import GROUP_PREFIX, INTENT_PREFIX, Expansion, Rule, Series, Tag, references
 from slufst.languages.normalise import NUMERAL_BREAK, phrase_words
@@ -44,7 +46,9 @@ def negated_items(expansion: Expansion) -> tuple[Series, Series] | None:
     return None
 
 
-def compile_patterns(patterns: Sequence[Rule], slots: Sequence[Definition], links: Links, language: str) -> Patterns:
+def compile_patterns(
+    patterns: Sequence[Rule], slots: Mapping[Definition, Acceptor], links: Links, language: str
+) -> Patterns:
     """The result's `slots` are blank, one for each of those given. With no pattern, this needs no pynini."""
     compiler = _PatternCompiler(links, language)
     automaton, start = Automaton.from_arcs([], [], [], [], [np.inf]), 0
@@ -56,9 +60,16 @@ def compile_patterns(patterns: Sequence[Rule], slots: Sequence[Definition], link
         labels = np.array([numbers[symbol] for symbol in compiler.labels])[flat.ilabel]
         automaton, start = Automaton.from_arcs(flat.source, labels, flat.target, flat.cost, flat.finals), flat.start
     function_words = tuple(word for word in words if word in word_classes(language).function_words)
-    contexts = slot_contexts(automaton, start, len(words), len(slots), len(marks))
+    contexts = slot_contexts(automaton, start, len(words), _confusable(slots), len(marks))
     blank = np.zeros(len(slots), SLOT)
     return Patterns(words, blank, marks, automaton, start, function_words, contexts, _holds(patterns, links))
+
+
+def _confusable(slots: Mapping[Definition, Acceptor]) -> list[bool]:
+    """Whether each slot may open with the same word as another concept. A list that is yet to be filled may."""
+    openings = [first_words(phrases) - {NUMERAL_BREAK} for phrases in slots.values()]
+    users = Counter(word for _, word in {(slot.name, word) for slot, own in zip(slots, openings) for word in own})
+    return [not own or any(users[word] > 1 for word in own) for own in openings]
 
 
 def _holds(patterns: Sequence[Rule], links: Links) -> dict[str, tuple[str, ...]]:

@@ -104,9 +104,13 @@ def forgiving(acceptor: Acceptor, literals: frozenset[str], negators: frozenset[
         return acceptor
 
 
-def opens_with_any_word(acceptor: Acceptor) -> bool:
+def first_words(acceptor: Acceptor) -> set[str]:
     first, stop, *_ = acceptor.automaton.states[acceptor.start].tolist()
-    return UNKNOWN in acceptor.automaton.arcs["label"][first:stop]
+    return {acceptor.words[label] for label in acceptor.automaton.arcs["label"][first:stop].tolist()}
+
+
+def opens_with_any_word(acceptor: Acceptor) -> bool:
+    return RESERVED_WORDS[UNKNOWN] in first_words(acceptor)
 
 
 def with_free_wildcards(acceptor: Acceptor) -> Acceptor:

@@ -95,11 +95,13 @@ class Pass(NamedTuple):
     Attributes:
         rows: each word's row in the class LM's emissions.
         labels: each word's label in the class LM's phrase classes.
+        token_keys: equal for the words of one token.
         table: tag costs, one row for each arc that has a word, in order; or no rows.
     """
 
     rows: Ints
     labels: Ints
+    token_keys: Ints
     table: Floats
     weights: tuple[float, ...]
     scale: float

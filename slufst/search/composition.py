@@ -19,7 +19,7 @@ from slufst.search.pattern_arcs import PatternArcs
 from slufst.search.pattern_moves import find_pattern_openings, list_pattern_endings, list_pattern_moves
 from slufst.search.posteriors import best_costs
 from slufst.search.weights import CONCEPTS, SCORES, TAGGER
-from slufst.search.word_table import BREAK_WORD, LABEL
+from slufst.search.word_table import BREAK_WORD, LABEL, TOKEN_KEY
 
 # However wide the beam, a search holds about this many arcs beyond a multiple of its lattice's; it narrows to fit.
 MAX_WORKING_ARCS, MAX_KEPT_ARCS = 1_000_000, 50_000
@@ -59,7 +59,9 @@ def compose(
 
     `words` is the table that the arcs index. `tag_costs` has a row for each arc that has a word, or no rows.
     """
-    this_pass = Pass(words[:, options.column], words[:, LABEL], tag_costs, options.weights, options.scale)
+    this_pass = Pass(
+        words[:, options.column], words[:, LABEL], words[:, TOKEN_KEY], tag_costs, options.weights, options.scale
+    )
     beams, (forward, backward) = options.beams, best_costs(graph)
     capacity, entries = 4096 + 16 * len(graph), len(class_lm.entries)
     moves = np.empty(_most_moves(class_lm.patterns, entries), MOVE)
@@ -155,7 +157,7 @@ def _find_openings(
         if patterns is None:
             found = find_openings(class_lm, this_pass, word, row, beams.opening, work.memo, work.openings[word])
         else:
-            found = find_pattern_openings(class_lm, patterns, this_pass.labels[word], work.openings[word])
+            found = find_pattern_openings(class_lm, patterns, this_pass, word, work.openings[word])
         work.opening_counts[word] = found + 1
     return int(max(0, work.opening_counts[word] - 1))
 

@@ -22,7 +22,7 @@ PATTERN_ARC = np.dtype([("label", "i4"), ("target", "i4"), ("route", "i4"), ("co
 # One mark or dropped token, after the route `previous`. `marks` hashes all the marks so far. Route 0 is empty.
 ROUTE = np.dtype([("label", "i4"), ("previous", "i4"), ("marks", "i8")])
 # By a word's label in the phrase classes: its label in the patterns, or END; and what it costs if nothing explains it.
-PATTERN_WORD = np.dtype([("label", "i4"), ("cost", "f4")])
+PATTERN_WORD = np.dtype([("label", "i4"), ("cost", "f4"), ("is_number", "i4")])
 
 MOST_DROPPED = 26.0  # in one stretch: two content words and two function words
 # These keep the arcs few. They limit only near misses, the dearest first.

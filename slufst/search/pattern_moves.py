@@ -19,7 +19,9 @@ from slufst.search.pattern_arcs import ALL_EDITS, END, FUNCTION_WORD_EDITS, Patt
 from slufst.search.word_table import BREAK_WORD
 
 CONTENT_WORD_COST, FUNCTION_WORD_COST = 10.0, 3.0  # to leave one unexplained, or to drop one from a pattern
-ADDED_SHARE = 0.15  # how much more an unexplained word costs within a pattern than on the way out
+NEGATOR_COST = 7.0  # unexplained: less than a content word, since the review accounts for it later
+SPLIT_NUMERAL_COST = 10.0  # for a concept that opens inside one written number
+ADDED_SHARE = 0.1  # how much more an unexplained word costs within a pattern than on the way out
 ADDED_CONCEPT_COST = 1.0  # the same for a concept
 CHANGED_SHARE, MOST_CHANGED = 0.3, 3.0  # taken off the cost of a dropped token if another word stood in its place
 PLAIN_WORD_COST = 6.0  # for a concept outside a pattern whose only word is a function word or a word of a pattern
@@ -44,16 +46,23 @@ def _allows(patterns: PatternArcs, arc: Any) -> bool:
 
 
 @lean_kernel
-def find_pattern_openings(class_lm: ClassLm, patterns: PatternArcs, label: int, openings: Records) -> int:
-    """List the entries whose phrases can begin with the word `label`."""
-    count = 0
+def find_pattern_openings(
+    class_lm: ClassLm, patterns: PatternArcs, this_pass: Pass, word: int, openings: Records
+) -> int:
+    """List the entries whose phrases can begin with `word`."""
+    count, label = 0, this_pass.labels[word]
+    splits = this_pass.token_keys[word] == this_pass.token_keys[word - 1] and patterns.words[label].is_number
+    splits = splits and patterns.words[this_pass.labels[word - 1]].is_number
+    if splits and patterns.edits < ALL_EDITS:
+        return 0
     for index in range(len(class_lm.entries)):
         opening, entry = openings[count], class_lm.entries[index]
         opening.entry, opening.tag_cost = index, entry.bias
-        novelty = _wildcard_cost(patterns, label, entry.bias < 0 and entry.prior == 0)
+        novelty = _wildcard_cost(patterns, label, entry.bias < 0)
         opening.state, opening.cost = class_lm.novel[index].target, class_lm.novel[index].cost + novelty
         if may_open(class_lm.openers[label], index):
             opening.state, opening.cost = step_or_unknown(class_lm, entry.start, label, novelty)
+        opening.cost += SPLIT_NUMERAL_COST * splits
         count += opening.state >= 0
     return count
 
@@ -69,7 +78,7 @@ def list_pattern_moves(
         return add_move(moves, 0, state.history, state.entry, state.state, 0.0, 0.0, 0)
     if state.entry >= 0:
         entry = class_lm.entries[state.entry]
-        novelty = _wildcard_cost(patterns, label, entry.bias < 0 and entry.prior == 0)
+        novelty = _wildcard_cost(patterns, label, entry.bias < 0)
         reached, cost = read_in_phrase(class_lm, memo, state.state, label, novelty)
         if reached < 0:
             return 0
@@ -139,7 +148,7 @@ def _add_unplaced(
     following, cost = read_token(class_lm, memo, context, max(word.label, UNKNOWN))
     cost += word.cost * (1 + ADDED_SHARE * within)
     count = add_move(moves, count, place << 32 | following << 1 | within, OUTSIDE, OUTSIDE, cost, 0.0, ADDED_WORD)
-    is_plain = word.label > UNKNOWN or word.cost < CONTENT_WORD_COST
+    is_plain = word.label > UNKNOWN or word.cost <= FUNCTION_WORD_COST
     for opening in openings[: 0 if patterns.beside_text[place] else len(openings)]:
         entry, before = class_lm.entries[opening.entry], count
         following, cost = read_token(class_lm, memo, context, entry.token)

@@ -65,6 +65,7 @@ def with_patterns(
     first, union = len(union.classes), union.with_classes([(phrases, concept, -1) for phrases, concept in classes])
     for form in ("exact", "forgiving"):
         slots[form] = union.classes["start"][first + slots[form]]
-    words = (*union.words, *grammar.patterns.words, *sorted(word_classes(grammar.language).function_words))
+    small = word_classes(grammar.language)
+    words = (*union.words, *grammar.patterns.words, *sorted(small.function_words | small.negators))
     patterns = replace(grammar.patterns, slots=slots, class_count=len(union.classes))
     return replace(union, words=tuple(dict.fromkeys(words))), patterns

@@ -144,6 +144,19 @@ def test_beside_a_corpus_a_sentence_of_the_grammar_keeps_its_parse(tmp_path, hea
     assert (result.intent, shown(result.concepts), result.matched) == ("lend", "owner=ann borrower=bo", True)
 
 
+def test_one_written_number_is_not_split_between_concepts(tmp_path):
+    rules = "public <intent:i> = <a> <b>; public <a> = <slufst.cardinal>; public <b> = <slufst.cardinal>;"
+    model = train(tmp_path, rules)
+    assert [each.value for each in model.decode("250").concepts] == ["250"]
+    assert shown(model.decode("200 50").concepts) == "a=200 b=50"
+
+
+def test_a_concept_whose_name_opens_with_an_underscore_is_read_and_not_reported(tmp_path):
+    rules = "public <intent:i> = not in <_city> but <city>; public <city> = rome | oslo; public <_city> = <city>;"
+    result = train(tmp_path, rules).decode("not in rome but oslo")
+    assert (shown(result.concepts), result.matched) == ("city=oslo", True)
+
+
 def test_an_expected_concept_is_favoured_once(shop):
     assert shown(shop.decode("15th of June 1956", expect="day").concepts) == "day=1956-06-15"
     assert shown(shop.decode("water the roses", expect="task").concepts) == "task=water the roses"
