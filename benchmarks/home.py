@@ -9,6 +9,7 @@ This needs hassil and home-assistant-intents.
 """
 
 import argparse
+import contextlib
 import io
 import json
 import random
@@ -21,7 +22,9 @@ from pathlib import Path
 import hassil
 import numpy as np
 from hassil.expression import Alternative, ListReference, Permutation, RuleReference, TextChunk
-from home_assistant_intents import get_intents
+from hassil.numbers import get_rbnf_engine
+from home_assistant_intents import get_intents, get_languages
+from unicode_rbnf.engine import RbnfError
 
 import slufst
 
@@ -174,7 +177,7 @@ class Sentences:
         lists, rows = peer_lists(self.lists), []
         for block in self._random.choices(self._blocks, k=count):
             said = self._say(self._random.choice(block.sentences).expression, block, lists)
-            row = {"text": " ".join(said.split()), "context": {"area": "here"}, "lists": self.lists}
+            row = {"text": " ".join(said.split()).capitalize(), "context": {"area": "here"}, "lists": self.lists}
             row["intent"], row["slots"] = peer_answer(self.intents, lists, row)
             rows += [row] if row["intent"] else []
         return rows
@@ -202,7 +205,10 @@ class Sentences:
 
     def _say_list(self, slots, block, lists):
         if isinstance(slots, hassil.RangeSlotList):
-            return str(self._random.choice(list(slots.get_numbers())))
+            number, forms = self._random.choice(list(slots.get_numbers())), {}
+            with contextlib.suppress(ValueError, RbnfError):
+                forms = get_rbnf_engine(self.intents.language).format_number(number).text_by_ruleset
+            return self._random.choice([*forms.values()] if forms and self._random.random() < 0.5 else [str(number)])
         if not isinstance(slots, hassil.TextSlotList):
             return self._name()
         wanted = block.requires_context.get("domain", ())
@@ -211,7 +217,7 @@ class Sentences:
 
 
 def sampled(arguments):
-    for language in arguments.languages or ("es", "nl", "sv", "hu", "tr", "ru", "ar", "ko", "th", "ja", "zh-CN"):
+    for language in arguments.languages or [each for each in get_languages() if "intents" in get_intents(each)]:
         compare(language, trained(language, arguments.models), Sentences(language).rows(SAMPLES), arguments.errors)
 
 

@@ -52,9 +52,18 @@ class Joins:
         yield from (parts for parts in self._around_slots(word, self._of_lists, 2) if len(parts) > 1)
         if word not in self._known:
             yield from _around_text(word, self._of_text)
+            yield from self._text_and_slot(word)
             # hassil takes the space after a list as optional, and its users' sentences rely on that.
             cuts = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 2))
             yield from ((stem, rest) for stem, rest in cuts if stem in self._slot_words and rest in self._known)
+
+    def _text_and_slot(self, word: str) -> Iterator[Phrase]:
+        """Free text joined to a list's word, on either side: "Sommerplaylist" for `{query}{kind}`."""
+        for infix in self._of_text.infixes:
+            for cut in range(_LEAST_TEXT_LETTERS, len(word) - len(infix) - _LEAST_TEXT_LETTERS + 1):
+                head, tail = word[:cut], word[cut + len(infix) :]
+                if word.startswith(infix, cut) and (head in self._slot_words or tail in self._slot_words):
+                    yield (head, infix, tail) if infix else (head, tail)
 
     def _around_slots(self, word: str, affixes: Affixes, slots: int) -> Iterator[Phrase]:
         """The ways to read `word` as the words of up to `slots` slots, with affixes."""
