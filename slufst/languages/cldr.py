@@ -15,6 +15,6 @@ def cldr_part(language: str, part: str) -> Any:
             return functools.partial(token_words, language=language)
         case "categories":
             return number_categories(language)
-        case "rules" | "codes":
+        case "rules":
             return (numbers := cldr_numbers(language)) and CldrRules(numbers, language)
     return None

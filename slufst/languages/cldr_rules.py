@@ -47,7 +47,7 @@ class CldrRules:
             for ending in self._after(whole, whole + fraction)
             if ending and not any(ending[: len(point)] == point for point in points)
         }
-        figures = repeated(self.digit()) | maybe(repeated(self._table([0]))) + self._table(range(10, 1000))
+        figures = repeated(self._table(range(10))) | maybe(repeated(self._table([0]))) + self._table(range(10, 1000))
         options = [table(endings), *(say(" ".join(point), ".") + figures for point in sorted(points))]
         small = {
             " ".join(form): str(fraction)
@@ -56,9 +56,6 @@ class CldrRules:
             if form[:1] not in self._forms(0)  # Russian says "five tenths", with no zero
         }
         return self._sign() + (self._whole + maybe(one_of(*options)) | table(small))
-
-    def digit(self) -> Pattern:
-        return self._table(range(10))
 
     def digits(self) -> Pattern:
         """Digits and pairs of them, run together. A written numeral arrives as one cardinal, which comes first."""
