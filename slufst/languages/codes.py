@@ -38,6 +38,7 @@ class Codes:
         example_marks: what stands between a letter and a word that starts with it.
         one_letter_words: letters that are also words, so that "a hotel" is no code.
         separators: spoken marks, which the value leaves out.
+        accented_names: names, as they are written, that only an accent tells from everyday words.
         sound_rules: regular expressions that rewrite a word, in order, so that English rules give its sound.
     """
 
@@ -53,6 +54,7 @@ class Codes:
     one_letter_words: str
     separators: str
     plus: str = "plus"
+    accented_names: Mapping[str, str] = field(default_factory=dict)
     sound_rules: Mapping[str, str] = field(default_factory=dict)
 
     @functools.cached_property

@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from string import punctuation
 from typing import Literal, NamedTuple
 
 from slufst.languages.codes import Codes
@@ -13,12 +14,12 @@ from slufst.near.respelling import Phrase
 
 SOUND_ALIKE_COST = 0.5
 MISHEARD_COST = 2.0
-NUMBER_COST = 0.2
+NUMBER_COST, DOUBTFUL_NUMBER_COST = 0.2, 2.0  # "eight hundred five" is as often 800 and then 5
 MAX_TOKENS_KEPT = 1 << 14
 
 _NOT_CHARACTERS = re.compile(r"[\W_]+")
 
-type Kind = Literal["name", "number", "sound-alike", "misheard"]
+type Kind = Literal["name", "accented", "number", "sound-alike", "misheard"]
 
 
 class Characters(NamedTuple):
@@ -68,7 +69,12 @@ class CharacterReader:
         for heard, character in _by_phrase(codes.usual_errors):
             self.meant.setdefault(heard, []).append(character)
         rules = language_part(language, "rules")
-        self._add(((phrase, str(n)) for n in range(10, 1000) for phrase in rules.phrases(n)), NUMBER_COST, "number")
+        numbers = [(phrase, str(n)) for n in range(10, 1000) for phrase in rules.phrases(n)]
+        numbers += [(" ".join(codes.spelling.cardinal(n)), str(n)) for n in range(1000, 10_000, 1000)]
+        for phrase, text in dict.fromkeys(numbers):
+            is_doubtful = len(text) == 3 and text[1] == "0" != text[2] and rules.conjunction not in phrase.split()
+            self._add([(phrase, text)], DOUBTFUL_NUMBER_COST if is_doubtful else NUMBER_COST, "number")
+        self._add(_by_phrase(codes.accented_names), 0.0, "accented")
         self._repeats = {tuple(phrase.split()): int(count) for phrase, count in _by_phrase(codes.repeats)}
         self._marks = {tuple(phrase.split()) for phrase in codes.example_marks.split("|")}
         every = (*self._phrases, *self._repeats, *self._marks)
@@ -78,7 +84,8 @@ class CharacterReader:
 
     def of_token(self, token: str) -> Sequence[Characters]:
         """What a token says as a whole. A token in figures is looked up as it is written."""
-        return self._phrases.get(self.words_of(token), ())
+        accented = () if token.isascii() else self._phrases.get((token.lower().strip(punctuation),))
+        return accented or self._phrases.get(self.words_of(token), ())
 
     def spans(self, lattice: Lattice) -> list[SpelledSpan]:
         """What takes several words: "x ray", "twenty two", "double four" and "b as in boy"."""

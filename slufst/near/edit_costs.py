@@ -42,7 +42,7 @@ WEAK_LETTERS = "aeiouyh"
 
 # Where an answer is expected, the recording may have lost the start or the end of it.
 CUT_COST, CUT_WORD_COST, CUT_CHARACTER_COST = 6.0, 2.0, 0.25  # the second is for a cut inside a word
-SAME_SOUND_COST = 5.0  # a whole word for one with the same sound key
+SAME_SOUND_COST, SAME_CONSONANTS_COST = 2.8, 6.0  # a whole word for one with the same sound key, or all but its vowels
 
 
 class EditCosts(NamedTuple):
@@ -56,6 +56,7 @@ class EditCosts(NamedTuple):
     cut_word: int
     cut_character: int
     same_sound: int
+    same_consonants: int
 
 
 @functools.cache
@@ -72,7 +73,7 @@ def edit_costs(language: str) -> EditCosts:
         added,
         dropped,
         repeated,
-        *map(in_units, (CUT_COST, CUT_WORD_COST, CUT_CHARACTER_COST, SAME_SOUND_COST)),
+        *map(in_units, (CUT_COST, CUT_WORD_COST, CUT_CHARACTER_COST, SAME_SOUND_COST, SAME_CONSONANTS_COST)),
     )
 
 

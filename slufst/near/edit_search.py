@@ -8,6 +8,7 @@ import math
 from slufst._plumbing.arrays import Floats, Ints
 from slufst._plumbing.jit import lean_kernel
 from slufst.near.edit_costs import OTHER, SPOKEN, UNIT, EditCosts
+from slufst.near.sounds import VOWEL_BITS
 
 # Hypotheses are rows of these columns. A token lists its readings, each a run of rows, and ends with a TOKEN_END.
 KIND, SYMBOL, MANNER, TOKENS, COST, CLOSES = range(6)
@@ -127,8 +128,9 @@ def _read_sound(row: Ints, entry: Ints, costs: EditCosts, dropped: Ints, before:
     cost = NO_WAY
     for place in range(len(entry)):
         cost = min(NO_WAY, cost + dropped[place])
-        if entry[place, SOUND_KEY] == row[SYMBOL]:
-            cost = min(cost, before[place + 1 - entry[place, WORD_LENGTH]] + costs.same_sound + row[COST])
+        if entry[place, SOUND_KEY] >> VOWEL_BITS == row[SYMBOL] >> VOWEL_BITS:
+            price = costs.same_sound if entry[place, SOUND_KEY] == row[SYMBOL] else costs.same_consonants
+            cost = min(cost, before[place + 1 - entry[place, WORD_LENGTH]] + price)
         after[place + 1] = min(after[place + 1], cost)
 
 

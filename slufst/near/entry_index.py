@@ -34,7 +34,7 @@ from slufst.near.edit_search import (
     summed,
 )
 from slufst.near.figures import number_words, with_figures
-from slufst.near.sounds import sound_keys
+from slufst.near.sounds import VOWEL_BITS, sound_key
 
 KEYS = 1 << 13
 SOUND_WEIGHT = 3  # a sound key counts as this many pairs
@@ -105,11 +105,11 @@ class EntryIndex:
                         forms.append(form)
             counts.append(len(forms))
         words = [*chain.from_iterable(forms)]
-        lengths = [*map(len, words)]
+        lengths, keys = [*map(len, words)], {word: sound_key(word, self._language) for word in set(words)}
         ends = np.cumsum([0, *lengths])
         rows = np.zeros((ends[-1], 3), np.int32)
         rows[:, LISTED] = symbols_of("".join(words))
-        rows[ends[1:] - 1, SOUND_KEY], rows[ends[1:] - 1, WORD_LENGTH] = sound_keys(words, self._language), lengths
+        rows[ends[1:] - 1, SOUND_KEY], rows[ends[1:] - 1, WORD_LENGTH] = [*map(keys.get, words)], lengths
         bounds, sizes = ends[np.cumsum([0, *map(len, forms)])].astype(np.int32), np.diff(counts)
         owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         return IndexArrays(rows, bounds, owners, sizes, *_invert(rows, bounds), edit_costs(self._language)), phrases
@@ -134,7 +134,7 @@ def _invert(rows: Ints, bounds: Ints) -> tuple[Ints, Ints, Floats, Floats]:
         for row in range(bounds[form], bounds[form + 1]):
             for slot in range(2 + SOUND_WEIGHT * (rows[row, SOUND_KEY] != 0)):
                 if slot >= 2:
-                    key = _key(rows[row, SOUND_KEY], slot, 2)
+                    key = _key(rows[row, SOUND_KEY] >> VOWEL_BITS, slot, 2)
                 elif row - slot > bounds[form]:
                     key = _key(rows[row - slot - 1, LISTED], rows[row, LISTED], slot)
                 else:
@@ -205,7 +205,7 @@ def _shared_weights(index: IndexArrays, heard: Ints, behind: Floats) -> Floats:
                 tail[0], tail[1] = tails[side, 0, 1] if before_last < 0 and counts[side] else before_last, last
         elif row[KIND] == SOUND:
             for slot in range(2, 2 + SOUND_WEIGHT):
-                _count(index, _key(symbol, slot, 2), share, seen, found)
+                _count(index, _key(symbol >> VOWEL_BITS, slot, 2), share, seen, found)
         elif row[KIND] == TOKEN_END and counts[1 - side]:
             counts[side], side = 0, 1 - side
         elif row[KIND] == HYPOTHESIS_END:

@@ -23,12 +23,14 @@ from slufst.near.edit_search import (
     SOUND,
     TOKEN_END,
 )
-from slufst.near.sounds import sound_keys
+from slufst.near.sounds import sound_key
 from slufst.search.graph import ARC
 from slufst.search.strings import cheapest
 
 # Negative natural logs, chosen on the EVI development calls.
-OUTSIDE_COST = 5.0  # for each character of a token that neither the entry nor the model's own words explain
+# For each character of a token that neither the entry nor the model's own words explain, by whether it is spelled;
+# and at most for a token. Adding the token to the entry must cost more.
+OUTSIDE_COSTS, MOST_OUTSIDE_COST = {False: 2.7, True: 4.2}, 9.0
 SKIP_COST = 13.0  # a word in the middle of an entry
 SKIP_FUNCTION_WORD_COST = 6.0
 SKIP_SEPARATOR_COST = 0.5
@@ -103,22 +105,28 @@ class HypothesisEncoder(dict[str, bytes]):
         is_ordinary = len(text) > 1 and text.isalpha() and all(map(self._is_ordinary, words))
         is_filler = all(is_hesitation(word, self._language) for word in words)
         rows = [_reading(each.text, SPELLED, each.cost) for each in spelled if each.text != text]
-        if len(text) <= LONGEST_SPELLED_RUN or not text.isalpha():
+        if len(words) > 1 and words[0].endswith("'"):  # an elided word, which is no part of most entries
+            rows += self._as_word("".join(words[1:]), False)
+        if is_run := len(text) <= LONGEST_SPELLED_RUN or not text.isalpha():
             rows.insert(0, _reading(text, SPELLED, SHORT_WORD_COST * (is_ordinary and token.islower())))
         else:
-            rows.append(_reading(text, ORDINARY if is_ordinary else SPOKEN))
-            if not spelled:
-                rows.append(_reading(text[0], SPELLED, INITIAL_COST))
-            if (key := sound_keys([text], self._language)[0]) and not is_ordinary:
-                rows.append(_ROW.pack(SOUND, key, SPOKEN, 1, 0, 1))
+            rows += self._as_word(text, is_ordinary)
+            rows.append(b"" if spelled else _reading(text[0], SPELLED, INITIAL_COST))
         skip = SKIP_FUNCTION_WORD_COST if self._function_words.issuperset(words) and len(text) > 1 else SKIP_COST
         skip = 0.0 if is_filler else SKIP_SEPARATOR_COST if text in self._separators else skip
         is_name = any(each.kind in ("name", "number") for each in spelled)
         length = 0 if is_filler else 1 if is_name else 0 if is_ordinary else len(text)
         rows.append(_ROW.pack(SKIP, 0, 0, 1, in_units(skip), 1))
-        rows.append(_ROW.pack(TOKEN_END, 0, 0, 0, in_units(OUTSIDE_COST * length), 0))
+        outside = min(OUTSIDE_COSTS[is_run or is_name] * length, MOST_OUTSIDE_COST)
+        rows.append(_ROW.pack(TOKEN_END, 0, 0, 0, in_units(outside), 0))
         found = self[token] = b"".join(rows)
         return found
+
+    def _as_word(self, text: str, is_ordinary: bool) -> list[bytes]:
+        if is_ordinary:
+            return [_reading(text, ORDINARY)]
+        key = sound_key(text, self._language)
+        return [_reading(text, SPOKEN), _ROW.pack(SOUND, key, SPOKEN, 1, 0, 1) * bool(key)]
 
     def _spelled(self, token: str, words: Sequence[str]) -> Sequence[Characters]:
         """The characters that a token names. Those of "delta-tango" come from its parts."""

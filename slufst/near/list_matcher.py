@@ -21,7 +21,7 @@ from slufst.near.edit_search import EDITS, END, START
 from slufst.near.entry_index import EntryIndex, Shortlist, aligned_forms
 from slufst.near.hypotheses import LONGEST_SPELLED_RUN, HypothesisEncoder, TokenPath, best_hypotheses
 from slufst.near.odds import Match, expected_log_odds, probability, unexpected_log_odds
-from slufst.near.respelling import Respelling
+from slufst.near.respelling import Phrase, Respelling
 
 EXPECTED = Shortlist(size=30, least_share=0.0, most_edits=40 * UNIT, may_be_cut=1)
 UNEXPECTED = Shortlist(size=12, least_share=0.35, most_edits=8 * UNIT, may_be_cut=0)
@@ -35,7 +35,7 @@ JOIN_COST = 0.7  # for each word that is split or joined
 LEAST_LISTED = {False: 0.02, True: 0.5}  # the probability that an expected answer is an entry, by `is_open`
 LEAST_LOG_ODDS = 0.0  # the same where the list is not expected
 LEAST_SHARE = 0.002  # of a rival
-UNEXPECTED_COST, COST_PER_LOG_ODDS = 5.0, 1.0
+UNEXPECTED_COST = 5.0  # less the log odds; an unexplained word costs the search 10
 _AHEAD = 0.1  # a respelling that repeats an exact match must beat the lattice's own path
 
 
@@ -135,7 +135,7 @@ class ListMatcher:
         """The edit search does not see word boundaries or apostrophes, so an exact match is told apart here."""
         tokens = _tokens(candidate, hypotheses)
         words, listed = matching_words(tokens, self._language), candidate.phrase.split()
-        if words == listed:
+        if words == listed or (words[1:] == listed and words[0].endswith("'")):
             return candidate._replace(is_exact=True)
         extra = INEXACT_COST + JOIN_COST * (len(words) != len(listed) and min(map(len, tokens)) > 1)
         return candidate._replace(cost=candidate.cost + extra, edits=candidate.edits + extra)
@@ -161,8 +161,9 @@ class ListMatcher:
         costs = [cost - math.log(listed) for cost in costs]
         shift = max([0.0, *(cost + _AHEAD for cost, row in zip(costs, offered) if row[0].is_exact)])
         return [
-            self._respelling(each, hypothesis, cost - shift, confidence)
+            respelling
             for (each, hypothesis, confidence), cost in zip(offered, costs)
+            for respelling in self._respellings(each, hypothesis, cost - shift, confidence)
         ]
 
     def _for_unexpected(self, rivals: Sequence[_Candidate], hypotheses: Sequence[TokenPath]) -> list[Respelling]:
@@ -171,17 +172,23 @@ class ListMatcher:
             return []
         if self._is_all_ordinary(best, hypotheses) and best.spans[best.hypothesis, EDITS]:
             return []
-        cost = max(INEXACT_COST, UNEXPECTED_COST - COST_PER_LOG_ODDS * odds) - best.cost
+        cost, listed = max(INEXACT_COST, UNEXPECTED_COST - odds) - best.cost, probability(odds)
         return [
-            self._respelling(each, hypotheses[each.hypothesis], cost + each.cost, share * probability(odds))
+            respelling
             for each, share in zip(rivals, _shares(rivals))
             if not each.is_exact and share >= LEAST_SHARE
+            for respelling in self._respellings(each, hypotheses[each.hypothesis], cost + each.cost, share * listed)
         ]
 
-    def _respelling(self, candidate: _Candidate, hypothesis: TokenPath, cost: float, confidence: float) -> Respelling:
+    def _respellings(self, candidate: _Candidate, path: TokenPath, cost: float, confidence: float) -> list[Respelling]:
+        """An elided word that opens the span is kept, as it was said and in full."""
         start, end = candidate.spans[candidate.hypothesis, START:].tolist()
-        words = tuple(candidate.phrase.split())
-        return Respelling(tuple(hypothesis.arcs[start:end]), words, cost, confidence, not candidate.is_exact)
+        words, openings = tuple(candidate.phrase.split()), list[Phrase]([()])
+        if (first := "".join(pieces(path.tokens[start], self._language)[:1])).endswith("'") and first != words[0]:
+            elisions = word_classes(self._language).elisions
+            openings = [(word,) for word in (first, *elisions) if elisions.get(word, word) == first]
+        arcs = tuple(path.arcs[start:end])
+        return [Respelling(arcs, (*own, *words), cost, confidence, not candidate.is_exact) for own in openings]
 
     def _is_all_ordinary(self, candidate: _Candidate, hypotheses: Sequence[TokenPath]) -> bool:
         return all(
@@ -227,7 +234,8 @@ def _tokens(candidate: _Candidate, hypotheses: Sequence[TokenPath]) -> Sequence[
 def _match(candidate: _Candidate, hypotheses: Sequence[TokenPath]) -> Match:
     tokens = _tokens(candidate, hypotheses)
     spelled = sum(len(token) <= LONGEST_SPELLED_RUN for token in tokens) / len(tokens)
-    return Match(candidate.edits, candidate.unexplained, candidate.characters, candidate.list_size, spelled)
+    characters = min(candidate.characters, sum(map(len, tokens)) + 1)
+    return Match(candidate.edits, candidate.unexplained, characters, candidate.list_size, spelled)
 
 
 def _shares(rivals: Sequence[_Candidate]) -> list[float]:

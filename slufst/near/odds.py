@@ -14,6 +14,7 @@ SPELLED_BONUS = 1.2
 # Elsewhere most words are no entry, so the characters that match must pay for the edits. These were chosen on
 # model-written misspellings and on off-topic text.
 CHANCE_PER_CHARACTER, MOST_CHARACTERS, CHANCE_PER_LOG_SIZE = 1.0, 11, -0.35
+REWRITTEN_BONUS, MOST_REWRITTEN_COST = 2.0, 1.5  # for the same characters, only split, joined or spelled out
 SUREST_UNEXPECTED, PER_UNEXPECTED_EDIT_COST = 4.0, -0.5
 
 
@@ -35,7 +36,7 @@ def expected_log_odds(match: Match) -> float:
 
 def unexpected_log_odds(match: Match) -> float:
     odds = CHANCE_PER_CHARACTER * min(match.characters, MOST_CHARACTERS) - match.edits
-    odds += CHANCE_PER_LOG_SIZE * math.log(match.list_size)
+    odds += CHANCE_PER_LOG_SIZE * math.log(match.list_size) + REWRITTEN_BONUS * (match.edits < MOST_REWRITTEN_COST)
     return min(odds, SUREST_UNEXPECTED + PER_UNEXPECTED_EDIT_COST * match.edits)
 
 

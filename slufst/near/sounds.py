@@ -1,23 +1,37 @@
-"""Keys that words share when they sound alike: Metaphone's, after any rewriting that the language asks for."""
+"""Keys that words share when they sound alike: Metaphone's, after any rewriting that the language asks for.
 
+Metaphone ignores vowels, so the low VOWEL_BITS of a key add the kind of the first vowel and the number of syllables.
+"""
+
+import functools
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from slufst.languages.registry import language_part
 
+VOWEL_BITS = 4
+_VOWELS = re.compile("(?!e[sd]?$)[aeiouy]+|(?<![aeiouy].)(?<![aeiouy]..)e")  # a final e is silent after another vowel
+_OPEN, _BACK = re.compile("a(?![uw])"), re.compile("e?a?u|ew|o(?!e.)|aw")
 
-def sound_keys(words: Sequence[str], language: str) -> list[int]:
-    """A number for each normalised word. It is 0 for one too short, or not of Latin letters."""
+
+def sound_key(word: str, language: str) -> int:
+    """The key of a normalised word; 0 if it is too short, or not of Latin letters."""
+    if len(word) < 3 or not (word.isascii() and word.isalpha()):
+        return 0
+    metaphone, rules = _rules(language)
+    for pattern, sound in rules:
+        word = pattern.sub(sound, word)
+    if len(consonants := metaphone(word)) < 2:
+        return 0
+    vowels = [match.start() for match in _VOWELS.finditer(word)] or [0]
+    kind = 1 if _OPEN.match(word, vowels[0]) else 2 if _BACK.match(word, vowels[0]) else 0
+    return zlib.crc32(consonants.encode()) >> 6 << VOWEL_BITS | kind << 2 | len(vowels) & 3
+
+
+@functools.cache
+def _rules(language: str) -> tuple[Callable[[str], str], list[tuple[re.Pattern[str], str]]]:
     from jellyfish import metaphone
 
     codes = language_part(language, "codes")
-    rules = [(re.compile(pattern), sound) for pattern, sound in (codes.sound_rules if codes else {}).items()]
-    keys = dict.fromkeys(words, 0)
-    for word in keys:
-        if len(word) > 2 and word.isascii() and word.isalpha():
-            sounds = word
-            for pattern, sound in rules:
-                sounds = pattern.sub(sound, sounds)
-            keys[word] = zlib.crc32(key.encode()) >> 2 if len(key := metaphone(sounds)) > 1 else 0
-    return [*map(keys.__getitem__, words)]
+    return metaphone, [(re.compile(pattern), sound) for pattern, sound in (codes.sound_rules if codes else {}).items()]

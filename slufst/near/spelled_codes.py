@@ -9,15 +9,16 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from slufst.languages.normalise import ends_with_numeral
+from slufst.languages.normalise import ends_with_numeral, is_hesitation
 from slufst.languages.word_classes import word_classes
 from slufst.lattice.lattice import Lattice
-from slufst.near.characters import MAX_TOKENS_KEPT, CharacterReader, Successors, written
+from slufst.near.characters import MAX_TOKENS_KEPT, NUMBER_COST, CharacterReader, Successors, written
 from slufst.near.respelling import Phrase, Respelling
 
 RUN_COST = 0.3  # "XK47", "TW"
 LOWER_CASE_RUN_COST = 1.5  # "tw"
-WORD_RUN_COST = 5.0  # "at" as A and T
+HESITATION_RUN_COST = -3.0  # "ER" in capitals, which the search would otherwise skip for nothing
+WORD_RUN_COST = 5.0  # "at" as A and T, which is tried only among repairs
 PUNCTUATED_RUN_COST = 4.0  # "23/11/1961" is more often a date
 CUT_NUMBER_COST = 3.0  # "twenty two" is seldom 20 and then 2
 # A sound-alike beside an ordinary word is more often a word itself, as in "AB12 for the order".
@@ -46,8 +47,8 @@ class SpelledCodes:
     def __init__(
         self, reader: CharacterReader, language: str, is_known: Callable[[str], bool], writes_letters: bool
     ) -> None:
-        self._reader, self._is_known = reader, is_known
-        self._respelled_kinds = ("number", "name") if writes_letters else ("number",)
+        self._reader, self._language, self._is_known = reader, language, is_known
+        self._respelled_kinds = ("number", "accented", *["name"] * writes_letters)
         self._function_words = word_classes(language).function_words
         self._names = {str(digit): reader.codes.spelling.units[digit] for digit in range(10)} | {"+": reader.codes.plus}
         self._readings = functools.lru_cache(MAX_TOKENS_KEPT)(self._token_readings)
@@ -58,7 +59,9 @@ class SpelledCodes:
         readings = [self._readings(token.lower() if shouted else token, repair) for token in tokens]
         found = [self._respelling((arc,), *reading) for arc, label in enumerate(labels) for reading in readings[label]]
         spans = self._reader.spans(lattice)
-        inside = {arc for span in spans if span.characters.kind == "number" for arc in span.arcs[:-1]}
+        inside = {
+            arc for arcs, (_, cost, kind) in spans if kind == "number" and cost <= NUMBER_COST for arc in arcs[:-1]
+        }
         found += [
             self._respelling(arcs, text, cost, kind == "misheard")
             for arcs, (text, cost, kind) in spans
@@ -81,7 +84,7 @@ class SpelledCodes:
             (each.text, each.cost, False) for each in known if each.kind in self._respelled_kinds and each.text != text
         ]
         run_cost = None if any(each.kind == "name" for each in known) and not token.isupper() else self._run_cost(token)
-        if run_cost is not None:
+        if run_cost is not None and (repair or run_cost < WORD_RUN_COST):
             readings.append(("+" * token.startswith("+") + text, run_cost, False))
         if repair:
             readings += [(each.text, REPAIR_COST, True) for each in known if each.kind == "misheard"]
@@ -101,7 +104,7 @@ class SpelledCodes:
         if not text.isalpha():
             return PUNCTUATED_RUN_COST if _DATE_OR_TIME.search(token) else RUN_COST * (not text.isdigit())
         if token.isupper():
-            return RUN_COST
+            return HESITATION_RUN_COST if is_hesitation(text, self._language) else RUN_COST
         if len(text) > LONGEST_LOWER_CASE_RUN or (len(text) > 2 and not _UNPRONOUNCEABLE.search(text)):
             return None
         return WORD_RUN_COST if text in self._function_words or self._is_known(text) else LOWER_CASE_RUN_COST
