@@ -62,7 +62,10 @@ def fault_cases(domain, data):
 
 
 def scored(concepts):
-    return Counter((name, value.casefold(), mode) for name, value, mode in concepts if name not in UNSCORED)
+    """Spaces do not count: a grammar that spells a code letter by letter has them between its tags."""
+    return Counter(
+        (name, "".join(text.casefold().split()), mode) for name, text, mode in concepts if name not in UNSCORED
+    )
 
 
 def describe(result):

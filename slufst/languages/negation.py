@@ -25,7 +25,7 @@ class Negation(NamedTuple):
         alternatives, additions: join the items of a list: "or"; "and".
         breaks: open a new clause: "but", "I".
         subjects: just after a negator, make it a question, which negates nothing: "can't you".
-        opposites: pairs of phrases. Negating a concept that reads one gives the value of the other.
+        opposites: pairs of phrases, yes and no first. A concept that reads both is negated by swapping them.
         particles: open a negation that a later word completes: French "ne".
         completions: are negators only after a particle: French "plus".
         follows_verb: whether a negator may come after the verb or object that it negates.

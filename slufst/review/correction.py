@@ -15,11 +15,21 @@ def correct(draft: Draft) -> None:
     items, first = draft.items, 0
     while first < len(items):
         stop = first
-        while stop < len(items) and items[stop].is_open and items[stop].roles & CORRECTING:
+        while stop < len(items) and items[stop].roles & CORRECTING:
             stop += 1
-        if 0 < first < stop < len(items) and not items[first - 1].roles & JOINING:
+        if 0 < first < stop < len(items) and not items[first - 1].roles & JOINING and _is_live(draft, first, stop):
             _correct_at(draft, first, stop)
         first = stop + 1
+
+
+def _is_live(draft: Draft, first: int, stop: int) -> bool:
+    """A pattern may have the cue itself, as in `<date> sorry <date>`. Between two of one concept it still corrects."""
+    cues, start = draft.items[first:stop], _new_start(draft.items, stop)
+    if all(cue.is_open for cue in cues):
+        return True
+    if start is None or not draft.reading.parse or any(draft.knowledge.is_learned(" ".join(own.words)) for own in cues):
+        return False
+    return not cues[0].concept and _name(draft.items[first - 1]) == _name(draft.items[start]) != ""
 
 
 def _correct_at(draft: Draft, first: int, stop: int) -> None:

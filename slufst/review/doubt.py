@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from slufst.groups.trees import leaves
 from slufst.result import Concept, Reading
+from slufst.review.draft import pause_after
+from slufst.review.knowledge import Knowledge
 from slufst.review.phrasebook import Phrasebook
 
 # The share left to a phrase of a grammar with a word missing or extra. A lattice has often just lost that word.
@@ -20,6 +22,7 @@ class Gaps(NamedTuple):
 
     Attributes:
         slight, content, figures: unexplained function words, other words, and words of a number or date.
+        listed: those of `content` that some concept's phrases have, or that are written as names.
         beside: unexplained content words that touch a concept, whose phrase they may be part of.
         missing: words or concepts that the pattern wants and that were not said.
         extra: concepts that the pattern has no place for.
@@ -30,6 +33,7 @@ class Gaps(NamedTuple):
     slight: float = 0.0
     content: float = 0.0
     figures: float = 0.0
+    listed: float = 0.0
     beside: float = 0.0
     missing: float = 0.0
     extra: float = 0.0
@@ -38,16 +42,24 @@ class Gaps(NamedTuple):
 
 
 class Prices(NamedTuple):
-    """For the reading as a whole, and for one concept, which counts only the words `beside` itself."""
+    """For the reading as a whole, and for one concept, which counts only the words `beside` itself.
+
+    `off_topic` is what a concept pays in a turn of which nothing else is understood, where its words may well have
+    another sense. A number or date pays none of that.
+    """
 
     reading: Gaps
     concept: Gaps
+    off_topic: float = 0.0
 
 
 # Chosen on benchmarks/sentences, which were written for the purpose.
 WITH_PATTERNS = Prices(
-    Gaps(slight=0.02, content=0.1, figures=0.9, beside=0.05, missing=0.1, extra=0.2, unparsed=0.2, empty=0.7),
+    Gaps(
+        slight=0.02, content=0.1, figures=0.9, listed=0.2, beside=0.05, missing=0.1, extra=0.2, unparsed=0.2, empty=0.7
+    ),
     Gaps(slight=0.0, content=0.03, figures=0.1, beside=0.1, missing=0.03, extra=0.05, unparsed=0.1),
+    off_topic=2.0,
 )
 # With concepts alone, most words of any sentence are unexplained.
 CONCEPTS_ONLY = Prices(Gaps(content=0.02, figures=0.4, beside=0.02, empty=0.8), Gaps(beside=0.03))
@@ -58,20 +70,28 @@ WITH_CORPUS = Prices(Gaps(content=0.04, figures=0.3, empty=0.7), Gaps(beside=0.0
 class Doubt:
     """The gaps of one reading. Tokens in `understood` are no longer unexplained."""
 
-    def __init__(self, reading: Reading, book: Phrasebook, understood: Container[int] = ()) -> None:
+    def __init__(self, reading: Reading, knowledge: Knowledge, understood: Container[int] = ()) -> None:
+        book = knowledge.book
         tokens = [*map(book.__getitem__, reading.words)]
         edits = reading.parse.edits if reading.parse else ()
         left = [at for start, end in reading.unexplained for at in range(start, end) if at not in understood]
-        if reading.parse and not edits:  # a wildcard took them
-            left = [at for at in left if tokens[at].is_figure]
+        if reading.parse:  # a wildcard took those that no edit has
+            edited = {at for edit in edits for at in range(edit.start, edit.end)}
+            left = [at for at in left if at in edited or tokens[at].is_figure]
         self._content = {at for at in left if tokens[at].is_content}
         self._said = sum([token.is_content for token in tokens])
         spans = [(each.start, each.end) for each in leaves(reading.concepts) if each.start is not None]
-        figures = sum([tokens[at].is_figure for at in self._content])
+        others = [at for at in self._content if not tokens[at].is_figure]
         self.gaps = Gaps(
             len(left) - len(self._content),
-            len(self._content) - figures,
-            figures,
+            len(others),
+            len(self._content) - len(others),
+            sum(
+                [
+                    _is_name(reading.words, at) or not knowledge.listed_words.isdisjoint(tokens[at].words)
+                    for at in others
+                ]
+            ),
             sum([self._beside(*span) for span in spans]) if self._content else 0,
             sum([edit.kind != "added" and _is_content(edit.expected, book) for edit in edits]),
             sum([edit.kind != "dropped" and any(edit.start <= at < edit.end for at, _ in spans) for edit in edits]),
@@ -90,6 +110,7 @@ class Doubt:
 
     def of_concept(self, concept: Concept, prices: Prices) -> float:
         cost = math.sumprod(prices.concept, self.gaps)
+        cost += prices.off_topic * (1 - self.support) ** 2 if concept.parsed is None else 0.0
         return math.exp(prices.concept.beside * (self.gaps.beside - self._beside(concept.start, concept.end)) - cost)
 
     def _beside(self, start: int | None, end: int | None) -> int:
@@ -99,6 +120,10 @@ class Doubt:
 def heard_rightly(confidences: Sequence[float], concept: Concept) -> float:
     """The recogniser's confidence in the least sure word of a concept."""
     return 1.0 if concept.start is None else min(confidences[concept.start : concept.end], default=1.0)
+
+
+def _is_name(tokens: Sequence[str], at: int) -> bool:
+    return at > 0 and tokens[at].istitle() and not pause_after(tokens[at - 1])
 
 
 def _is_content(expected: str, book: Phrasebook) -> bool:

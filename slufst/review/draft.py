@@ -8,11 +8,12 @@ from itertools import groupby
 from slufst.groups.trees import make_group
 from slufst.result import Concept, Reading
 from slufst.review.knowledge import Knowledge
-from slufst.review.phrasebook import CORRECTING, CUES, SLIGHT, Phrase, Role
+from slufst.review.phrasebook import CORRECTING, CUES, NEGATING, SLIGHT, Phrase, Role
 
 UNCLEAR = 0.45  # the most confidence that is left where a cue can be read in two ways
 COMMA, FULL_STOP = 1, 2
 _PAUSES = dict.fromkeys(",:—–…(", COMMA) | dict.fromkeys(".;!?", FULL_STOP)
+_REACH = 4  # tokens from a cue in which an edit shows that its pattern does not really fit
 _LONGEST_VALUE = 6  # in words, of a value that is said again without its frame
 
 
@@ -55,10 +56,10 @@ class Draft:
 
     def __init__(self, reading: Reading, knowledge: Knowledge, now: datetime | None) -> None:
         self.reading, self.knowledge, self.now = reading, knowledge, now
-        self.is_exact = reading.parse is not None and not reading.parse.edits
+        self.is_exact = reading.parse is not None and not (reading.parse.edits or reading.unexplained)
         self.ceiling, self.refused = 1.0, ""
         self._unexplained = {token for start, end in reading.unexplained for token in range(start, end)}
-        self._pauses = [0, *map(_pause_after, reading.words)]
+        self._pauses = [0, *map(pause_after, reading.words)]
         self._items_of: dict[int, Item] = {}
         self.items = [*self._row()]
 
@@ -145,9 +146,16 @@ class Draft:
             item.concept, item.group = cues.pop(0)
             self._items_of[id(item.concept)] = item
         if roles & CUES:
-            is_free = item.is_open or item.concept is not None or self.reading.parse is None
+            is_free = item.is_open or item.concept is not None or self._is_loose(end, roles)
             item.is_open = is_free and not self.knowledge.is_learned(" ".join(words))
         return item
+
+    def _is_loose(self, end: int, roles: Role) -> bool:
+        """Whether the cue may be in its pattern by chance, as the "isn't" of "isn't needed" is in "isn't working"."""
+        if (parse := self.reading.parse) is None or (parse.edits and not roles & NEGATING):
+            return True
+        back = _REACH * self.knowledge.book.negation.follows_verb
+        return any(edit.kind != "added" and -back <= edit.start - end < _REACH for edit in parse.edits)
 
     def _rebuilt(self, concepts: Sequence[Concept]) -> Iterator[Concept]:
         """A group goes when all that was said of it has gone, and is negated when all of several things in it are."""
@@ -173,7 +181,7 @@ def confidence_of(concept: Concept) -> float:
     return 1.0 if concept.confidence is None else concept.confidence
 
 
-def _pause_after(token: str) -> int:
+def pause_after(token: str) -> int:
     """The full stop of "p.m." or "U.K." ends no sentence."""
     bare = token.rstrip("\"'”’»)")
     return 0 if bare.endswith(".") and "." in bare[-3:-2] else _PAUSES.get(bare[-1:], 0)

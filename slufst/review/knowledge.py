@@ -47,6 +47,22 @@ class Knowledge:
     def book(self) -> Phrasebook:
         return phrasebook(self.language)
 
+    @cached_property
+    def refusal(self) -> Concept | None:
+        """What the word "no" is, in a concept of a grammar that has yes and no."""
+        for yes, _ in self.book.negation.opposites[:1]:
+            for name in self.values.grammars:
+                if (value := self.read(name, self.book.phrase(yes))) and (refusal := self.opposite(name, value.text)):
+                    return Concept(name, refusal.text, source=refusal.source)
+        return None
+
+    @cached_property
+    def listed_words(self) -> frozenset[str]:
+        """The words of the phrases of grammars and lists."""
+        written = (grammar.words for own in self.values.grammars.values() for grammar in own)
+        listed = (" ".join(table.phrases).split() for own in self.values.lists.values() for table in own)
+        return frozenset[str]().union(*written, *listed)
+
     def read(self, concept: str, words: Phrase, now: datetime | None = None) -> Value | None:
         """The value of exactly these words, if they are a phrase of the concept."""
         value = self.values.resolve(concept, words, words, now)[0]

@@ -46,8 +46,7 @@ def _is_hidden_completion(draft: Draft, index: int) -> bool:
 def _continue_given(draft: Draft, index: int) -> None:
     """A concept that holds its own negator may open a list. A pattern that negates has said where the list ends."""
     item, book = draft.items[index], draft.knowledge.book
-    phrases = (book.longest(item.words[start:]) for start in range(len(item.words)))
-    cue = next((phrase for phrase in phrases if book.roles.get(phrase, Role.NONE) & NEGATING), None)
+    cue = book.negator_in(item.words)
     if cue and not draft.knowledge.is_learned(" ".join(cue)):
         is_bare = len(item.words) <= len(cue) + 2
         _negate_list(draft, [index], book.roles[cue], item.words, is_bare)
@@ -73,6 +72,9 @@ def _negator(draft: Draft, index: int) -> None:
         draft.ceiling = min(draft.ceiling, IDLE)
         return
     lead = lead_of(draft, index)
+    if lead.ended_by and _is_negated_by_pattern(draft, lead.ended_by):
+        cue.is_open = False
+        return
     if lead.ended_by:
         _spend(draft, index, lead.ended_by)
         return
@@ -87,6 +89,10 @@ def _negator(draft: Draft, index: int) -> None:
         _negate_subject(draft, index, lead)
     else:
         _negate_object(draft, index, lead.head, lead)
+
+
+def _is_negated_by_pattern(draft: Draft, item: Item) -> bool:
+    return bool(item.concept and item.concept.mode == "-" and not draft.knowledge.book.negator_in(item.words))
 
 
 def _spend(draft: Draft, index: int, end: Item) -> None:

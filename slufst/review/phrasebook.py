@@ -83,11 +83,15 @@ class Phrasebook(dict[str, Token]):
         openings = (tuple(words[:length]) for length in range(min(self._longest, len(words)), 1, -1))
         return next((phrase for phrase in openings if phrase in self.roles), (words[0],))
 
+    def negator_in(self, words: Phrase) -> Phrase | None:
+        phrases = (self.longest(words[start:]) for start in range(len(words)))
+        return next((phrase for phrase in phrases if self.roles.get(phrase, Role.NONE) & NEGATING), None)
+
     def __missing__(self, token: str) -> Token:
         if len(self) >= MAX_TOKENS_KEPT:
             self.clear()
         words = self.phrase(token)
-        is_content = not self._function_words.issuperset(words)
+        is_content = not all(self.roles.get((word,), Role.NONE) & SLIGHT for word in words)
         is_figure = is_content and any(word in self._figures or word.isdigit() for word in words)
         known = self[token] = Token(words, not self._cue_words.isdisjoint(words), is_content, is_figure)
         return known

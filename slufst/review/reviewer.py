@@ -24,6 +24,7 @@ from slufst.review.doubt import (
 from slufst.review.draft import Draft, confidence_of
 from slufst.review.knowledge import UNLISTED, Knowledge
 from slufst.review.negators import negate
+from slufst.review.yes_no import with_one_answer, without_false_negators
 
 _is_cue = attrgetter("is_cue")
 
@@ -67,19 +68,22 @@ class Reviewer:
 
     def _verdict(self, reading: Reading, lattice: Lattice, now: datetime | None) -> Verdict:
         has_cue = any(map(_is_cue, map(self._token, reading.words)))
-        is_plain = not (has_cue or reading.unexplained or (reading.parse and reading.parse.edits))
+        is_plain = not (has_cue or reading.unexplained) and self._is_sure_of_repeats(reading)
         if is_plain and lattice.confidences is None and not self._has_unlisted(reading.concepts):
             return Verdict(reading)
         if self._knowledge.closed:
             reading = self._without_unlisted(reading)
         ceiling, understood, is_refused = 1.0, set[int](), False
         if has_cue:
+            reading = without_false_negators(reading, self._knowledge, now)
             draft = Draft(reading, self._knowledge, now)
             correct(draft)
             negate(draft)
             reading = reading._replace(concepts=draft.concepts())
             ceiling, understood, is_refused = draft.ceiling, draft.understood(), bool(draft.refused)
-        doubt, heard = Doubt(reading, self._knowledge.book, understood), _word_confidences(lattice, reading.words)
+        if len(reading.concepts) > 1 and not self._is_sure_of_repeats(reading):
+            reading = with_one_answer(reading, self._knowledge)
+        doubt, heard = Doubt(reading, self._knowledge, understood), _word_confidences(lattice, reading.words)
         slip = SLIP_IN_TEXT if lattice.num_arcs + 1 == lattice.num_states else SLIP_IN_LATTICE
 
         def doubted(concept: Concept) -> Concept:
@@ -92,6 +96,10 @@ class Reviewer:
         share = doubt.of_reading(self._prices) * (self._heard_share(reading, heard) if heard else 1.0)
         support = 1.0 if self._has_corpus and not reading.parse and not doubt.gaps.empty else doubt.support
         return Verdict(reading, share, ceiling, 0.0 if is_refused else support)
+
+    def _is_sure_of_repeats(self, reading: Reading) -> bool:
+        """Whether a corpus or a pattern has decided how many answers the turn holds."""
+        return bool(not reading.parse.edits if reading.parse else self._has_corpus)
 
     def _has_unlisted(self, concepts: Sequence[Concept]) -> bool:
         for concept in concepts:
