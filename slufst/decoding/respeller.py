@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from string import ascii_letters
+from string import ascii_letters, digits
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from slufst.decoding.parts import Parts
 from slufst.decoding.spell_out import spell_out
 from slufst.decoding.word_cache import WordCache, Words
 from slufst.fst.automaton import UNKNOWN
-from slufst.languages.codes import CODE_BUILTINS
+from slufst.languages.codes import SHORTEST_CODES
+from slufst.languages.spelling import spelling_of
 from slufst.languages.word_classes import word_classes
 from slufst.lattice.formats.alternatives import Hypothesis, lattice_from_lists
 from slufst.lattice.lattice import Lattice
@@ -20,11 +21,13 @@ from slufst.near.characters import character_reader
 from slufst.near.elisions import Elisions
 from slufst.near.list_matcher import ListMatcher
 from slufst.near.respelling import Respelling, with_respellings
-from slufst.near.spelled_codes import SpelledCodes
+from slufst.near.spelled_codes import CodeUse, SpelledCodes
 from slufst.search.weights import ACOUSTIC, BIAS
 from slufst.values.symbols import opening
 
 type Source = Callable[[Lattice], list[Respelling]]
+
+_NUMBER_BUILTINS = ("cardinal", "digits")
 
 
 class Respeller:
@@ -40,9 +43,8 @@ class Respeller:
             ListMatcher(lists, language, self._is_known, parts.hmm is not None) if (lists := _lists(parts)) else None
         )
         self._codes, self._formats = None, _concepts_with(parts, ("letter", "digit")) - _concepts_with(parts, ("code",))
-        if _concepts_with(parts, CODE_BUILTINS) and (reader := character_reader(language)):
-            writes_letters = bool(self._formats & _concepts_writing(parts, ascii_letters))
-            self._codes = SpelledCodes(reader, language, self._is_known, writes_letters)
+        if (use := _code_use(parts)) and (reader := character_reader(language)):
+            self._codes = SpelledCodes(reader, language, self._is_known, use)
 
     def warm_up(self) -> None:
         """Index the lists and load the kernels of near matching."""
@@ -91,6 +93,22 @@ def _lists(parts: Parts) -> dict[tuple[str, ...], list[int]]:
         for phrases in filter(None, (*own, parts.inner_lists.get(name, ()))):
             lists.setdefault(phrases, []).append(number)
     return lists
+
+
+def _code_use(parts: Parts) -> CodeUse | None:
+    used = {name: concepts for name in SHORTEST_CODES if (concepts := _concepts_with(parts, (name,)))}
+    if not used:
+        return None
+    formats = used.get("letter", frozenset()) | used.get("digit", frozenset())
+    numbers = [
+        *map(opening, _NUMBER_BUILTINS),
+        *digits,
+        *(spelling.units if (spelling := spelling_of(parts.language)) else ()),
+    ]
+    writes_letters = not formats.isdisjoint(_concepts_writing(parts, ascii_letters))
+    only_digits = not (writes_letters or "letter" in used or "code" in used)
+    has_numbers = not formats.isdisjoint(_concepts_writing(parts, numbers))
+    return CodeUse(min(map(SHORTEST_CODES.__getitem__, used)), only_digits, writes_letters, has_numbers)
 
 
 def _concepts_with(parts: Parts, builtins: Sequence[str]) -> frozenset[int]:

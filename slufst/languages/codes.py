@@ -1,7 +1,8 @@
 """How a language spells aloud, and the built-in rules for letters, digits, codes and telephone numbers.
 
 The rules read one character at a time. Written runs, numbers above nine, "double four", "b as in boy" and everyday
-words that sound like a character reach them as respellings, from `near.spelled_codes`.
+words that sound like a character reach them as respellings, from `near.spelled_codes`. Those give digits as figures,
+which the normaliser never does.
 """
 
 import functools
@@ -13,8 +14,8 @@ from string import ascii_lowercase
 from slufst.languages.algebra import Pattern, maybe, one_of, repeated, say, table
 from slufst.languages.spelling import Spelling
 
-CODE_BUILTINS = ("letter", "digit", "code", "phone")
 PHONE_DIGITS = range(7, 16)  # from a local number to the longest that ITU-T E.164 allows
+SHORTEST_CODES = {"letter": 1, "digit": 1, "code": 2, "phone": PHONE_DIGITS.start}  # characters, by built-in rule
 
 NATO = (
     "alpha|alfa, bravo, charlie, delta, echo, foxtrot|fox trot, golf, hotel, india, juliet|juliett|juliette, kilo, "
@@ -66,7 +67,8 @@ class Codes:
     @functools.cached_property
     def characters(self) -> dict[str, str]:
         """The character of each phrase that the rules read."""
-        own = {letter: letter for letter in ascii_lowercase} | {self.spelling.units[n]: str(n) for n in range(10)}
+        own = {letter: letter for letter in ascii_lowercase}
+        own |= {word: str(n) for n in range(10) for word in (self.spelling.units[n], str(n))}
         named = {phrase: character for character, phrases in self.names.items() for phrase in phrases.split("|")}
         return own | named | self.alphabet_words
 

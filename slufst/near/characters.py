@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from string import punctuation
 from typing import Literal, NamedTuple
 
@@ -79,6 +80,8 @@ class CharacterReader:
         self._marks = {tuple(phrase.split()) for phrase in codes.example_marks.split("|")}
         every = (*self._phrases, *self._repeats, *self._marks)
         self._prefixes = {phrase[:length] for phrase in every for length in range(1, len(phrase))}
+        inner = (*self._marks, *self._repeats, codes.separators.replace("|", " ").split(), (codes.plus,))
+        self.inner_words = frozenset(chain(*inner, *(phrase for phrase in self._phrases if len(phrase) > 1)))
         self._mark_openers = {phrase[0] for phrase in self._marks}
         self.words_of = functools.lru_cache(MAX_TOKENS_KEPT)(self._words_of)
 
@@ -133,8 +136,7 @@ class CharacterReader:
 
     def _single(self, phrase: Phrase, misheard: bool = False) -> list[Characters]:
         """The readings of `phrase` as one character, the dearest first."""
-        known = [*self._phrases.get(phrase, ())]
-        known += [Characters(phrase[0], 0.0, "name")] if len(phrase) == 1 and phrase[0].isdigit() else []
+        known = self._phrases.get(phrase, ())
         return [each for each in reversed(known) if len(each.text) == 1 and (misheard or each.kind != "misheard")]
 
     def _words_of(self, token: str) -> Phrase:

@@ -8,6 +8,8 @@ import functools
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from string import ascii_lowercase
+from typing import NamedTuple
 
 from slufst.languages.normalise import ends_with_numeral, is_hesitation
 from slufst.languages.word_classes import word_classes
@@ -17,13 +19,14 @@ from slufst.near.respelling import Phrase, Respelling
 
 RUN_COST = 0.3  # "XK47", "TW"
 LOWER_CASE_RUN_COST = 1.5  # "tw"
-HESITATION_RUN_COST = -3.0  # "ER" in capitals, which the search would otherwise skip for nothing
+HESITATION_RUN_COST = -5.0  # "ER" in capitals, which the search would otherwise skip for nothing
 WORD_RUN_COST = 5.0  # "at" as A and T, which is tried only among repairs
-PUNCTUATED_RUN_COST = 4.0  # "23/11/1961" is more often a date
+PUNCTUATED_RUN_COST = 4.0  # "23/11/1961" is more often a date, and "1,500" an amount
 CUT_NUMBER_COST = 3.0  # "twenty two" is seldom 20 and then 2
 # A sound-alike beside an ordinary word is more often a word itself, as in "AB12 for the order".
 EDGE_COSTS = {True: 2.5, False: 9.0}  # by whether it is a function word
 LEADING_EDGE_SHARE = 0.6
+AFTER_RUN_COST = 8.0  # the recogniser would have written it into the run, so "7946 for 2" has no 4
 
 # Repairs, which are tried only where a code of a stated format is expected.
 REPAIR_COST = 4.0
@@ -35,47 +38,89 @@ REPAIR_DOUBT = 0.1  # a repair leaves a confidence of exp(-REPAIR_DOUBT * cost)
 
 LONGEST_RUN, LONGEST_LOWER_CASE_RUN = 40, 4
 _UNPRONOUNCEABLE = re.compile(r"^[^aeiouy]+$|(?!ck)([^aeiouylmnrsw])(?!\1)[^aeiouyhlrstw]")
+_LETTERS = frozenset(ascii_lowercase)
 _TENS = re.compile(r"(?<=[4-9])0")  # "nine T" is written 90
-_DATE_OR_TIME = re.compile(r"\d[/:]\d")
+_OTHER_NUMERAL = re.compile(r"\d[/:,]\d|[$€£¥%]")
 
 type _Reading = tuple[str, float, bool]  # the characters, their cost, and whether they are a repair
 
 
-class SpelledCodes:
-    """`is_known` is true of the model's words. If a grammar `writes_letters` itself, their names are respelled too."""
+class CodeUse(NamedTuple):
+    """How a model's grammars use the rules for codes.
 
-    def __init__(
-        self, reader: CharacterReader, language: str, is_known: Callable[[str], bool], writes_letters: bool
-    ) -> None:
-        self._reader, self._language, self._is_known = reader, language, is_known
-        self._respelled_kinds = ("number", "accented", *["name"] * writes_letters)
+    Attributes:
+        shortest: the fewest characters that any of those rules reads.
+        only_digits: whether none of them reads a letter.
+        writes_letters: whether a format has letters of its own, so that their names must be respelled too.
+        has_numbers: whether a format has numbers of another kind, so that digits must be respelled as words. Otherwise
+            they are figures, which no other rule reads: "to" may be 2 in a code, but is never a number of rooms.
+    """
+
+    shortest: int
+    only_digits: bool
+    writes_letters: bool
+    has_numbers: bool
+
+
+class SpelledCodes:
+    """`is_known` is true of the model's words."""
+
+    def __init__(self, reader: CharacterReader, language: str, is_known: Callable[[str], bool], use: CodeUse) -> None:
+        self._reader, self._language, self._is_known, self._use = reader, language, is_known, use
+        self._respelled_kinds = ("number", "accented", *["name"] * use.writes_letters)
         self._function_words = word_classes(language).function_words
-        self._names = {str(digit): reader.codes.spelling.units[digit] for digit in range(10)} | {"+": reader.codes.plus}
+        self._names = {str(digit): reader.codes.spelling.units[digit] for digit in range(10) if use.has_numbers}
         self._readings = functools.lru_cache(MAX_TOKENS_KEPT)(self._token_readings)
+        self._length = functools.lru_cache(MAX_TOKENS_KEPT)(self._most_characters)
 
     def respellings(self, lattice: Lattice, repair: bool) -> list[Respelling]:
+        if not (repair or self._may_hold_code(lattice)):
+            return []
         tokens, successors = lattice.words, Successors(lattice)
-        labels, shouted = successors.labels, all(token == token.upper() for token in tokens) and len(tokens) > 3
-        readings = [self._readings(token.lower() if shouted else token, repair) for token in tokens]
-        found = [self._respelling((arc,), *reading) for arc, label in enumerate(labels) for reading in readings[label]]
-        spans = self._reader.spans(lattice)
-        inside = {
-            arc for arcs, (_, cost, kind) in spans if kind == "number" and cost <= NUMBER_COST for arc in arcs[:-1]
-        }
-        found += [
-            self._respelling(arcs, text, cost, kind == "misheard")
-            for arcs, (text, cost, kind) in spans
-            if repair or kind != "misheard"
+        is_shouted = len(tokens) > 3 and all(token == token.upper() for token in tokens)
+        readings = [self._readings(token.lower() if is_shouted else token, repair) for token in tokens]
+        found = [
+            self._respelling((arc,), *reading)
+            for arc, label in enumerate(successors.labels)
+            for reading in readings[label]
         ]
-        if inside:
-            found = [each._replace(cost=each.cost + CUT_NUMBER_COST * (each.arcs[-1] in inside)) for each in found]
-        spelled = {arc for each in found if not each.near for arc in each.arcs}
-        found += self._sound_alikes(tokens, successors, spelled)
+        found = self._with_spans(found, lattice, repair)
+        found += self._sound_alikes(tokens, successors, {arc for each in found if not each.near for arc in each.arcs})
         found += self._figures_after_figures(tokens, successors)
         if repair:
             found += self._stutters(tokens, successors)
-            found += self._initials(tokens, labels)
+            found += self._initials(tokens, successors.labels)
+        if self._use.only_digits:
+            return [each for each in found if _LETTERS.isdisjoint(each.words)]
         return found
+
+    def _may_hold_code(self, lattice: Lattice) -> bool:
+        """Whether some path has a long enough run of tokens that may spell."""
+        lengths = [*map(self._length, lattice.words)]
+        runs = [0] * lattice.num_states
+        for source, target, label in zip(lattice.source.tolist(), lattice.target.tolist(), lattice.label.tolist()):
+            if (length := lengths[label]) is not None and (run := runs[source] + length) > runs[target]:
+                runs[target] = run
+        return max(runs) >= self._use.shortest
+
+    def _most_characters(self, token: str) -> int | None:
+        """None for a token that ends a code."""
+        words = self._reader.words_of(token)
+        texts = [each.text for each in self._reader.of_token(token) if each.kind != "misheard"]
+        texts += [text for text, _, _ in self._readings(token, False)] + [written(token)] * (len(written(token)) == 1)
+        if lengths := [len(text) for text in texts if not (self._use.only_digits and text.isalpha())]:
+            return max(lengths)
+        if all(is_hesitation(word, self._language) for word in words):
+            return 0
+        return 1 if self._reader.inner_words.issuperset(words) else None
+
+    def _with_spans(self, found: list[Respelling], lattice: Lattice, repair: bool) -> list[Respelling]:
+        """`found` and the respellings of several tokens. Any that ends inside a number costs more."""
+        spans = [span for span in self._reader.spans(lattice) if repair or span.characters.kind != "misheard"]
+        found += [self._respelling(arcs, text, cost, kind == "misheard") for arcs, (text, cost, kind) in spans]
+        numbers = (arcs for arcs, (_, cost, kind) in spans if kind == "number" and cost <= NUMBER_COST)
+        inside = {arc for arcs in numbers for arc in arcs[:-1]}
+        return [each._replace(cost=each.cost + CUT_NUMBER_COST) if each.arcs[-1] in inside else each for each in found]
 
     def _token_readings(self, token: str, repair: bool) -> list[_Reading]:
         """Those that do not depend on the neighbours."""
@@ -102,7 +147,7 @@ class SpelledCodes:
         if not (2 <= len(text) + token.startswith("+") <= LONGEST_RUN and text.isascii()) or "'" in token:
             return None
         if not text.isalpha():
-            return PUNCTUATED_RUN_COST if _DATE_OR_TIME.search(token) else RUN_COST * (not text.isdigit())
+            return PUNCTUATED_RUN_COST if _OTHER_NUMERAL.search(token) else RUN_COST * (not text.isdigit())
         if token.isupper():
             return HESITATION_RUN_COST if is_hesitation(text, self._language) else RUN_COST
         if len(text) > LONGEST_LOWER_CASE_RUN or (len(text) > 2 and not _UNPRONOUNCEABLE.search(text)):
@@ -133,11 +178,15 @@ class SpelledCodes:
         after_word = {
             each for arc, label in enumerate(labels) if label and not spells[arc] for each in successors.after(arc)
         }
+        runs = [len(token) > 2 and token[-1].isdigit() for token in tokens]
+        after_run = {each for arc, label in enumerate(labels) if runs[label] for each in successors.after(arc)}
         for arc in alike:
             following = successors.after(arc)
             before_word = bool(following) and not any(spells[each] for each in following)
             edge = EDGE_COSTS[self._function_words.issuperset(self._reader.words_of(tokens[labels[arc]]))]
             extra = edge * max(before_word, LEADING_EDGE_SHARE * (arc in after_word))
+            if arc in after_run and any(each.text.isdigit() for each in known[labels[arc]]):
+                extra = AFTER_RUN_COST
             if any(each.kind == "name" for each in known[labels[arc]]):  # "o" is more often O than 0
                 extra = EDGE_COSTS[True]
             for text, cost, kind in known[labels[arc]]:
