@@ -3,7 +3,7 @@
 import math
 import struct
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -11,11 +11,11 @@ from slufst._plumbing.arrays import Records
 from slufst.decoding.word_cache import Words
 from slufst.result import Concept
 from slufst.search.valued_graph import number_phrases
-from slufst.values.negation import extend_negations
-from slufst.values.ranges import relate_dates
+from slufst.values.in_context import ContextReader
 from slufst.values.values import Value, Values
 
 MAX_PHRASES_KEPT = 50_000
+IMPLAUSIBLE_COST = 25.0  # for a phrase such as half of a numeral: more than two unexplained words cost
 
 _VALUE = struct.Struct("qdq")
 _LEAST_PROBABILITY = 1e-30
@@ -31,8 +31,8 @@ _NO_PHRASE: _Resolved = _VALUE.pack(0, 0.0, 0), [("", "", "+", None, "")]
 class _Relative:
     """The values of a phrase that depends on the time, kept for the minute in which they were last asked for."""
 
-    def __init__(self, name: str, values_at: Callable[[datetime], Sequence[Value]]) -> None:
-        self._name, self._values_at = name, values_at
+    def __init__(self, name: str, values_at: Callable[[datetime], Sequence[Value]], cost: float) -> None:
+        self._name, self._values_at, self._cost = name, values_at, cost
         self._last: tuple[object, _Resolved] = None, _NO_PHRASE
 
     def at(self, now: datetime | None) -> _Resolved:
@@ -40,20 +40,20 @@ class _Relative:
         last = self._last
         if last[0] != minute:
             values = self._values_at(now or datetime.fromtimestamp(time.time()))
-            last = self._last = minute, _resolved(self._name, values)
+            last = self._last = minute, _resolved(self._name, values, self._cost)
         return last[1]
 
 
 class Resolver:
-    """Resolves phrases, and remembers the latest by the keys that `number_phrases` gives them."""
+    """Resolves phrases, and remembers the latest by the keys that `number_phrases` gives them.
 
-    def __init__(self, names: Sequence[str], values: Values, language: str) -> None:
+    `context_words` are those that the model has learned outside its concepts.
+    """
+
+    def __init__(self, names: Sequence[str], values: Values, language: str, context_words: Container[str] = ()) -> None:
         self._names, self._values, self._language = names, values, language
+        self._context = ContextReader(values, language, context_words)
         self._known: dict[int, _Resolved | _Relative] = {}
-
-    def values_in(self, graph: Records, words: Words, now: datetime | None) -> tuple[bytes, list[Any]]:
-        records, meanings = self.meanings_in(graph, words, now)
-        return records, [meaning[:4] for meaning in meanings]
 
     def meanings_in(self, graph: Records, words: Words, now: datetime | None) -> tuple[bytes, list[Meaning]]:
         """Number the phrases of `graph` in place. Returns their values as `with_values` takes them, and as meanings."""
@@ -71,26 +71,28 @@ class Resolver:
         return b"".join(records), meanings
 
     def relate(
-        self, concepts: list[Concept], tokens: Sequence[str], now: datetime | None = None, matched: bool = False
-    ) -> list[Concept]:
-        """The concepts of one reading, adjusted to each other. Both rules need a grammar."""
-        if not self._values.grammars:
-            return concepts
-        extend_negations(self._values, self._language, concepts, tokens)
-        return relate_dates(self._values, self._language, concepts, tokens)
+        self, concepts: list[Concept], tokens: Sequence[str], now: datetime | None = None, matched: bool = False,
+        expected: Container[str] = (),
+    ) -> list[Concept]:  # fmt: skip
+        """The concepts of one reading, adjusted to their sentence and to each other. A false time or date is left out.
+
+        `matched` says that the words follow a pattern exactly, and `expected` names the concepts that were asked for.
+        """
+        return self._context.adjusted(concepts, tokens, now, matched, expected) if self._values.grammars else concepts
 
     def _learn(self, key: int, name: str, pieces: list[str], tokens: list[str]) -> _Resolved | _Relative:
         if len(self._known) >= MAX_PHRASES_KEPT:
             self._known.clear()
         values = self._values.look_up(name, pieces, tokens, self._language)
-        found = self._known[key] = _Relative(name, values) if callable(values) else _resolved(name, values)
+        cost = IMPLAUSIBLE_COST * self._context.is_implausible(name, pieces, tokens)
+        found = self._known[key] = _Relative(name, values, cost) if callable(values) else _resolved(name, values, cost)
         return found
 
 
-def _resolved(name: str, values: Sequence[Value]) -> _Resolved:
+def _resolved(name: str, values: Sequence[Value], cost: float) -> _Resolved:
     records, meanings = b"", []
     for rank, (text, parsed, mode, probability, source) in enumerate(values):
         meaning = hash(ascii((name, text, mode)))  # a plain hash would confuse texts whose bytes in memory agree
-        records += _VALUE.pack(meaning, -math.log(probability or _LEAST_PROBABILITY), rank)
+        records += _VALUE.pack(meaning, cost - math.log(probability or _LEAST_PROBABILITY), rank)
         meanings.append((name, text, mode, parsed, source))
     return records, meanings

@@ -21,6 +21,7 @@ NUMERAL_BREAK = ","  # between two written numerals: "20 2" is not "twenty two"
 CLOCK_COLON = ":"  # before seconds, and where a time would read as a year: "20:30" is not "twenty thirty"
 DATE_SLASH = "/"  # between the fields of a date in figures
 UNKNOWN_WORD = "<unk>"
+DASH = re.compile("[-‐‑–—−]")
 
 _FORMAT_1_HESITATIONS = word_set("uh uhh uhm um umm er erm ehm hm hmm mmm euh heu heum")  # in every language
 _KEYS = word_set("# * + = @")  # skipped like hesitations, unless a concept lists them

@@ -1,46 +1,50 @@
-"""The built-in rules, as far as all languages build them alike.
+"""The built-in rules for money, durations, dates and times, as far as all languages build them alike.
 
-Cardinals, ordinals, decimals and digit sequences write their figures. Money, dates, times and durations write named
-fields, since words come in another order than ISO 8601 and some need today's date; `canonical` finishes those.
-A form that is more often something else (a bare "six" as a time) carries a cost.
+They write named fields, since words come in another order than ISO 8601 and some need today's date;
+`values.canonical` finishes those. A form that is more often something else (a bare "six" as a time) carries a cost.
 """
 
 import copy
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import ClassVar, Self
 
 from slufst.languages.algebra import Pattern, costly, field, maybe, one_of, repeated, say, table, write
 from slufst.languages.normalise import CLOCK_COLON, DATE_SLASH, NUMERAL_BREAK
+from slufst.languages.number_rules import DOUBTFUL, RARE, UNLIKELY, NumberRules
 from slufst.languages.registry import language_region
-from slufst.languages.spelling import Spelling
 
-UNLIKELY, DOUBTFUL, RARE = 0.4, 1.5, 3.0
+__all__ = ["APPROXIMATE", "DOUBTFUL", "GUESSED", "RARE", "UNLIKELY", "Rules", "fields"]
+
 YEARS = range(1900, 2100)
+_DOLLARS = {"AU": "AUD", "CA": "CAD", "HK": "HKD", "NZ": "NZD", "SG": "SGD"}  # by region; elsewhere a dollar is USD
+_SOUTHERN = ("AU", "NZ", "ZA")
+_MARKED_DOLLARS = ("aud", "brl", "cad", "hkd", "mxn", "nzd", "sgd", "twd")  # as the normaliser reads "C$" and "R$"
+
+# The field `sure` is the most confidence, in percent, that a value may have.
+APPROXIMATE = field("sure", 60)  # the usual reading of a loose phrase: "next week" as a date is its Monday
+GUESSED = field("sure", 45)  # "a few days" is three
 
 
-class Rules(ABC):
-    """One method a built-in, over the words that a subclass gives. In those, bars separate alternatives."""
+def fields(**values: object) -> str:
+    """Constant fields as a rule writes them."""
+    return "".join(f"{value}:{name} " for name, value in values.items())
 
-    spelling: Spelling
-    zero: str  # as a digit
-    minus: str
-    conjunction: str
-    article: str  # that means "one" before a scale or a unit
-    of: str  # between a scale and a currency
-    half: str
-    idioms: ClassVar[Mapping[str, str]]
+
+class Rules(NumberRules):
+    dollars: str  # with no country named
     currencies: ClassVar[Mapping[str, str]]
     cents: ClassVar[Mapping[str, str]]
+    more_cents = ""  # other words for them, each after a bar, that are clear only after a currency
     units: ClassVar[Mapping[str, str]]  # of time, by field, longest first
     nights: str
+    loose_counts: ClassVar[Mapping[str, str]]  # of a unit of time: "half an", "another"
+    few: str
+    and_a_quarter: str
     short_months: ClassVar[Mapping[str, str]]
     ordinal_days: range  # the days of the month that may be said as ordinals
     month_first_regions: tuple[str, ...] = ()  # where 01/02 is the second of January; "" is a tag with no region
     region = ""
-
-    def __init__(self) -> None:
-        self._tables: dict[tuple[tuple[int, ...], int], Pattern] = {}
 
     def localised(self, language: str) -> Self:
         """These rules for the region of the tag `language`."""
@@ -49,17 +53,13 @@ class Rules(ABC):
         return rules
 
     @abstractmethod
-    def phrases(self, number: int) -> list[str]:
-        """The ways to say a number from 1 to 999."""
-
-    @abstractmethod
-    def ordinal_phrases(self, number: int) -> list[str]: ...
-
-    @abstractmethod
-    def date(self) -> Pattern: ...
+    def date(self, is_past: bool = False) -> Pattern: ...
 
     @abstractmethod
     def time(self) -> Pattern: ...
+
+    @abstractmethod
+    def period(self) -> Pattern: ...
 
     @abstractmethod
     def duration_idioms(self) -> Pattern: ...
@@ -67,142 +67,89 @@ class Rules(ABC):
     @abstractmethod
     def year(self) -> Pattern: ...
 
-    def cardinal(self) -> Pattern:
-        return self.sign() + self.whole(len(self.spelling.scales)) | table(self.idioms)
-
-    def quantity(self) -> Pattern:
-        """A number of things. `cardinal` is spread so thin that "thirty six" may lose to "thirty" and then "six"."""
-        return self.mostly_small(range(1, 1000))
-
-    def ordinal(self) -> Pattern:
-        thousands = maybe(self.article) + write("1") | self.numbers(range(1, 1000))
-        scales = {self.spelling.ordinal_word(word): "000" * power for power, word in enumerate(self.spelling.scales, 1)}
-        last = maybe(self.conjunction) + self.ordinals(range(1, 1000), 3)
-        hundredth = say(self.spelling.ordinal(100)[-1], "00")
-        return one_of(
-            self.ordinals(range(1, 1000)),
-            thousands + (table(scales) | self.scale(1) + last),
-            self.numbers(range(11, 100)) + (hundredth | self.hundred() + self.ordinals(range(1, 100), 2)),
-        )
-
-    def decimal(self) -> Pattern:
-        return self.sign() + self.amount(4)
-
-    def digits(self) -> Pattern:
-        """Digits and groups of them, run together. A written numeral arrives as one cardinal, which comes first."""
-        groups = self.texts(range(1, 1000)) | self.digit_idioms() | {self.zero: "0"}
-        chunk = self.whole(6) | costly(table(groups, greedy=True), RARE)
-        return chunk + maybe(repeated(NUMERAL_BREAK + chunk))
+    @abstractmethod
+    def price_idioms(self) -> Pattern:
+        """Whole prices that `money` does not build from an amount and a currency."""
 
     def money(self) -> Pattern:
-        currency = field("currency", table(self.currencies))
-        counted = maybe(self.conjunction) + self.numbers(range(1, 100)) + "|".join(self.cents)
+        currency = self.currency()
+        cents = "|".join(self.cents) + self.more_cents
+        counted = maybe(self.conjunction) + self.numbers(range(1, 100)) + cents
         bare = costly(self.numbers([5, *range(10, 100)]), DOUBTFUL)
-        amount = self.amount(3) | self.price_idioms()
-        return one_of(
-            field("amount", amount) + maybe(self.of) + currency + maybe(field("cents", counted | bare) | self.power()),
-            costly(currency + field("amount", self.amount(1)), RARE),
-            field("cents", self.numbers(range(1, 100))) + field("currency", table(self.cents)),
+        scale = field("times", write("1") + self.multiplier(scales=True, letters=True))  # "$2k" is "two dollars k"
+        amount = self.amount(3) | self.loose_amount()
+        in_cents = field("currency", table(self.cents)) + field("power", -2)
+        unsigned = one_of(
+            field("amount", amount) + (maybe(self.of) + currency + maybe(field("cents", counted | bare) | scale)),
+            costly(currency + field("amount", self.short_amount()), RARE),
+            field("amount", self.numbers(range(1000)) + maybe(self.decimals())) + in_cents,
+            self.price_idioms(),
         )
+        return maybe(costly(self.minus + field("sign", -1), DOUBTFUL)) + unsigned
+
+    def currency(self) -> Pattern:
+        codes = {code: code.upper() for code in _MARKED_DOLLARS}
+        return field("currency", table({**codes, **self.currencies, self.dollars: self.local_dollar()}))
+
+    def local_dollar(self) -> str:
+        return _DOLLARS.get(self.region, "USD")
+
+    def short_amount(self) -> Pattern:
+        """Smaller than `amount`, since it has no number with more than one scale above a thousand."""
+        return self.whole(1) + maybe(self.decimals()) + maybe(self.multiplier(scales=True, letters=True))
+
+    def loose_amount(self) -> Pattern:
+        return say(self.article, "1")
+
+    def past_date(self) -> Pattern:
+        """A date that has been, such as a birth date. Its figures may be run together and cut anywhere: "28031 949"."""
+        digits = repeated(self.numbers(range(10)))
+        chunk = self.whole(2, loose=False) | say(self.spelling.units[0], "0") + digits
+        figures = field("figures", chunk + maybe(repeated(f"{NUMERAL_BREAK}|{DATE_SLASH}" + chunk)))
+        order = field("month_first", 1) if self.region in self.month_first_regions else write("")
+        return field("past", 1) + (self.date(is_past=True) | costly(figures + order, 2 * RARE))
 
     def day(self) -> Pattern:
         """A day of the month with nothing to mark it as one, for the open end of a range: "3" in "3 to 6 May"."""
         day = field("day", self.padded(range(1, 32)) | self.ordinals(self.ordinal_days))
-        return (
-            day + maybe(costly(maybe(NUMERAL_BREAK) + self.recent_year(), DOUBTFUL))
-            if self.month_first_regions
-            else day
-        )
+        year = maybe(costly(maybe(NUMERAL_BREAK) + self.recent_year(), DOUBTFUL))
+        return day + year if self.month_first_regions else day
 
     def duration(self) -> Pattern:
         nights = field("days", self.count(1000) + costly(say(self.nights), RARE))  # more often a count
-        return one_of(*self.spans(self.units, 1000), nights, self.duration_idioms())
-
-    def digit_idioms(self) -> dict[str, str]:
-        return {}
-
-    def price_idioms(self) -> Pattern:
-        return say(self.article, "1")
-
-    def texts(self, numbers: Iterable[int], width: int = 0) -> dict[str, str]:
-        return {"|".join(self.phrases(n)) if n else self.spelling.units[0]: f"{n:0{width}}" for n in numbers}
-
-    def numbers(self, numbers: Iterable[int], width: int = 0) -> Pattern:
-        key = tuple(numbers), width
-        if key not in self._tables:
-            self._tables[key] = table(self.texts(*key))
-        return self._tables[key]
-
-    def mostly_small(self, numbers: range) -> Pattern:
-        small, large = range(numbers.start, min(100, numbers.stop)), range(100, numbers.stop)
-        return self.numbers(small) | costly(self.numbers(large), DOUBTFUL) if large else self.numbers(small)
-
-    def padded(self, numbers: range) -> Pattern:
-        """A number as clocks and calendars write it, perhaps after a zero."""
-        return self.numbers(numbers) | self.zero + self.numbers(range(numbers.start, 10))
-
-    def ordinals(self, numbers: Iterable[int], width: int = 0) -> Pattern:
-        return table({"|".join(self.ordinal_phrases(n)): f"{n:0{width}}" for n in numbers})
-
-    def sign(self) -> Pattern:
-        return maybe(costly(say(self.minus, "-"), DOUBTFUL))
-
-    def scale(self, power: int) -> Pattern:
-        word = self.spelling.scales[power - 1]
-        return say(f"{word}|{word}s")
-
-    def hundred(self) -> Pattern:
-        return say("|".join({self.spelling.cardinal(n)[-1]: None for n in (100, 200)})) + maybe(self.conjunction)
-
-    def whole(self, scales: int) -> Pattern:
-        """A number from zero up, with the first `scales` powers of a thousand."""
-        lead, group = self.numbers(range(1, 1000)), self.numbers(range(1, 1000), 3)
-        rest = write("000") | group | self.conjunction + self.numbers(range(1, 100), 3)
-        tails = []
-        for power in range(1, scales + 1):
-            tails.append(self.scale(power) + rest)
-            rest = (write("000") | (group | write("001") if power == 1 else group) + self.scale(power)) + rest
-        hundreds = say(self.spelling.cardinal(200)[-1], "00") | self.hundred() + self.numbers(range(1, 100), 2)
-        return one_of(
-            self.numbers([0]),
-            lead + maybe(one_of(*tails)),
-            say(self.article, "1") + one_of(*tails),
-            write("1") + tails[0],
-            self.numbers(range(11, 100)) + (hundreds | say(self.spelling.cardinal(100)[-1], "00")),
-        )
-
-    def power(self) -> Pattern:
-        return field("power", one_of(*(self.scale(power) + write(str(3 * power)) for power in range(1, 5))))
-
-    def amount(self, scales: int) -> Pattern:
-        """A number with or without a fraction. "5.2 million" is written 5.2e6."""
-        zero = say(self.zero, "0")
-        figures = repeated(zero | self.numbers(range(1, 10))) | maybe(repeated(zero)) + self.numbers(range(10, 1000))
-        fraction = say(self.spelling.point, ".") + figures
-        exponent = one_of(*(self.scale(power) + write(f"e{3 * power}") for power in range(1, scales + 1)))
-        fractional = self.whole(scales) + (fraction | say(self.half, ".5")) | maybe(self.zero) + fraction
-        return self.whole(scales) | fractional + maybe(exponent)
+        return one_of(self.span(list(self.units), 1000), nights, self.duration_idioms())
 
     def count(self, stop: int) -> Pattern:
         return self.mostly_small(range(stop)) | say(self.article, "1")
 
-    def spans(self, names: Iterable[str], stop: int) -> list[Pattern]:
-        """For each unit of time, a count of it and perhaps of the next ones: "two hours and ten minutes"."""
-        tenths = say(self.spelling.point, ".") + self.numbers([*range(1, 10), 25, 75]) | say(self.half, ".5")
-        count = self.count(stop) + maybe(costly(tenths, DOUBTFUL))
+    def unit(self, names: Iterable[str], prefix: str = "") -> Pattern:
+        """A unit of time, which names the field of the count before it."""
+        return table({self.units[name]: f":{prefix}{name} " for name in names})
+
+    def span(self, names: list[str], stop: int) -> Pattern:
+        """A count of one unit of time, and perhaps of the next ones: "two hours and ten minutes"."""
+        digit = self.numbers(range(10))
+        slashed = self.numbers(range(1, 4)) + say(DATE_SLASH, "/") + self.numbers(range(2, 5))
+        decimals = say(self.spelling.point, ".") + (digit + maybe(digit) | self.numbers([25, 50, 75]))
+        part = say(self.half, "+1/2") | say(self.and_a_quarter, "+1/4")
+        first = one_of(
+            self.count(stop) + maybe(costly(decimals | part | say(NUMERAL_BREAK, "+") + slashed, DOUBTFUL)),
+            costly(slashed | table(self.loose_counts), UNLIKELY),
+            costly(GUESSED + say(self.few, "3"), DOUBTFUL),
+        )
         spans: list[Pattern] = []
-        for name in reversed(list(names)):
-            more = self.half + field(name, "0.5")
+        for name in reversed(names):
+            more = field(name, write("0") + part)
             if spans:
-                more |= maybe(self.conjunction) + spans[-1]
-            spans.append(field(name, count + self.units[name]) + maybe(more))
-        return spans
+                more |= maybe(self.conjunction) + self.count(100) + spans[-1]
+            spans.append(self.unit([name]) + maybe(more))
+        return first + one_of(*spans)
 
     def seconds(self) -> Pattern:
         return maybe(CLOCK_COLON + field("second", self.numbers(range(1, 60), 2)))
 
-    def calendar_span(self, count: Pattern) -> Pattern:
-        return one_of(*(field(name, count + self.units[name]) for name in ("days", "weeks", "months", "years")))
+    def calendar_span(self, count: Pattern, prefix: str = "") -> Pattern:
+        return count + self.unit(["days", "weeks", "months", "years"], prefix)
 
     def recent_year(self) -> Pattern:
         """A year as its figures are spelled."""
@@ -212,24 +159,54 @@ class Rules(ABC):
         thousand = say(" ".join(self.spelling.cardinal(1000)), "1")
         return costly(field("year", thousand + self.numbers(range(1, 900), 3)), RARE)
 
+    def short_year(self, is_past: bool) -> Pattern:
+        """Two figures after a month's name. Up to 31 they are more often a day or an hour, unless the date is past."""
+        years = self.padded(range(100)) if is_past else self.numbers(range(32, 100))
+        return costly(field("year", years), DOUBTFUL if is_past else 2 * RARE)
+
     def month(self) -> Pattern:
         names = {name: str(number) for number, name in enumerate(self.spelling.months, 1)}
         return field("month", table(names | dict(self.short_months)))
 
+    def season(self, names: Iterable[str]) -> Pattern:
+        """The four `names`, from spring. Each is three whole months."""
+        first = 8 if self.region in _SOUTHERN else 2
+        return table({name: fields(unit="season", month=(first + 3 * at) % 12 + 1) for at, name in enumerate(names)})
+
     def weekday(self) -> Pattern:
-        return field("weekday", table({name: str(number) for number, name in enumerate(self.spelling.weekdays)}))
+        return field("weekday", table(self.weekday_numbers()))
 
-    def holiday(self, days: Mapping[str, tuple[int, int]]) -> Pattern:
-        return table({names: f"{month}:month {day}:day " for names, (month, day) in days.items()})
+    def weekday_numbers(self) -> dict[str, str]:
+        return {name: str(number) for number, name in enumerate(self.spelling.weekdays)}
 
-    def date_in_figures(self) -> Pattern:
-        day, month = field("day", self.numbers(range(1, 32))), field("month", self.numbers(range(1, 13)))
-        year = self.recent_year()
-        pair = day + DATE_SLASH + month
+    def day_and_month(self, mark: Pattern) -> Pattern:
+        """Two numbers in the region's order. Where the language has both orders, the other is read if it must be."""
+        day, month = field("day", self.padded(range(1, 32))), field("month", self.padded(range(1, 13)))
         if self.region in self.month_first_regions:
-            pair = month + DATE_SLASH + day | costly(pair, UNLIKELY)
+            return month + mark + day | costly(day + mark + month, UNLIKELY)
+        late = field("day", self.numbers(range(13, 32)))
+        usual = day + mark + month
+        return usual | costly(month + mark + late, DOUBTFUL) if self.month_first_regions else usual
+
+    def _day_and_month_as_one(self) -> Pattern:
+        """Four figures with no mark between them, which are spelled as one number: "2701"."""
+        first, second = ("month", "day") if self.region in self.month_first_regions else ("day", "month")
+        ranges = {"day": range(1, 32), "month": range(1, 13)}
+        pairs = [(a, b) for a in ranges[first][9:] for b in ranges[second]]
+        return field(
+            second, table({" ".join(self.spelling.cardinal(100 * a + b)): f"{a}:{first} {b:02}" for a, b in pairs})
+        )
+
+    def date_in_figures(self, year: Pattern) -> Pattern:
+        """With slashes, or with spaces if there is a year. `year` is one of four figures."""
+        day, month = field("day", self.padded(range(1, 32))), field("month", self.padded(range(1, 13)))
+        slash, space, either = say(DATE_SLASH), say(NUMERAL_BREAK), say(f"{DATE_SLASH}|{NUMERAL_BREAK}")
+        short_year = field("year", self.padded(range(100)))
         return one_of(
-            pair + maybe(DATE_SLASH + (year | field("year", self.numbers(range(100))))),
-            year + DATE_SLASH + month + DATE_SLASH + day,
-            month + DATE_SLASH + year,
+            self.day_and_month(slash) + maybe(slash + short_year | either + year),
+            costly(self.day_and_month(maybe(space)) + maybe(space) + year, DOUBTFUL),
+            costly(self._day_and_month_as_one() + space + year, RARE),
+            costly(self.day_and_month(space) + space + short_year, RARE),
+            self.recent_year() + (slash + month + slash | costly(space + month + space, DOUBTFUL)) + day,
+            month + slash + year,
         )

@@ -76,9 +76,3 @@ def spelling_of(language: str) -> Spelling | None:
     """None for a language that keeps its figures."""
     spelling: Spelling | None = language_part(language, "numerals")
     return spelling
-
-
-def __getattr__(name: str) -> dict[str, Spelling | None]:
-    if name != "SPELLINGS":
-        raise AttributeError(name)
-    return {code: spelling_of(code) for code in ("en", "fr")}

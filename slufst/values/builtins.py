@@ -6,17 +6,17 @@ from typing import Any
 
 from slufst.errors import UsageError
 from slufst.languages.algebra import Pattern, RuleStates
-from slufst.languages.registry import language_part, languages_with
+from slufst.languages.registry import language_part
 from slufst.languages.shared_rules import Rules
 from slufst.values.symbols import CLOSE, Symbols, fragment, opening
 from slufst.values.transducer import Transducer
 
 _CODES = ("letter", "digit", "code", "phone")  # these come from a language's part `codes`, and the rest from `rules`
 BUILTIN_NAMES = (
-    "cardinal", "quantity", "ordinal", "decimal", "digits", "money", "date", "day", "time", "duration", *_CODES,
+    "cardinal", "quantity", "ordinal", "decimal", "digits", "money", "date", "day", "time", "duration",
+    "past_date", "period", *_CODES,
 )  # fmt: skip
-LANGUAGES = languages_with("numerals")
-_NARROWER = {"quantity": "cardinal", "day": "date"}  # rules that write the values of another
+_NARROWER = {"quantity": "cardinal", "day": "date", "past_date": "date"}  # rules that write the values of another
 
 
 def builtin(name: str, language: str, words: Symbols, outputs: Symbols) -> Any:

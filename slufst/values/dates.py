@@ -1,61 +1,95 @@
-"""From the fields that the date and time rules write to the days and moments they mean, each with a cost."""
+"""From the fields that the date rules write to the days they mean, each with a cost.
+
+day, month, year, weekday   as said; Monday is 0, and day -1 is the month's last
+nth, easter                 which such weekday of the month (-1 for the last); days after Easter Sunday
+which, week                 "this", "next" or "last" before a weekday; its week, counted from the present one
+days, weeks, months, years  counted from today in the direction of `sign`; beside a day, they choose its month or year
+shift_days and the like     counted from the day that the other fields give, in the direction of `shift_sign`
+shift_weekday               the next such weekday in that direction
+past                        a date with no year, or with two figures of it, has been
+figures, month_first        the figures of a date, run together, and their order
+"""
 
 import calendar
 import contextlib
 import itertools
 from collections.abc import Iterator, Mapping
-from datetime import date, datetime, timedelta
-from decimal import Decimal
+from datetime import date, timedelta
 
 SECOND_CHOICE = 0.85  # the cost of the less likely of two readings: odds of 3 to 7
-SECONDS = {"hours": 3600, "minutes": 60, "seconds": 1}
-_HALF_DAY = 12 * 60
-_AFTER_NOON_FROM = {"am": 12, "pm": 0, "evening": 3, "night": 6}  # on the dial: two at night is 02:00, ten 22:00
-_WEEKDAY_CYCLE = 40  # years within which every day of the year falls on every weekday
+_YEARS_AHEAD = 25  # a year of two figures is at most so far ahead, or else in the century before
+_LONGEST_WAIT = 14  # in months for a day of the month to fall on a weekday, and more than enough years for 29 February
+_FIGURE_WIDTHS = {8: [(2, 2)], 7: [(1, 2), (2, 1)], 6: [(2, 2), (1, 1)]}  # of the two fields before the year
+
+type Numbers = Mapping[str, int]
 
 
-def resolve_date(fields: Mapping[str, str], now: datetime) -> Iterator[tuple[str, float]]:
+def resolve_date(fields: Mapping[str, str], today: date) -> Iterator[tuple[str, float]]:
     """ISO dates. With no year or month, the next such day, today included. Nothing if the day does not exist."""
-    today, number = now.date(), {name: int(text) for name, text in fields.items() if name != "which"}
-    sign = number.get("sign", 1)
-    months = sign * (12 * number.get("years", 0) + number.get("months", 0))
-    shift = timedelta(sign * (7 * number.get("weeks", 0) + number.get("days", 0)))
-    if "day" in number:
-        yield from _calendar_days(number, today, months)
-    elif "year" in number:
+    number = numbers_in(fields, today)
+    if "figures" in fields:
+        yield from _run_together(fields, today)
+    elif "year" in number and number.keys().isdisjoint({"day", "nth", "easter"}):
         yield f"{number['year']}-{number['month']:02}" if "month" in number else str(number["year"]), 0.0
-    elif "weekday" in number:
-        for ahead, cost in _days_ahead(number["weekday"] - today.weekday(), fields.get("which"), number.get("week")):
-            yield str(today + timedelta(ahead) + shift), cost
     else:
-        year, month = _months_on(today, months)
-        yield str(date(year, month, min(today.day, calendar.monthrange(year, month)[1])) + shift), 0.0
+        for day, cost in _days(number, fields.get("which"), today):
+            if "shift_weekday" in number:
+                sign = number.get("shift_sign", 1)
+                yield str(day + timedelta(sign * (sign * (number["shift_weekday"] - day.weekday()) % 7 or 7))), cost
+            else:
+                yield str(shifted(day, number, "shift_")), cost
 
 
-def resolve_time(fields: Mapping[str, str], now: datetime) -> Iterator[tuple[str, float]]:
-    """HH:MM[:SS]. An hour from 1 to 11 with no part of the day is read as it stands, and less likely 12 hours later."""
-    if "hour" not in fields:
-        seconds = int(fields.get("sign", 1)) * sum(Decimal(fields.get(name, 0)) * n for name, n in SECONDS.items())
-        yield _clock(60 * now.hour + now.minute + int(seconds) // 60), 0.0
-        return
-    hour, period = int(fields["hour"]), fields.get("period")
-    minutes = 60 * hour + int(fields.get("minute", 0)) - int(fields.get("before", 0))
-    if hour <= 12 and period in _AFTER_NOON_FROM:
-        minutes %= _HALF_DAY
-        minutes += _HALF_DAY * (minutes >= 60 * _AFTER_NOON_FROM[period])
-    second = f":{fields['second']}" if "second" in fields else ""
-    yield _clock(minutes) + second, 0.0
-    if period is None and 0 < hour < 12:
-        yield _clock(minutes + _HALF_DAY) + second, SECOND_CHOICE
+def numbers_in(fields: Mapping[str, str], today: date) -> dict[str, int]:
+    """The fields that are numbers, with a year of two figures made whole."""
+    number = {name: int(text) for name, text in fields.items() if not text.isalpha()}
+    if number.get("year", 100) < 100:
+        latest = today.year + (0 if "past" in number else _YEARS_AHEAD)
+        number["year"] = latest - (latest - number["year"]) % 100
+    return number
 
 
-def _clock(minutes: int) -> str:
-    return f"{minutes // 60 % 24:02}:{minutes % 60:02}"
+def shifted(day: date, number: Numbers, prefix: str = "") -> date:
+    """`day` moved by the fields for days, weeks, months and years. A month on from 31 January is February's last."""
+    sign = number.get(f"{prefix}sign", 1)
+    days, weeks, months, years = (sign * number.get(prefix + unit, 0) for unit in ("days", "weeks", "months", "years"))
+    year, month = months_on(day, 12 * years + months)
+    return date(year, month, min(day.day, calendar.monthrange(year, month)[1])) + timedelta(7 * weeks + days)
 
 
-def _months_on(today: date, months: int) -> tuple[int, int]:
-    years, month = divmod(today.month - 1 + months, 12)
-    return today.year + years, month + 1
+def months_on(day: date, months: int) -> tuple[int, int]:
+    years, month = divmod(day.month - 1 + months, 12)
+    return day.year + years, month + 1
+
+
+def calendar_days(number: Numbers, today: date) -> Iterator[date]:
+    """The days that fit the fields, from today onwards, or backwards if they are `past`."""
+    month, year = number.get("month"), number.get("year")
+    if "years" in number or "months" in number:
+        moved = shifted(today, number)
+        year, month = moved.year, month or moved.month
+    if year and (month or "easter" in number):
+        return _existing(number, [(year, month or 1)])
+    if year:  # "12, 2030" ends a range, which gives it its month
+        today = date(year, 1, 1)
+    step = -1 if "past" in number and not year else 1
+    steps = range(0, step * _LONGEST_WAIT, step)
+    is_yearly = month or "easter" in number
+    months = [(today.year + on, month or 1) if is_yearly else months_on(today, on) for on in steps]
+    return (day for day in _existing(number, months) if step * (day - today).days >= 0)
+
+
+def _days(number: Numbers, which: str | None, today: date) -> Iterator[tuple[date, float]]:
+    if not number.keys().isdisjoint({"day", "nth", "easter"}):
+        yield from _agreeing(number, calendar_days(number, today))
+    elif "weekday" in number:
+        within_week = number["weekday"] - today.weekday()
+        if "past" in number and "week" not in number and which != "next":
+            which = which if which == "this" and within_week == 0 else "last"
+        for ahead, cost in _days_ahead(within_week, which, number.get("week")):
+            yield shifted(today + timedelta(ahead), number), cost
+    else:
+        yield shifted(today, number), 0.0
 
 
 def _days_ahead(within_week: int, which: str | None, week: int | None) -> list[tuple[int, float]]:
@@ -72,29 +106,52 @@ def _days_ahead(within_week: int, which: str | None, week: int | None) -> list[t
     return [(coming, 0.0)]
 
 
-def _calendar_days(number: Mapping[str, int], today: date, months: int) -> Iterator[tuple[str, float]]:
-    """A weekday that the next such day does not fall on points to a later one, or is a slip: both are given."""
-    day, month, year = number["day"], number.get("month"), number.get("year")
-    if year is not None and year < 100:
-        year += 2000 if year < 69 else 1900
-    if "years" in number or "months" in number:
-        year, month = _months_on(today, months)[0], month or _months_on(today, months)[1]
-    if year and month:
-        yield from ((str(found), 0.0) for found in _existing(iter([(year, month)]), day))
-        return
-    if year:  # "12, 2030" ends a range, which gives it its month
-        today = date(year, 1, 1)
-    candidates = ((today.year + on, month) if month else _months_on(today, on) for on in range(_WEEKDAY_CYCLE))
-    coming = (found for found in _existing(candidates, day) if found >= today)
-    for first in itertools.islice(coming, 1):
-        weekday = number.get("weekday", first.weekday())
-        agreeing = next((found for found in itertools.chain([first], coming) if found.weekday() == weekday), first)
-        yield str(agreeing), 0.0
+def _agreeing(number: Numbers, days: Iterator[date]) -> Iterator[tuple[date, float]]:
+    """With no month, a weekday that the next such day does not fall on points to a later month, or is a mistake."""
+    for first in itertools.islice(days, 1):
+        weekday = first.weekday() if "month" in number else number.get("weekday", first.weekday())
+        agreeing = next((day for day in itertools.chain([first], days) if day.weekday() == weekday), first)
+        yield agreeing, 0.0
         if agreeing != first:
-            yield str(first), SECOND_CHOICE
+            yield first, SECOND_CHOICE
 
 
-def _existing(months: Iterator[tuple[int, int]], day: int) -> Iterator[date]:
+def _existing(number: Numbers, months: list[tuple[int, int]]) -> Iterator[date]:
     for year, month in months:
+        with contextlib.suppress(ValueError, IndexError):
+            yield _day_in(number, year, month)
+
+
+def _day_in(number: Numbers, year: int, month: int) -> date:
+    if "easter" in number:
+        return _easter(year) + timedelta(number["easter"])
+    first, length = calendar.monthrange(year, month)
+    if "nth" in number:
+        days = range(1 + (number["weekday"] - first) % 7, length + 1, 7)
+        return date(year, month, days[number["nth"] - (number["nth"] > 0)])
+    return date(year, month, length if number["day"] == -1 else number["day"])
+
+
+def _easter(year: int) -> date:
+    """The Sunday after the full moon that the Gregorian tables place on or after 21 March."""
+    golden, century = year % 19, year // 100
+    moon = (19 * golden + 15 + century - century // 4 - (13 + 8 * century) // 25) % 30
+    full = date(year, 3, 21) + timedelta(moon - (moon == 29 or (moon == 28 and golden > 10)))
+    return full + timedelta(6 - full.weekday() or 7)
+
+
+def _run_together(fields: Mapping[str, str], today: date) -> Iterator[tuple[str, float]]:
+    """Each way to cut the figures into a date that has been."""
+    figures = fields["figures"]
+    cuts = [(figures[:a], figures[a : a + b], figures[a + b :]) for a, b in _FIGURE_WIDTHS.get(len(figures), ())]
+    if "month_first" in fields:
+        cuts = [(day, month, year) for month, day, year in cuts] + cuts
+    cuts += [(figures[6:], figures[4:6], figures[:4])] * (len(figures) == 8)
+    found = []
+    for day, month, year in cuts:
+        number = numbers_in({"year": year, "past": "1"} if len(year) == 2 else {}, today)
         with contextlib.suppress(ValueError):
-            yield date(year, month, day)
+            found.append(date(number.get("year", int(year)), int(month), int(day)))
+    return (
+        (str(day), SECOND_CHOICE * rank) for rank, day in enumerate(d for d in found if date(1900, 1, 1) <= d <= today)
+    )

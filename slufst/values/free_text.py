@@ -48,7 +48,12 @@ def _as_written(words: Sequence[str], span: range, tokens: Sequence[str], langua
             texts += [token] if own else []
         elif first < end and begin < stop:
             texts.append(_cut(token, max(0, first - begin), stop - begin, letters))
-    text = " ".join(texts).rstrip(_CLOSING.replace(".", ""))
+    return without_closing(" ".join(texts))
+
+
+def without_closing(text: str) -> str:
+    """`text` less the punctuation that ends its sentence."""
+    text = text.rstrip(_CLOSING.replace(".", ""))
     return text if _INITIALS.search(text) else text.rstrip(_CLOSING)
 
 

@@ -1,18 +1,17 @@
 """Dates and times that depend on the one beside them: "the 3rd to the 6th of May", "Friday to Sunday", "2 to 4 pm"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from datetime import date, time, timedelta
 from functools import partial
 from itertools import pairwise
 
-from slufst.languages.normalise import NUMERAL_BREAK, matching_words
+from slufst.languages.normalise import DASH, NUMERAL_BREAK, matching_words
 from slufst.languages.word_classes import RangeWords, word_classes
 from slufst.result import Concept
 from slufst.values.values import Values
 
-_DASH = re.compile("[-‐‑–—−]")
 _LOOK_BACK = 12  # tokens before a range that are searched for a word of moving: "move it from May 5th to the 3rd"
 _LONGEST_GAP = 8 * 366  # in days, between two 29ths of February
 
@@ -23,8 +22,13 @@ _DETAIL = {(): _WEEKDAY, ("which",): _WEEKDAY, ("day",): _DAY, ("day", "month"):
 type _Fields = frozenset[str]
 
 
-def relate_dates(values: Values, language: str, concepts: list[Concept], tokens: Sequence[str]) -> list[Concept]:
-    """`concepts` with those days and hours moved. A range runs forwards, into another month or year if it must."""
+def relate_dates(
+    values: Values, language: str, concepts: list[Concept], tokens: Sequence[str], past: Container[int] = ()
+) -> list[Concept]:
+    """`concepts` with those days and hours moved. A range runs forwards, into another month or year if it must.
+
+    `past` has the places of the concepts that a past tense has moved.
+    """
     kinds = [type(concept.parsed) for concept in concepts]
     if (kinds.count(date) < 2 and kinds.count(time) < 2) or not (cues := word_classes(language).ranges):
         return concepts
@@ -37,8 +41,9 @@ def relate_dates(values: Values, language: str, concepts: list[Concept], tokens:
         opening, closing = values.date_fields(first.name, said(head)), values.date_fields(last.name, said(tail))
         if not opening or not closing:
             continue
+        closing |= {"past"} if right in past else set()
         before, gap = " ".join(said(tokens[: first.start][-_LOOK_BACK:])), " ".join(said(middle)).strip(NUMERAL_BREAK)
-        is_joined = _DASH.search("".join(middle)) or _DAY in (_detail(opening), _detail(closing))
+        is_joined = DASH.search("".join(middle)) or _DAY in (_detail(opening), _detail(closing))
         start, end = first.parsed, last.parsed
         with suppress(ValueError, OverflowError):  # there is no such day
             if _is_range(cues, before, gap) if gap else is_joined:
@@ -55,10 +60,10 @@ def _parts(first: Concept, last: Concept, tokens: Sequence[str]) -> tuple[Sequen
     """The tokens of each date, and those between. The two may share a token: "May 3-6"."""
     head, middle, tail = tokens[first.start : first.end], tokens[first.end : last.start], tokens[last.start : last.end]
     if (first.end or 0) > (last.start or 0):
-        halves = _DASH.split(tail[0])
+        halves = DASH.split(tail[0])
         cut = len(halves) // 2
         return [*head[:-1], "-".join(halves[:cut])], ["-"], ["-".join(halves[cut:]), *tail[1:]]
-    return head, ["-", *middle] if _DASH.match(head[-1][-1:]) else middle, tail
+    return head, ["-", *middle] if DASH.match(head[-1][-1:]) else middle, tail
 
 
 def _is_range(cues: RangeWords, before: str, gap: str) -> bool:
@@ -71,7 +76,7 @@ def _is_range(cues: RangeWords, before: str, gap: str) -> bool:
 
 
 def _detail(fields: _Fields) -> int:
-    return _DETAIL.get(tuple(sorted(fields - {"weekday"})), _FIXED)
+    return _DETAIL.get(tuple(sorted(fields - {"weekday", "past", "sure"})), _FIXED)
 
 
 def _days_forwards(start: date, opening: _Fields, end: date, closing: _Fields) -> tuple[date, date]:
@@ -79,6 +84,8 @@ def _days_forwards(start: date, opening: _Fields, end: date, closing: _Fields) -
     first, last = _detail(opening), _detail(closing)
     if closing == {"day", "year"}:  # "June 10-12, 2030"
         start, last = start.replace(year=end.year), _DAY
+    if "past" in closing and first == last != _FIXED:  # the end has been, so it is the start that moves
+        return start if start == end else _nearest(start, first, end, -1), end
     if last <= max(first, _DAY) and last != _FIXED:
         # "Next Friday" stays if it can, and "May 3 to May 3" is one day, not a year.
         stays = end > start if "which" in closing else end == start and last == _DAY_AND_MONTH

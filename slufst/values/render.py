@@ -12,7 +12,7 @@ from slufst.values.transducer import Paths
 
 MAX_READINGS = 16
 _SPELLED = frozenset({"letter", "digit", "code"})  # built-ins that join their like with no space
-_RELATIVE = frozenset({opening("date"), opening("time")})
+_RELATIVE = frozenset({opening("date"), opening("period"), opening("time")})
 
 
 class Candidate(NamedTuple):

@@ -9,12 +9,12 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from slufst.errors import UsageError
+from slufst.languages.normalise import DASH, UNKNOWN_WORD, matching_words, word_categories
 from slufst.languages.normalise import pieces as pieces_of
-from slufst.languages.normalise import word_categories
 from slufst.languages.registry import languages_with
 from slufst.values.canonical import FORMS, parse
 from slufst.values.export import value_transducer
-from slufst.values.free_text import with_copies
+from slufst.values.free_text import with_copies, without_closing
 from slufst.values.render import Candidate, depends_on_now, fields_written, render
 from slufst.values.rewrite import Learned
 from slufst.values.symbols import COPY, Symbols, opening, tag
@@ -99,7 +99,7 @@ class Values:
         for table in self.lists.get(concept, ()):
             if candidates := table.look_up(phrase):
                 return _ranked(_typed(candidates, kinds), heard, "lexicon")
-        if grammars and (paths := _pooled(grammar.walker.exact(pieces) for grammar in grammars)):
+        if grammars and (paths := self.paths(concept, pieces)):
             if any(symbol.startswith(COPY) for symbol in min(paths, key=paths.__getitem__)):
                 return _rendered(render, with_copies(paths, pieces, tokens, language), heard, "words")
             paths = {path: cost for path, cost in paths.items() if not any(own.startswith(COPY) for own in path)}
@@ -110,8 +110,12 @@ class Values:
                 if learned.verbatim and not rewrite:
                     candidates = _verbatim(candidates, phrase, heard, language)
                 return _ranked(rewrite.typed(candidates) if rewrite else _typed(candidates, kinds), heard, "corpus")
+            if rewrite and DASH.search(heard) and len(matching_words(tokens, language)) > len(pieces):
+                tokens = pieces  # the phrase has only part of a token, as each date of "May 3-6" has
             if rewrite and (paths := rewrite.paths(self.builtins[rewrite.builtin], tokens, language)):
                 return _rendered(rewrite.render, paths, heard, "built-in")
+        if any(UNKNOWN_WORD in grammar.words for grammar in grammars):
+            heard = without_closing(heard)
         paths = _pooled(grammar.walker.nearest(pieces, _number_words() if kinds else ()) for grammar in grammars)
         return _rendered(functools.partial(_from_grammar, kinds), paths, heard, "near")
 
@@ -120,8 +124,15 @@ class Values:
 
     def date_fields(self, concept: str, pieces: Sequence[str]) -> frozenset[str]:
         """What a phrase says of its date: "day", "month", "weekday"... Nothing if no grammar reads it."""
-        paths = _pooled(grammar.walker.exact(pieces) for grammar in self.grammars.get(concept, ()))
+        paths = self.paths(concept, pieces)
         return fields_written(min(paths, key=paths.__getitem__, default=()))
+
+    def paths(self, concept: str, pieces: Sequence[str]) -> Paths:
+        """What the concept's grammars write for exactly these normalised words."""
+        return _pooled(grammar.walker.exact(pieces) for grammar in self.grammars.get(concept, ()))
+
+    def has_builtins(self, concept: str) -> bool:
+        return bool(_builtins_in(self.grammars.get(concept, ())))
 
     def to_fst(self, concept: str) -> Any:
         """The concept's value transducer as a `pynini.Fst`, with its symbol tables attached."""

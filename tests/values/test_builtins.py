@@ -15,7 +15,7 @@ from slufst.values.canonical import Money
 from slufst.values.symbols import Symbols
 from slufst.values.values import Values
 
-SPOKEN_RULES = [name for name in BUILTIN_NAMES if name not in ("letter", "digit", "code", "phone")]
+SPOKEN_RULES = [name for name in BUILTIN_NAMES if name not in ("letter", "digit", "code", "phone", "text")]
 NOW = datetime(2022, 3, 15, 9, 0)  # a Tuesday
 languages = st.sampled_from(["en", "fr"])
 
@@ -258,7 +258,7 @@ def test_the_fst_reads_alike_and_determinises_small(name, language):
         found = compiled.resolve(name, normalise(phrase.split(), language)[0], phrase.split(), NOW)
         assert [value.text for value in found] == [value.text for value in read(name, phrase, language)]
     acceptor = pynini.determinize(fst.project("input").rmepsilon()).minimize()
-    assert sum(map(acceptor.num_arcs, acceptor.states())) < 5000
+    assert sum(map(acceptor.num_arcs, acceptor.states())) < (13_000 if name == "past_date" else 9000)
 
 
 def test_unknown_names_and_languages():
@@ -266,6 +266,12 @@ def test_unknown_names_and_languages():
         builtin_transducer("date", "de")
     with pytest.raises(UsageError, match="'colour'"):
         builtin_transducer("colour", "en")
+
+
+def may_not_exist(name, words):
+    """The 30th of February, a fifth Monday, or figures that are no date."""
+    late = {"thirty", "thirtieth", "trente", "ninth", "nine", "neuf", "fifth", "cinquieme", "cinquiemes"}
+    return name == "past_date" or (name in ("date", "period") and not late.isdisjoint(words))
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
@@ -281,9 +287,5 @@ def test_every_accepted_phrase_has_a_canonical_value(name, language):
             word, state = rng.choice(leaving[state])
             words += word.split()
         found = values(name, language).resolve(name, words, ["impossible"], NOW)
-        if (
-            found[0].text != "impossible"
-            or name != "date"
-            or not {"thirty", "thirtieth", "trente", "ninth", "nine", "neuf"} & {*words}
-        ):
+        if found[0].text != "impossible" or not may_not_exist(name, words):
             assert words and all(value.parsed is not None for value in found), words

@@ -53,7 +53,7 @@ def test_induction_finds_the_rule(pairs, unseen, value, parsed):
 
 def test_induction_in_french_and_in_a_language_with_no_builtins():
     assert learn("fr", c="huit heures=08:00; midi=12:00")("c", "dix-neuf heures trente")[0].text == "19:30"
-    resolve = learn("de", c="zwei=2")
+    resolve = learn("de-x-v1", c="zwei=2")
     assert (resolve("c", "Zwei")[0].text, resolve("c", "drei")[0].text) == ("2", "drei")
 
 

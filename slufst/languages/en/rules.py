@@ -3,73 +3,74 @@
 from typing import ClassVar
 
 from slufst.languages.algebra import Pattern, costly, field, maybe, one_of, say, table, write
+from slufst.languages.en.calendar_words import HOLIDAYS, NEAR_DAYS, QUARTERS, SHORT_WEEKDAYS, UNITS_FROM_NOW
 from slufst.languages.en.numerals import NUMERALS
-from slufst.languages.normalise import CLOCK_COLON, NUMERAL_BREAK
-from slufst.languages.shared_rules import DOUBTFUL, RARE, Rules
+from slufst.languages.normalise import CLOCK_COLON, DATE_SLASH, NUMERAL_BREAK
+from slufst.languages.shared_rules import APPROXIMATE, DOUBTFUL, GUESSED, RARE, Rules, fields
 
-_HOLIDAYS = {
-    "new year's day|new years day": (1, 1),
-    "valentine's day|valentines day": (2, 14),
-    "independence day": (7, 4),
-    "halloween": (10, 31),
-    "christmas eve|xmas eve": (12, 24),
-    "christmas|christmas day|xmas|xmas day": (12, 25),
-    "boxing day": (12, 26),
-    "new year's eve|new years eve": (12, 31),
-}
-_NEAR_DAYS = {
-    "day before yesterday|the day before yesterday": "-2",
-    "yesterday|last night": "-1",
-    "today|tonight": "0",
-    "tomorrow": "1",
-    "day after tomorrow|the day after tomorrow": "2",
-}
-_SHORT_WEEKDAYS = {
-    "mon": "0",
-    "tue|tues": "1",
-    "wed|weds": "2",
-    "thu|thur|thurs": "3",
-    "fri": "4",
-    "sat": "5",
-    "sun": "6",
-}
 _PARTS_OF_DAY = {"morning": "am", "afternoon": "pm", "evening": "evening", "night": "night"}
+_PARTS_OF_PERIOD = {"beginning of|start of": "start", "middle of|mid": "middle", "end of": "end"}
+_WHICH_YEAR = field("years", table({"this year": "0", "next year": "1", "last year": "-1"}))
+_COUPLE = "a couple|a couple of|couple|couple of"
 
 
 class EnglishRules(Rules):
     spelling = NUMERALS
-    zero, minus, conjunction, article, of, half = (
-        "zero|oh|o|nought",
-        "minus|negative",
-        "and",
-        "a|an",
-        "of",
-        "and a half",
-    )
-    idioms: ClassVar = {"nought": "0", "half a dozen": "6", "a dozen|one dozen": "12", "two dozen": "24"}
+    zero, minus, conjunction, article = "zero|oh|o|nought|naught", "minus|negative", "and", "a|an"
+    of, half, and_a_quarter, over = "of|of a|a", "and a half|and half|and one half", "and a quarter", "over|out of"
+    idioms: ClassVar = {
+        "nought": "0",
+        "half a dozen|a half dozen|half dozen": "6",
+        "a dozen": "12",
+        "a couple dozen": "24",
+    }
+    scale_counts: ClassVar = {article: "1", _COUPLE: "2"}
+    dozen = "dozen|dozens|doz|dozs"
+    multipliers: ClassVar = {
+        "k": 10**3, "lakh|lakhs": 10**5, "mil|mln": 10**6, "crore|crores": 10**7, "bn|bln": 10**9, "tn|tln": 10**12,
+    }  # fmt: skip
+    letter_multipliers: ClassVar = {"m": 10**6, "b": 10**9}
+    common_fractions: ClassVar = {
+        "half|a half|one half": "1/2", "quarter|a quarter|one quarter": "1/4", "three quarters": "3/4",
+    }  # fmt: skip
+    spaced_groups = range(0)
+    dollars = "dollar|dollars|buck|bucks"
     currencies: ClassVar = {
-        "dollar|dollars|buck|bucks|usd|us dollar|us dollars|u s dollars|american dollars|united states dollars": "USD",
+        "usd|us dollar|us dollars|u s dollars|american dollars|united states dollars|dollars us|dollars usd": "USD",
         "euro|euros|eur": "EUR",
         "pound|pounds|pounds sterling|british pounds|quid|gbp": "GBP",
-        "canadian dollar|canadian dollars|cad": "CAD",
-        "australian dollar|australian dollars|aud": "AUD",
+        "canadian dollar|canadian dollars|dollars canadian|dollars cad|c dollars": "CAD",
+        "australian dollar|australian dollars|dollars australian": "AUD",
+        "new zealand dollars": "NZD",
+        "hong kong dollars": "HKD",
+        "singapore dollars": "SGD",
         "franc|francs|swiss franc|swiss francs|chf": "CHF",
-        "yen|jpy": "JPY",
-        "yuan|cny": "CNY",
-        "won|krw": "KRW",
-        "rupee|rupees|inr": "INR",
+        "yen|japanese yen|jpy": "JPY",
+        "yuan|chinese yuan|rmb|cny": "CNY",
+        "won|korean won|krw|₩": "KRW",
+        "rupee|rupees|indian rupees|inr|₹": "INR",
+        "mexican pesos": "MXN",
+        "rand": "ZAR",
     }
-    cents: ClassVar = {"cent|cents": "USD", "euro cent|euro cents": "EUR", "penny|pence": "GBP"}
+    cents: ClassVar = {"cent|cents|¢": "USD", "euro cent|euro cents": "EUR", "penny|pence|p": "GBP"}
     units: ClassVar = {
-        "years": "year|years",
+        "years": "year|years|year's|yr|yrs|y",
         "months": "month|months|month's",
-        "weeks": "week|weeks|week's",
-        "days": "day|days",
+        "weeks": "week|weeks|week's|wk|wks",
+        "days": "day|days|day's",
         "hours": "hour|hours|hour's|hr|hrs|h",
         "minutes": "minute|minutes|min|mins",
         "seconds": "second|seconds|sec|secs",
     }
     nights = "night|nights"
+    loose_counts: ClassVar = {
+        "half a|half an|half|a half|half of a|half of an": "1/2",
+        "a quarter of a|a quarter of an|quarter of an|a quarter|quarter": "1/4",
+        "three quarters of a|three quarters of an": "3/4",
+        "another": "1",
+        _COUPLE: "2",
+    }
+    few = "a few|few|several|some"
     short_months: ClassVar = {name[:3]: str(number) for number, name in enumerate(spelling.months, 1)} | {"sept": "9"}
     ordinal_days = range(1, 32)
     month_first_regions = ("", "US", "CA", "PH")
@@ -79,82 +80,156 @@ class EnglishRules(Rules):
         phrases = [phrase, phrase.replace("hundred ", "hundred and ")]
         if 100 <= number < 200:
             phrases += [article + phrase.removeprefix("one ") for phrase in phrases for article in ("a ", "")]
-        return phrases
+        return phrases + ["a couple hundred", "a couple of hundred"] * (number == 200)
 
     def ordinal_phrases(self, number: int) -> list[str]:
-        phrases = (phrase.rpartition(" ") for phrase in self.phrases(number))
+        phrases = (phrase.rpartition(" ") for phrase in self.phrases(number) if "couple" not in phrase)
         return [f"{head} {self.spelling.ordinal_word(last)}" for head, _, last in phrases]
 
+    def denominators(self, plural: bool) -> dict[str, str]:
+        parts = {" ".join(self.spelling.ordinal(n)): str(n) for n in range(3, 100)}
+        parts |= {self.spelling.ordinal(n)[-1]: str(n) for n in (100, 10**3, 10**6, 10**9, 10**12)} | {"quarter": "4"}
+        return {f"{word}s": n for word, n in parts.items()} | {"halves": "2"} if plural else parts | {"half": "2"}
+
     def digit_idioms(self) -> dict[str, str]:
+        """In "double 482" the numeral is spelled as one number, of which the first figure is doubled."""
         words = {word: str(digit) for digit, word in enumerate(self.spelling.units[:10])} | {"oh": "0", "o": "0"}
+        words |= {" ".join(self.spelling.cardinal(number)): str(number) for number in range(20, 1000)}
         return {
-            f"{times} {word}": digit * count
+            f"{times} {word}": figures[0] * count + figures[1:]
             for times, count in (("double", 2), ("triple", 3), ("treble", 3))
-            for word, digit in words.items()
+            for word, figures in words.items()
         }
 
+    def loose_amount(self) -> Pattern:
+        return super().loose_amount() | costly(self.numbers(range(1, 10)) + self.numbers(range(10, 100)), DOUBTFUL)
+
     def price_idioms(self) -> Pattern:
-        return super().price_idioms() | costly(self.numbers(range(1, 10)) + self.numbers(range(10, 100)), DOUBTFUL)
+        thousands = self.numbers(range(1, 1000)) + maybe(say(self.half, "+1/2")) | table(self.scale_counts)
+        local = {"GB": "GBP", "IE": "EUR"}.get(self.region, self.local_dollar())
+        return field("amount", thousands + say("grand", "*1000")) + field("currency", local)
 
     def duration_idioms(self) -> Pattern:
         return one_of(
             "a fortnight|one fortnight|fortnight" + field("weeks", 2),
-            "a couple of|a couple" + one_of(*(words + field(name, 2) for name, words in self.units.items())),
             "a couple of nights" + field("days", 2),
-            "half a day" + field("hours", 12),
-            self._clock_idioms(),
+            costly(
+                say("all|the whole|a whole|a full", "1") + self.unit(["days", "weeks", "months", "years"]), DOUBTFUL
+            ),
+            self._hours_and_minutes(),
         )
 
-    def _clock_idioms(self) -> Pattern:
-        minutes = {
-            "a quarter of an hour|quarter of an hour": "15",
-            "half an hour|a half hour|half hour": "30",
-            "three quarters of an hour": "45",
-        }
-        bare = field("hours", self.count(100) + self.units["hours"]) + field("minutes", self.numbers(range(10, 60)))
-        return field("minutes", table(minutes)) | costly(bare, DOUBTFUL)
+    def _hours_and_minutes(self) -> Pattern:
+        hours = field("hours", self.count(100) + self.units["hours"])
+        return costly(hours + field("minutes", self.numbers(range(10, 60))), DOUBTFUL)
 
     def year(self) -> Pattern:
-        pair = self.numbers(range(10, 100)) | self.zero + self.numbers(range(1, 10), 2)
+        pair = maybe(NUMERAL_BREAK) + (self.numbers(range(10, 100)) | self.zero + self.numbers(range(1, 10), 2))
         rest = write("00") | maybe("and") + self.numbers(range(1, 100), 2)
         centuries = table({"nineteen hundred|one thousand nine hundred": "19", "two thousand": "20"})
         older = self.numbers(range(10, 19)) + self.numbers(range(60, 100))  # up to 59 it is a time
-        return field("year", self.numbers([19, 20]) + pair | centuries + rest | older)
+        digit = say(self.zero, "0") | self.numbers(range(1, 10))
+        spelled_out = table({"one nine": "19", "two zero|two oh": "20"}) + digit + digit
+        return field("year", self.numbers([19, 20]) + pair | centuries + rest | older | spelled_out)
 
-    def date(self) -> Pattern:
+    def date(self, is_past: bool = False) -> Pattern:
         nth = maybe("the") + field("day", self.ordinals(range(1, 32)))
         number = field("day", self.padded(range(1, 32))) + maybe("st|nd|rd|th")
-        day = nth | maybe("the") + number
+        day = maybe(self.zero) + nth | maybe("the") + number
         late = field("day", self.numbers(range(13, 32)))  # after a weekday, less is an hour or a count
-        month, year = self.month(), maybe(f"of|{NUMERAL_BREAK}") + (self.year() | self.old_year())
-        weekday = maybe("this|next|this coming") + (self.weekday() | field("weekday", table(_SHORT_WEEKDAYS)))
-        which_month = field("months", table({"this month": "0", "next month": "1", "last month": "-1"}))
-        which_year = field("years", table({"this year": "0", "next year": "1", "last year": "-1"}))
-        day_of_year = day + maybe("of") + month | month + day | self.holiday(_HOLIDAYS)
-        return one_of(
-            maybe(weekday) + (day_of_year + maybe(year | which_year) | self.date_in_figures()),
-            maybe(weekday) + nth + (maybe("of") + which_month | "of the month"),
+        month, full_year, gap = self.month(), self.year(), maybe(f"of|in|{NUMERAL_BREAK}")
+        which_month = field("months", table({"this month|the month": "0", "next month": "1", "last month": "-1"}))
+        year = maybe(gap + (full_year | _WHICH_YEAR | self.old_year() | self.short_year(is_past)))
+        weekday = self._named_weekday()
+        numbered_month = field("month", maybe("the") + self.ordinals(range(1, 13)))
+        rank = field("nth", self.ordinals(range(1, 6)) | say("last|final", "-1"))
+        ranked = maybe("the") + (rank + self.weekday() | "last day" + field("day", -1) | "first day" + field("day", 1))
+        day_of_year = day + maybe("of") + month | month + day | table(HOLIDAYS)
+        dated = one_of(
+            day_of_year + year,
+            costly(day + maybe("of") + numbered_month + gap + (full_year | self.short_year(True)), DOUBTFUL),
+            costly(day + "of" + numbered_month, RARE),
+            self.date_in_figures(full_year),
+            self.recent_year() + (month + number | f"{DATE_SLASH}|{NUMERAL_BREAK}" + costly(late, RARE) + month),
+        )
+        one_day = one_of(
+            maybe(weekday) + dated,
+            maybe(weekday) + nth + (maybe("of") + which_month),
+            ranked + "of|in" + (which_month | month + year),
             weekday + (nth | "the" + number | costly(late, RARE)),
+            self._relative_day(),
+        )
+        return one_of(
+            maybe(self._shift()) + one_day,
             costly(nth, DOUBTFUL),
-            month + year,
-            costly(self.year(), RARE),
-            self._relative_date(),
+            month + gap + (full_year | self.old_year()),
+            costly(full_year, RARE),
+            self._days_from_now(),
+            costly(self._loose_date(), 3 * RARE),
         )
 
-    def _relative_date(self) -> Pattern:
-        weekday, near = self.weekday(), field("days", table(_NEAR_DAYS))
-        week = field("week", table({"this week": "0", "next week": "1", "last week": "-1", "the week after next": "2"}))
-        which = field("which", table({"this": "this", "next": "next", "last|this past": "last"}))
-        weeks = field("weeks", self.count(10) + self.units["weeks"] | say("a fortnight", "2"))
-        span = self.calendar_span(self.count(1000) | say("a couple of", "2")) | "a fortnight" + field("weeks", 2)
+    def _named_weekday(self) -> Pattern:
+        past = "last" + field("past", 1)
+        return maybe(past | "this|next|this coming") + (self.weekday() | field("weekday", table(SHORT_WEEKDAYS)))
+
+    def _relative_day(self) -> Pattern:
+        names = enumerate(self.spelling.weekdays)
+        weekday = field("weekday", table({f"{name}|{name}'s": str(number) for number, name in names}))
+        any_weekday = weekday | field("weekday", table(SHORT_WEEKDAYS))
+        clear = {words: number for words, number in SHORT_WEEKDAYS.items() if words not in ("wed", "sat", "sun")}
+        weeks = {"this week": "0", "next week|the following week": "1", "last week": "-1", "the week after next": "2"}
+        week = field("week", table(weeks))
+        which = field("which", table({"this": "this", "next": "next", "last|this past|past|previous": "last"}))
         return one_of(
-            near,
-            maybe("this coming|the coming|coming") + weekday,
-            which + (weekday | field("weekday", table(_SHORT_WEEKDAYS))),
-            weekday + maybe("of") + week | week + maybe("on") + weekday,
-            "in" + span + maybe("time|from now|from today"),
-            span + ("from tomorrow" + field("days", 1) | "from now|from today" | "ago" + field("sign", -1)),
-            weeks + (near | "on|from" + weekday),
+            field("days", table(NEAR_DAYS)),
+            maybe("this coming|the coming|coming|upcoming") + weekday | field("weekday", table(clear)),
+            which + any_weekday,
+            "following" + APPROXIMATE + field("week", 1) + weekday,
+            weekday + table({"after next": fields(weeks=1), "before last": fields(which="last", weeks=-1)}),
+            any_weekday + maybe("of") + week | week + maybe("on") + any_weekday,
+        )
+
+    def _shift(self) -> Pattern:
+        """A distance from the day that follows: "two days before", or "a week" in "a week tomorrow"."""
+        count = self.count(100) | say(_COUPLE, "2")
+        fortnight = "a fortnight" + field("shift_weeks", 2)
+        span = self.calendar_span(count, "shift_") | fortnight | "the day|the night" + field("shift_days", 1)
+        weeks = self.count(10) + self.unit(["weeks"], "shift_") | fortnight
+        direction = "before|prior to|ahead of" + field("shift_sign", -1) | "after|from"
+        span |= "the" + field("shift_weekday", table(self.weekday_numbers()))
+        return costly(span + direction | weeks + maybe("on"), DOUBTFUL)
+
+    def _days_from_now(self) -> Pattern:
+        count = self.count(1000) | say(_COUPLE, "2") | GUESSED + say("a few", "3")
+        span = self.calendar_span(count) | "a fortnight" + field("weeks", 2)
+        return "in" + span + maybe("time|from now|from today") | span + ("ago" + field("sign", -1) | "from now")
+
+    def _loose_date(self) -> Pattern:
+        """A period where a day is wanted, which gives its first day, or the end that is named."""
+        part = maybe("the") + field("part", table(_PARTS_OF_PERIOD))
+        present = table({f"the {unit}": fields(unit=unit, offset=0) for unit in ("week", "month", "year")})
+        named = field("unit", "month") + self.month()
+        return APPROXIMATE + (maybe(part) + table(UNITS_FROM_NOW) | part + (present | named))
+
+    def period(self) -> Pattern:
+        year = maybe("of") + (self.year() | _WHICH_YEAR)
+        season = self.season(["spring", "summer", "autumn|fall", "winter"])
+        named = field("unit", "month") + self.month() | maybe("the") + (table(QUARTERS) | season)
+        which = field("which", table({"this": "this", "next": "next", "last|this past": "last"}))
+        present = table({f"the {unit}": fields(unit=unit, offset=0) for unit in ("week", "month", "quarter", "year")})
+        whole = one_of(table(UNITS_FROM_NOW), which + named, named + maybe(year), field("unit", "year") + self.year())
+        part = maybe("the") + field("part", table(_PARTS_OF_PERIOD | {"early|early in": "start", "late": "end"}))
+        direction = field("sign", table({"next|coming": "1", "last|past|previous": "-1"}))
+        count = self.numbers(range(2, 1000)) | say("couple of", "2") | GUESSED + say("few", "3")
+        day, month = maybe("the") + field("day", self.ordinals(range(1, 32)) | self.numbers(range(1, 32))), self.month()
+        stretch = field("unit", table({"week": "week", "weekend|week end": "weekend"}))
+        rank = field("nth", self.ordinals(range(1, 5)) | say("last", "-1"))
+        return one_of(
+            maybe(part) + whole | part + present,
+            maybe("the") + direction + self.calendar_span(count) | "the" + direction + self.calendar_span(write("1")),
+            maybe("the") + stretch + "of" + (month + day | day + maybe(maybe("of") + month)),
+            maybe("the") + rank + stretch + "of|in" + month + maybe(year),
+            costly(field("unit", "day") + field("offset", table(NEAR_DAYS)), RARE),
         )
 
     def time(self) -> Pattern:
@@ -164,36 +239,57 @@ class EnglishRules(Rules):
         minute = field("minute", maybe(f"{CLOCK_COLON}|h") + minutes | written)
         apart = NUMERAL_BREAK + field("minute", minutes)
         oclock = say("o'clock|oclock|o clock")
-        on_the_clock = maybe(oclock | "hours|hrs")
-        noon = field("hour", table({"noon|midday": "12", "midnight": "0"})) + field("period", "fixed")
-        part = table(_PARTS_OF_DAY)
-        spoken = {"am|a m": "am", "pm|p m": "pm", "noon|midday": "fixed", "at night|midnight": "night"}
-        period = field("period", table(spoken) | "in the|this" + part | say("tonight", "evening"))
+        on_the_clock = maybe(oclock | "hours|hrs|minutes")
+        noon = field("hour", table({"noon|midday|mid day|noonish": "12", "midnight|mid night": "0"}))
+        noon += field("period", "fixed")
+        part, half_day = table(_PARTS_OF_DAY), table({"am|a m": "am", "pm|p m": "pm"})
+        spoken = table({"noon|midday": "fixed", "at night|midnight": "night", "tonight": "tonight"})
+        period = field("period", half_day | spoken | "in the|this" + part | costly(say("p", "pm"), RARE))
         loose = maybe(period | field("period", part))  # not after a bare hour: "one night"
         offset = self._minutes_around()
-        span = one_of(*self.spans(["hours", "minutes"], 100), self._clock_idioms())
-        return one_of(
+        lone_digit = maybe(NUMERAL_BREAK) + field("minute", self.numbers(range(1, 10))) + APPROXIMATE
+        span = self.span(["hours", "minutes"], 100) | self._hours_and_minutes()
+        fixed = one_of(
             hour + (minute + on_the_clock | oclock) + self.seconds() + loose,
-            hour + apart + period,
-            costly(hour + apart + on_the_clock + loose, 3 * RARE),  # "15 - 20" is more often a range
-            field("period", part | say("tonight", "evening")) + "at" + hour + maybe(minute | apart | oclock),
+            hour + (apart | costly(lone_digit, 2 * RARE)) + period,
             hour + (period | "hundred hours|h" + field("period", "fixed")),
-            costly(field("hour", self.numbers(range(1, 24))), RARE),
+            maybe(offset) + noon,
+            costly(self._run_together(), DOUBTFUL) + (period | "hours|hrs" + field("period", "fixed")),
+            costly(field("hour", self.numbers(range(1, 24))), RARE) + maybe("ish" + loose),
+        )
+        return one_of(
+            maybe(costly(self._hours_around(), DOUBTFUL)) + fixed,
+            costly(hour + apart + on_the_clock + loose, 3 * RARE),  # "15 - 20" is more often a range
+            field("period", part | costly(say("tonight", "tonight"), 7 * RARE))
+            + "at"
+            + hour
+            + maybe(minute | apart | oclock),
             costly(field("hour", self.numbers(range(13, 24))) + "hundred", RARE),
             offset + hour + maybe(oclock) + loose,
-            maybe(offset) + noon,
             "in" + span + maybe("time|from now"),
-            span + ("ago" + field("sign", -1) | "from now"),
+            span + ("ago" + field("sign", -1) | "from now" | APPROXIMATE + "later"),
             costly("now|right now" + field("minutes", 0), DOUBTFUL),
         )
+
+    def _run_together(self) -> Pattern:
+        """A time in figures with no colon, which is spelled as one number: "942", "1015", "0730"."""
+        hours, minutes = range(1, 24), range(60)
+        spelled = {" ".join(self.spelling.cardinal(100 * h + m)): f"{h}:hour {m:02}" for h in hours for m in minutes}
+        digit = self.numbers(range(10))
+        padded = "zero" + field("hour", digit) + self.numbers(range(6)) + digit
+        return field("minute", table(spelled) | padded)
+
+    def _hours_around(self) -> Pattern:
+        count = self.numbers(range(1, 25)) | say(self.article, "1") | table({"half an": "1/2", _COUPLE: "2"})
+        hours = count + self.unit(["hours"], "shift_") + maybe(self.half + field("shift_hours", "1/2"))
+        return hours + ("before" + field("shift_sign", -1) | "after|past")
 
     def _minutes_around(self) -> Pattern:
         counted = self.numbers(range(1, 60)) + self.units["minutes"] | say("quarter|a quarter", "15")
         usual = self.numbers(range(5, 30, 5))  # any other is a range or a count: "two to four", "two after six"
+        past = (self.numbers(range(1, 30)) | say("half", "30")) + "past" | (counted | usual) + "past|after"
         return one_of(
-            field(
-                "minute", (self.numbers(range(1, 30)) | say("half", "30")) + "past" | (counted | usual) + "past|after"
-            ),
+            field("minute", past),
             field("before", (counted | usual) + "to|till|til|before"),
             costly("half" + field("minute", 30), DOUBTFUL),
         )

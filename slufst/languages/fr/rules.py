@@ -3,27 +3,16 @@
 from typing import ClassVar
 
 from slufst.languages.algebra import Pattern, costly, field, maybe, one_of, say, table, write
+from slufst.languages.fr.calendar_words import HOLIDAYS, NEAR_DAYS, QUARTERS, UNITS, UNITS_FROM_NOW
 from slufst.languages.fr.numerals import NUMERALS
 from slufst.languages.normalise import NUMERAL_BREAK
-from slufst.languages.shared_rules import DOUBTFUL, RARE, Rules
+from slufst.languages.shared_rules import APPROXIMATE, DOUBTFUL, GUESSED, RARE, Rules, fields
 
 _REGIONAL_TENS = {7: ["septante"], 8: ["huitante", "octante"], 9: ["nonante"]}
-_HOLIDAYS = {
-    "jour de l' an|nouvel an": (1, 1),
-    "saint valentin": (2, 14),
-    "fete du travail": (5, 1),
-    "toussaint": (11, 1),
-    "veille de noel|reveillon de noel": (12, 24),
-    "noel|jour de noel": (12, 25),
-    "saint sylvestre|reveillon du nouvel an": (12, 31),
-}
-_NEAR_DAYS = {
-    "avant hier": "-2",
-    "hier|la nuit derniere": "-1",
-    "aujourd'hui|aujourd hui|aujourdhui|ce soir|cette nuit": "0",
-    "demain": "1",
-    "apres demain": "2",
-}
+_WHICH_YEAR = field(
+    "years",
+    table({"cette annee": "0", "l' annee prochaine|l' an prochain": "1", "l' annee derniere|l' an dernier": "-1"}),
+)
 _PERIODS = {
     "du matin|le matin|ce matin|du mat|matin|am|a m": "am",
     "de l' apres midi|l' apres midi|cet apres midi|de l' aprem|d' apres midi|apres midi|pm|p m": "pm",
@@ -34,20 +23,34 @@ _PERIODS = {
 
 class FrenchRules(Rules):
     spelling = NUMERALS
-    zero, minus, conjunction, article, of, half = "zero", "moins", "et", "un|une", "de|d'", "et demi|et demie"
-    idioms: ClassVar = {"une demi douzaine": "6", "une douzaine": "12"}
+    zero, minus, conjunction, article = "zero", "moins", "et", "un|une"
+    of, half, and_a_quarter, over = "de|d'", "et demi|et demie", "et quart|et un quart", "sur"
+    idioms: ClassVar = {
+        "une demi douzaine|demi douzaine": "6", "une dizaine": "10", "une quinzaine": "15", "une vingtaine": "20",
+        "une trentaine": "30", "une cinquantaine": "50", "une centaine": "100",
+    }  # fmt: skip
+    scale_counts: ClassVar = {article: "1"}
+    dozen = "douzaine|douzaines"
+    multipliers: ClassVar = {"k|millier|milliers": 10**3, "md|mds": 10**9}
+    letter_multipliers: ClassVar = {"m": 10**6}
+    common_fractions: ClassVar = {"demi|un demi": "1/2", "quart|un quart": "1/4", "trois quarts": "3/4"}
+    spaced_groups = range(100, 1000)
+    dollars = "dollar|dollars"
     currencies: ClassVar = {
-        "euro|euros|eur": "EUR",
-        "dollar|dollars|dollars americains|usd": "USD",
+        "euro|euros|eur|balles": "EUR",
+        "dollars americains|dollars us|dollars usd|usd": "USD",
         "livre|livres|livre sterling|livres sterling|gbp": "GBP",
-        "dollar canadien|dollars canadiens|cad": "CAD",
+        "dollar canadien|dollars canadiens|dollars c|dollars ca|dollars cad": "CAD",
+        "dollars australiens": "AUD",
+        "dollars hk|dollars de hong kong": "HKD",
         "franc|francs|franc suisse|francs suisses|chf": "CHF",
         "yen|yens": "JPY",
         "yuan|yuans": "CNY",
         "won|wons": "KRW",
         "roupie|roupies": "INR",
     }
-    cents: ClassVar = {"centime|centimes|centimes d' euro": "EUR"}
+    cents: ClassVar = {"centime|centimes|centimes d' euro|cts": "EUR", "penny|pence": "GBP"}
+    more_cents = "|cents"
     units: ClassVar = {
         "years": "an|ans|annee|annees",
         "months": "mois",
@@ -58,6 +61,11 @@ class FrenchRules(Rules):
         "seconds": "seconde|secondes|sec",
     }
     nights = "nuit|nuits|nuitee|nuitees"
+    loose_counts: ClassVar = {
+        "une demi|une demie|un demi|demi": "1/2", "un quart d'|un quart de": "1/4", "trois quarts d'": "3/4",
+        "une dizaine de|une dizaine d'": "10", "une quinzaine de": "15", "une vingtaine de": "20",
+    }  # fmt: skip
+    few = "quelques|plusieurs"
     short_months: ClassVar = {
         "jan|janv": "1", "fev|fevr": "2", "avr": "4", "juil|juill": "7", "sep": "9", "oct": "10", "nov": "11",
         "dec": "12",
@@ -87,26 +95,25 @@ class FrenchRules(Rules):
         forms += {1: ["premier", "premiere"], 2: ["second", "seconde"]}.get(number, [])
         return [form + plural for form in forms for plural in ("", "s")]
 
-    def whole(self, scales: int) -> Pattern:
-        """Also thousands written with a space, which arrive as two numerals: "1 500", "20 000"."""
-        zero = say(self.zero, "0")
-        digit = zero | self.numbers(range(1, 10))
-        group = NUMERAL_BREAK + (self.numbers(range(100, 1000)) | zero + digit + digit)
-        return super().whole(scales) | self.numbers(range(1, 1000)) + group + maybe(group)
+    def denominators(self, plural: bool) -> dict[str, str]:
+        parts = {" ".join(self.spelling.ordinal(n)): str(n) for n in range(5, 100)}
+        parts |= {self.spelling.ordinal(n)[-1]: str(n) for n in (100, 10**3, 10**6, 10**9, 10**12)}
+        parts |= {"demi": "2", "quart": "4"}
+        return {word + "s" * plural: n for word, n in parts.items()} | {"tiers": "3", "demie": "2"}
+
+    def price_idioms(self) -> Pattern:
+        """Cents, after a count that cannot be one of hundreds: "deux cents" is 200."""
+        digit = self.numbers(range(10))
+        decimals = say(self.spelling.point, ".") + (digit | self.numbers(range(10, 100)))
+        count = self.numbers(range(20, 100)) | self.numbers(range(100)) + decimals
+        return costly(field("amount", count) + say("cents", fields(currency="EUR", power=-2)), DOUBTFUL)
 
     def duration_idioms(self) -> Pattern:
-        return one_of(
-            "une quinzaine|une quinzaine de jours" + field("days", 15),
-            "une demi journee" + field("hours", 12),
-            self._clock_idioms(),
-        )
+        whole = say("tout le|toute la|toute l'|toute le", "1") + self.unit(["days", "weeks", "months", "years"])
+        return one_of("une quinzaine" + field("days", 15), costly(whole, DOUBTFUL), self._hours_and_minutes())
 
-    def _clock_idioms(self) -> Pattern:
-        minutes = {"un quart d' heure": "15", "une demi heure|une demie heure": "30", "trois quarts d' heure": "45"}
-        hours = field("hours", self.count(100) + self.units["hours"])
-        return field("minutes", table(minutes)) | hours + field(
-            "minutes", self.padded(range(1, 60)) | say("et quart", "15")
-        )
+    def _hours_and_minutes(self) -> Pattern:
+        return field("hours", self.count(100) + self.units["hours"]) + field("minutes", self.padded(range(1, 60)))
 
     def year(self) -> Pattern:
         centuries = {
@@ -115,56 +122,112 @@ class FrenchRules(Rules):
         }
         return field("year", table(centuries) + (write("00") | self.numbers(range(1, 100), 2)))
 
-    def date(self) -> Pattern:
+    def date(self, is_past: bool = False) -> Pattern:
         day = field("day", self.padded(range(1, 32)) | say("premier", "1"))
-        month, weekday = self.month(), self.weekday()
-        months = {"de ce mois|de ce mois ci": "0", "du mois prochain": "1", "du mois dernier": "-1"}
-        years = {"cette annee": "0", "l' annee prochaine|l' an prochain": "1", "l' annee derniere|l' an dernier": "-1"}
-        year = self.year() | self.old_year() | maybe("de") + field("years", table(years)) | "prochain"
+        month, weekday, full_year = self.month(), self.weekday(), self.year()
+        months = {"de ce mois|de ce mois ci|du mois": "0", "du mois prochain": "1", "du mois dernier": "-1"}
+        which_month = field("months", table(months))
+        years = maybe(NUMERAL_BREAK) + (full_year | self.old_year() | self.short_year(is_past))
+        year = maybe(years | maybe("de") + _WHICH_YEAR | "dernier|passe" + field("past", 1) | "prochain")
         no_number = self.numbers(day for day in range(2, 30) if day % 10)  # "vingt sept" is 27
         short_september = field("day", no_number) + "sept" + field("month", 9)
+        numbered_month = "du" + field("month", self.padded(range(1, 13))) + maybe(NUMERAL_BREAK) + full_year
         dated = one_of(
-            (day + month | short_september) + maybe(year),
-            day + (field("months", table(months)) | "du mois"),
-            self.date_in_figures(),
+            (day + month | short_september) + year,
+            day + (which_month | numbered_month),
+            self.date_in_figures(full_year),
         )
-        return one_of(
-            maybe("le") + dated,
+        rank = field("nth", self.ordinals(range(1, 6)) | say("dernier", "-1"))
+        ranked = rank + weekday | "dernier jour" + field("day", -1) | "premier jour" + field("day", 1)
+        one_day = one_of(
+            maybe("le") + (dated | ranked + (which_month | "de|d'|du mois de|du mois d'" + month + year)),
             maybe("le|ce") + weekday + (maybe("prochain") + maybe("le") + dated | costly(maybe("le") + day, DOUBTFUL)),
+            maybe("le|la|l'") + table(HOLIDAYS) + year,
+            self._relative_day(),
+        )
+        span = self.calendar_span(self.count(1000) | GUESSED + say(self.few, "3"))
+        return one_of(
+            maybe(self._shift()) + one_day,
             costly("le" + day, DOUBTFUL),
-            maybe("le|la") + self.holiday(_HOLIDAYS) + maybe(year),
-            month + self.year(),
-            costly(self.year(), RARE),
-            self._relative_date(),
+            month + full_year,
+            costly(full_year, RARE),
+            ("il y a" + field("sign", -1) | "dans|d' ici") + span,
+            costly(APPROXIMATE + self._loose_period(field("unit", "month") + month), 3 * RARE),
         )
 
-    def _relative_date(self) -> Pattern:
-        weekday, near = self.weekday(), field("days", table(_NEAR_DAYS))
-        weeks = {"cette semaine": "0", "la semaine prochaine": "1", "la semaine derniere": "-1"}
-        week = field("week", table(weeks))
-        which = field("which", table({"prochain": "next", "dernier|passe": "last"}))
-        span = self.calendar_span(self.count(1000))
+    def _relative_day(self) -> Pattern:
+        weekday, near = self.weekday(), field("days", table(NEAR_DAYS))
+        week = field("week", table({"cette semaine": "0", "la semaine prochaine": "1", "la semaine derniere": "-1"}))
+        which = field("which", table({"prochain|suivant": "next", "dernier|passe|precedent": "last"}))
         return one_of(
             near,
             maybe("le") + weekday + maybe(which | "qui vient" | maybe("de") + week),
             "ce" + field("which", "this") + weekday,
             week + maybe("le") + weekday,
             (weekday | near) + field("weeks", table({"en huit": "1", "en quinze": "2"})),
-            ("il y a" + field("sign", -1) | "dans|d' ici") + span,
+        )
+
+    def _shift(self) -> Pattern:
+        """A distance from the day that follows: "deux jours avant", "la veille de"."""
+        direction = "avant" + field("shift_sign", -1) | "apres|a partir de|a partir du|a compter de|a compter du"
+        neighbours = {"la veille": fields(shift_days=-1), "le lendemain": fields(shift_days=1)}
+        return costly(
+            self.calendar_span(self.count(100), "shift_") + direction | table(neighbours) + "de|du|d'", DOUBTFUL
+        )
+
+    def _loose_period(self, named: Pattern) -> Pattern:
+        """A period counted from today, or a part of such a period or of one that is `named`."""
+        article = maybe("le|la|l'")
+        part = article + field("part", table({"debut": "start", "milieu|mi": "middle", "fin": "end"}))
+        part += maybe("de|du|d'|de la|de l'")
+        present = table({word: fields(unit=unit, offset=0) for word, unit in UNITS.items()})
+        weekend = say("le week end|le weekend", fields(unit="weekend", offset=0))
+        return (part | article) + table(UNITS_FROM_NOW) | part + (present | named) | weekend
+
+    def period(self) -> Pattern:
+        year = maybe("de") + (self.year() | _WHICH_YEAR)
+        which = field("which", table({"prochain": "next", "dernier|passe": "last"}))
+        month, season = self.month(), self.season(["printemps", "ete", "automne", "hiver"])
+        named_month = maybe("mois de|mois d'") + field("unit", "month") + month
+        named = (named_month | table(QUARTERS)) + maybe(year | which) | field("unit", "year") + self.year()
+        direction = field("sign", table({"prochains|prochaines": "1", "derniers|dernieres": "-1"}))
+        units = self.unit(["days", "weeks", "months", "years"])
+        counted = self.numbers(range(2, 1000)) + (
+            "prochains|prochaines" + units + field("sign", 1)
+            | "derniers|dernieres" + units + field("sign", -1)
+            | units + ("a venir" + field("sign", 1) | direction)
+        )
+        day = field("day", self.numbers(range(1, 32)) | say("premier", "1"))
+        stretch = field("unit", table({"semaine": "week", "week end|weekend": "weekend"}))
+        rank = field("nth", self.ordinals(range(1, 5)) | say("dernier|derniere", "-1"))
+        return one_of(
+            self._loose_period(named | season),
+            maybe("le") + named,
+            "cet|ce" + field("which", "this") + season | "l'|le|en|au" + season + maybe(year | which),
+            maybe("les|ces") + counted,
+            maybe("le|la") + (stretch + "du" + day + maybe(month) | rank + stretch + "de|d'" + month + maybe(year)),
+            costly(field("unit", "day") + field("offset", table(NEAR_DAYS)), RARE),
         )
 
     def time(self) -> Pattern:
-        hour = field("hour", self.padded(range(25))) + self.units["hours"]
+        number = field("hour", self.padded(range(25)))
+        hour = number + self.units["hours"]
         noon = field("hour", table({"midi": "12", "minuit": "0"})) + field("period", "fixed")
-        counted = self.padded(range(60)) + maybe(self.units["minutes"])
+        counted = maybe("et") + self.padded(range(60)) + maybe(self.units["minutes"])
         quarters = {"et quart|un quart|et un quart": "15", self.half: "30", "trois quarts": "45"}
         before = self.numbers(range(1, 30)) + maybe(self.units["minutes"]) | say("le quart|quart|un quart", "15")
-        span = one_of(*self.spans(["hours", "minutes"], 100), self._clock_idioms())
+        span = self.span(["hours", "minutes"], 100) | self._hours_and_minutes()
         minute = maybe(field("minute", counted | table(quarters)) | "moins" + field("before", before))
+        period = field("period", table(_PERIODS))
+        fixed = one_of(hour + minute + self.seconds() + maybe(period), number + costly(period, DOUBTFUL), noon + minute)
+        hours = (self.count(25) | say("une demi|une demie", "1/2")) + self.unit(["hours"], "shift_")
+        shift = hours + ("avant" + field("shift_sign", -1) | "apres")
         return one_of(
-            hour + minute + self.seconds() + maybe(field("period", table(_PERIODS))),
-            field("period", table({"matin": "am", "apres midi": "pm", "soir": "evening"})) + "a" + hour + minute,
-            noon + minute,
+            maybe(costly(shift, DOUBTFUL)) + fixed,
+            field("period", costly(table({"matin": "am", "apres midi": "pm", "soir": "evening"}), 6 * RARE))
+            + "a|vers"
+            + hour
+            + minute,
             ("il y a" + field("sign", -1) | "dans|d' ici") + span,
             costly("maintenant|tout de suite" + field("minutes", 0), DOUBTFUL),
         )

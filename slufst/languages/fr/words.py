@@ -8,7 +8,7 @@ WORDS = WordClasses(
     negators=word_set("non pas jamais sans"),
     function_words=word_set("""
         le la les l' un une des du de d' ce cet cette ces c' ca mon ma mes ton ta tes son sa ses notre nos votre vos
-        a au aux en dans sur par pour avec chez et donc alors puis aussi que qu' qui y
+        a au aux en dans sur par pour avec chez et donc alors puis aussi que qu' qui y ne n'
         je j' me m' moi tu te t' toi il elle on nous vous ils elles se s' lui leur leurs
         suis es est sommes etes sont ai as avons avez ont peux peut pouvez pourrais pourriez vais va
         plait svp stp merci bonjour bonsoir salut bon ben bah voila juste bien

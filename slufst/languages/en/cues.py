@@ -1,0 +1,93 @@
+"""The English words that bear on a number, date or time beside them."""
+
+from slufst.languages.value_cues import FIGURE, ValueCues, any_word_of
+
+_SPELLED, _ORDINAL, _MONTH, _WEEKDAY = (any_word_of(kind, "en") for kind in ("number", "ordinal", "month", "weekday"))
+_NUMBER = f"(?:{_SPELLED}|{FIGURE})"
+_SCALE = "(?:hundred|thousand|million|billion|trillion|dozen|lakh|crore|grand|k|mil|mln|bn|bln|tn|tln)s?"
+_PARTS = f"(?:halves|quarters|[a-z]+illionths|(?!seconds){_ORDINAL}s)"
+_FRACTION = f"and (?:an? |one )?(?:half|quarter|third)|(?:and {_NUMBER} )?{_PARTS}"
+_UNIT = "(?:day|week|fortnight|month|year)s?"
+_OPENS_NUMBER = (
+    f"minus|negative|{_NUMBER} point|(?:half|quarters?|thirds?)(?: of)?(?: an?)?|{_SCALE}(?: and)?|couple(?: of)?"
+    "|few|several"
+)
+_ENDS_NUMBER = f"{_SCALE}|{_FRACTION}|point {_NUMBER}|(?:(?<=ty )|(?<=hundred )|(?<=thousand )){_ORDINAL}"
+_CURRENCY = "(?:dollar|buck|euro|pound|cent|franc|rupee|peso)s?|pence|quid|yen|yuan|usd|eur|gbp|cad|aud|chf"
+_ZONE = (
+    "[ecmp][sd]?t|gmt|utc|zulu|bst|ces?t|ees?t|ist|jst|ae[sd]t|g m t|u t c|[ecmp] [sd] t|eastern|central|mountain"
+    "|pacific|(?!(?:local|my|our|this|that|next|last|on|in|the|a|any|some|every|what|which) )[a-z]+(?: york)? time"
+)
+_PREPOSITIONS = "by|around|about|until|till?|from|to|through|thru|before|after|between|since|or|than|say|maybe|perhaps"
+_ANSWERS = "it|it's|its|is|be|was|think|guess|said|meant|mean|prefer|try|do|no|yes|yeah|sorry|not|actually|probably"
+_PARTICIPLES = (
+    "[a-z]{2,}[a-df-z]ed|had|paid|made|sent|bought|sold|spent|lost|left|met|got|took|came|went|saw|broke|stole|withdrew"
+    "|gave|rang|spoke|wrote|began|flew|fell|forgot|found|stolen|taken"
+)
+_PLANS = "book|reserv|schedul|plann|want|hop|wonder|think|expect|suppos|going|told|promis|need|look|ask|interest"
+_DONE = f"(?!{_PLANS})(?:{_PARTICIPLES})"
+_SUBJECT = "i|we|you|he|she|they|someone|somebody|i've|we've|(?<![a-z] )it"
+
+CUES = ValueCues(
+    before={
+        **dict.fromkeys(("cardinal", "decimal", "duration"), _OPENS_NUMBER),
+        "money": f"{_OPENS_NUMBER}|hk|nz|mex|sg|nt",
+        "ordinal": f"{_SPELLED}(?<!one)|{_SCALE} and",
+        "date": f"{_UNIT} (?:before|after|from|prior to|ahead of)|(?:eve|week|weekend) of"
+        f"|next|last|every|each|{_ORDINAL}",
+        "period": f"(?:half|{_UNIT}|{_ORDINAL}) of|{_UNIT} (?:before|after)|{_ORDINAL}",
+        "time": f"(?:min(?:ute)?s?|hours?|quarter|half) (?:past|to|till?|after|before)|{_NUMBER} past",
+    },
+    after={
+        **dict.fromkeys(("cardinal", "decimal", "digits"), _ENDS_NUMBER),
+        "money": f"{_ENDS_NUMBER}|(?:and )?{_NUMBER} cents?|canadian|australian|hk|nz|[a-z]{{2}}d(?<=[uzkgw]d)",
+        "ordinal": "(?:to |from )?last",
+        "duration": f"{_FRACTION}|ago",
+        "date": f"after next|before last|(?:of )?(?:next|last) (?:week|month|year)|of {_MONTH}|{FIGURE}$|week$",
+        "period": f"after next|before last|{_ORDINAL}|{FIGURE}$",
+    },
+    units={"cardinal": _CURRENCY, "decimal": _CURRENCY, "time": _ZONE},
+    false={
+        "time": rf"(?:are|have|has|of|the|we're)\|{_SPELLED}\|.*",
+        "cardinal": r"(?:this|that|the|which|no|last|next|other|new|wrong|right)\|one\|.*",
+        "date": r"(?:i|you|we|they|he|she|it|that)\|may .*|(?:good|black)\|[a-z]+\|.*",
+        "period": r"(?:i|you|we|they|he|she|it|that)\|may\|.*|.*\|may\|(?:i|we|be|not|have)",
+        "duration": r".*\|olds?|(?:nice|good|great|lovely)\|.*",
+    },
+    false_sign=rf"{_NUMBER}|plus|or",
+    bare={
+        "time": f"{_SPELLED}(?: (?:{_SPELLED}|,|oh|point))*(?: p)?",
+        "date": f"(?:{_SPELLED} (?:and |oh |, )?)*(?:{_SPELLED}|{_ORDINAL})",
+        "period": f"may|march|spring|fall|(?:{_SPELLED} ?)+",
+        "decimal": f"(?:{_SPELLED} )?{_ORDINAL}|half|quarter",
+        "duration": "second",
+    },
+    introducers={
+        "time": f"at|{_PREPOSITIONS}|{_ANSWERS}|{_WEEKDAY}|today|tomorrow|tonight|morning|afternoon|evening|time",
+        "date": f"on|in|of|for|{_PREPOSITIONS}|{_ANSWERS}|born|year|[a-z]+ing",
+        "period": f"in|of|for|during|over|all|{_PREPOSITIONS}|{_ANSWERS}",
+    },
+    weak_introducers="for",
+    followers=(
+        f"or|but|if|not|no|until|till?|through|instead|sharp|ish|today|tomorrow|tonight|{_WEEKDAY}|next|last|every"
+        "|works|suits|sounds|seems|is|fine|good|free|available|possible|anyway|again|because|when|after|before|sorry"
+        "|maybe|around|early|late|check|(?:arriv|leav|depart|return|check|stay|com|go)[a-z]*"
+    ),
+    parts_of_day={
+        "am": "(?<!good )morning|breakfast",
+        "midday": "lunch|lunchtime|brunch",
+        "pm": "(?<!good )afternoon",
+        "evening": "(?<!good )evening|dinner|supper",
+        "tonight": f"tonight|(?:{_WEEKDAY}|tomorrow|last|that|at) night",
+    },
+    past=(
+        f"was|were|wasn't|weren't|did|didn't|born|since|(?:{_SUBJECT}|have|has)(?: just| already| also| only)? {_DONE}"
+    ),
+    participle=rf"{_DONE}(?= (?:on|in|at|to|from|the|my|me|it|a|an|[$£€]?[0-9]+)\b| $)",
+    not_past=(
+        f"(?:{_PLANS})[a-z]*|will|won't|[a-z]+'(?:ll|d|s|m|re)|would|can|could|should|shall|due|if|please|is|are|am|be"
+        "|to (?:go|come|arrive|leave|pay|stay|move|change|meet|start|get|have)"
+    ),
+    clause_break=rf"[.;!?]\s|\b(?:but|so|then)\b|(?:,|\band) (?!$|[0-9]|(?:on|the|again|{_WEEKDAY}|{_MONTH})\b)",
+    forward="for|until|till?|by",
+)
