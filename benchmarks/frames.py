@@ -204,7 +204,12 @@ def rejection(speaker: Speaker) -> Rows:
     yield title, "commands played backwards", accepted(model, [sound[::-1] for sound in said((2,))])
     yield title, "five digits", accepted(model, said((5,)))
     partial = train_frames(speaker.commands(TRAINING_TAKES, (1,), 200, digits=range(8)))
+    yield title, "0 to 7, to a model of 0 to 7", accepted(partial, said((1,), digits=range(8)))
     yield title, "8 or 9, to a model of 0 to 7", accepted(partial, said((1,), digits=range(8, 10)))
+    partial = train_frames(speaker.commands(TRAINING_TAKES, (2,), 200, digits=range(8)))
+    mixed = [item for item in speaker.commands(TEST_TAKES, (2,)) if {"eight", "nine"} & set(item.words)]
+    sounds = [read_audio(item.audio, RATE) for item in mixed]
+    yield title, "two digits with an 8 or 9, to a model of 0 to 7", accepted(partial, sounds)
 
 
 def noises() -> Iterator[Floats]:

@@ -34,11 +34,13 @@ class PhraseAlignment(NamedTuple):
     filled.
 
     `match` is 1 if each aligned state explains its steps as well as it did in training, and 0 if no better than the
-    background model. `repeats` is how many phrases fill a slot that another has filled.
+    background model. `mean_match` is the same ratio with every step counted in full. `repeats` is how many phrases
+    fill a slot that another has filled.
     """
 
     heard: Floats
     match: float
+    mean_match: float
     repeats: float
 
 
@@ -77,7 +79,9 @@ class PhraseHmm:
         outputs = [counts.clip(_LEAST_PROBABILITY, 1) for counts in outputs]
         heard = np.log(np.concatenate([outputs[INTENT], *(slot / slot[1:].sum() for slot in outputs[1:])]))
         repeats = sum(max(count - 1, 0) for count in total_said)
-        return PhraseAlignment(heard, _match(found.occupancy, emissions, self.gains[graph.states]), repeats)
+        gains, usual = (found.occupancy * np.log(emissions)).sum(1), found.occupancy @ self.gains[graph.states]
+        mean_match = float(gains.sum() / max(usual.sum(), 1e-6))
+        return PhraseAlignment(heard, _match(found.occupancy, gains, usual), mean_match, repeats)
 
     def check(self) -> None:
         layout = Layout(len(self.phrases), self.chain_length)
@@ -200,9 +204,7 @@ def _emissions(evidence: Observations, ratios: Floats) -> Floats:
     return np.asarray(np.exp(np.log(mixed).mean(0) * evidence.sharpness))
 
 
-def _match(occupancy: Floats, emissions: Floats, usual_gains: Floats) -> float:
+def _match(occupancy: Floats, gains: Floats, usual: Floats) -> float:
     """Each state counts once, capped at its usual gain, so that a hum cannot score by staying in one state."""
-    usual = occupancy @ usual_gains
-    gains = np.minimum((occupancy * np.log(emissions)).sum(1), usual)
     shares = occupancy @ (1 / occupancy.sum(0).clip(1))
-    return float(gains @ shares / max(usual @ shares, 1e-6))
+    return float(np.minimum(gains, usual) @ shares / max(usual @ shares, 1e-6))

@@ -68,6 +68,12 @@ def test_what_is_no_command_has_low_confidence(model):
         assert model.decode((samples, 8000)).confidence < 0.3
 
 
+def test_an_untrained_word_that_resembles_a_command_has_low_confidence(model):
+    random = np.random.default_rng(3)
+    for word in ("aio", "eoi", "oeu"):  # each is a card but for its last sound
+        assert model.decode((say([word], random), 8000)).confidence < 0.5
+
+
 def test_the_same_seed_gives_the_same_file(home, tmp_path):
     train_frames(home / "corpus.jsonl").save(tmp_path / "again.slufst")
     assert (tmp_path / "again.slufst").read_bytes() == (home / "me.slufst").read_bytes()
