@@ -127,5 +127,5 @@ def test_the_locale_of_a_grammar_chooses_its_built_in_rules(tmp_path):
     rules = "import <slufst.cardinal>; public <volume> = volume <cardinal>;"
     french = slufst.train(grammars=toys.write_grammar(tmp_path, rules, "#JSGF V1.0 UTF-8 fr;"))
     assert [french.decode(f"volume {words}").concepts[0].parsed for words in ("zéro", "quatre-vingt-dix")] == [0, 90]
-    with pytest.raises(GrammarError, match="'de'"):
-        slufst.train(grammars=toys.write_grammar(tmp_path, rules, "#JSGF V1.0 UTF-8 de;"))
+    with pytest.raises(GrammarError, match="'xx'"):
+        slufst.train(grammars=toys.write_grammar(tmp_path, rules, "#JSGF V1.0 UTF-8 xx;"))

@@ -64,14 +64,15 @@ class Answerer:
     def _described(self, result: Result, explanation: Sequence[str] = ()) -> str:
         return describe(result, self.decoding["nbest"] * self.decoding["values"] > 1, explanation) + "\n\n"
 
-    def _explained(self, result: Result, lattice: Lattice) -> str:
+    def _explained(self, result: Result, lattice: Lattice | Posteriors) -> str:
         """The runner-up comes from a second search, so that explaining cannot change the answer."""
         from slufst.cli.explanation import explanation_json, explanation_lines, runner_up
 
-        second = runner_up(result, self.model.decode(lattice, **self.decoding | {"nbest": 3, "values": 2}))
+        longer: dict[str, Any] = self.decoding | {"nbest": 3, "values": 2}
+        second = runner_up(result, self.model.decode(lattice, **longer))
         if self.as_json:
             return json.dumps(result.to_json() | {"explanation": explanation_json(result, second)}) + "\n"
-        return self._described(result, explanation_lines(result, second, bool(self.model.patterns)))
+        return self._described(result, explanation_lines(result, second, self.model))
 
     def _failure(self, id: str | None, error: str) -> Answer:
         return Answer(failure_line(id, error) + "\n" if self.as_json else "", error)

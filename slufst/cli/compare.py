@@ -22,7 +22,14 @@ def _parse_factors(_: click.Context, __: click.Parameter, text: str | None) -> l
 @click.command()
 @options.inputs
 @click.option("--reference", required=True, metavar="CORPUS", help="What was really said and meant, matched by id.")
+@click.option(
+    "--reference-format",
+    type=click.Choice(options.CORPUS_FORMATS),
+    metavar="NAME",
+    help="As --format, for the reference.",
+)
 @options.model
+@options.entries
 @options.lm
 @click.option("--lm-from-reference", is_flag=True, help="Fuse in an LM of the reference itself: an oracle condition.")
 @click.option(
@@ -40,7 +47,9 @@ def _parse_factors(_: click.Context, __: click.Parameter, text: str | None) -> l
 def compare(
     inputs: tuple[str, ...],
     reference: str,
+    reference_format: str | None,
     model: str,
+    entries: list[tuple[str, str]],
     lm: str | None,
     lm_from_reference: bool,
     fusion: list[float] | None,
@@ -50,21 +59,24 @@ def compare(
     jobs: int,
     as_json: bool,
 ) -> None:
-    """Compare integrated with sequential decoding on your lattices or posteriors.
+    """Compare integrated with sequential decoding.
 
-    An INPUT is a file, a folder of files, or - for standard input.
+    An INPUT is a file of lattices or posteriors, a folder of them, or - for standard input.
     """
     if not inputs:
         raise click.UsageError("name at least one INPUT: a lattice file, or a folder of them")
-    from slufst.ctc.array_files import InputReader
+    from slufst.cli.reader import Reader
+    from slufst.corpus.corpus_files import read_corpus
     from slufst.evaluation import comparison, tables
     from slufst.evaluation.report import prepare_report, write_report
 
     if report:
         prepare_report(report)
-    lattices = InputReader(**reading).scan(inputs)
+    loaded = options.load_model(model, entries)
+    wanted = read_corpus(reference, reference_format) if reference_format else reference
+    lattices = Reader.of(reading).scan(inputs)
     found = comparison.compare(
-        lattices, reference, model, lm=lm, lm_from_reference=lm_from_reference, fusion=fusion, now=now, jobs=jobs
+        lattices, wanted, loaded, lm=lm, lm_from_reference=lm_from_reference, fusion=fusion, now=now, jobs=jobs
     )
     for message in [*map(str, found.failures), *tables.unmatched(found.rows[0].score, "lattice")]:
         warn(message)

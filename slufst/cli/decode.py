@@ -49,7 +49,6 @@ def _parse_context(_: click.Context, __: click.Parameter, given: tuple[str, ...]
 )
 @options.entries
 @click.option("--explain", is_flag=True, help="Show the pattern, its edits, each value's source and the runner-up.")
-@click.option("--asr", metavar="NAME|DIR", help="A CTC model of Transformers for recordings, in place of Sphinx.")
 @click.option("--acoustic-model", metavar="DIR", help="A Sphinx model for recordings.  [default: US English]")
 @click.option("--dictionary", metavar="FILE", help="Its pronunciations.  [default: US English]")
 @options.jobs
@@ -60,7 +59,6 @@ def decode(
     texts: tuple[str, ...],
     reading: dict[str, Any],
     lm: str | None,
-    asr: str | None,
     acoustic_model: str | None,
     dictionary: str | None,
     entries: list[tuple[str, str]],
@@ -69,31 +67,31 @@ def decode(
     as_json: bool,
     **decoding: Any,
 ) -> None:
-    """Find the concepts in lattices, CTC posteriors, text or recordings.
+    """Find the concepts in text, speech or recogniser output.
 
-    An INPUT is a file, a folder of files, or - for standard input, which is answered line by line.
+    An INPUT holds lattices, CTC posteriors, replies, text or a recording. It is a file, a folder of files, or -
+    for standard input, which is answered line by line.
     """
     if not inputs and not texts:
         raise click.UsageError('name an INPUT (a file, a folder, or - for standard input), or give --text "..."')
     if decoding["fusion"] and lm is None:
         raise click.UsageError("--fusion is the share of a language model: name one with --lm")
-    if asr and (acoustic_model or dictionary):
+    if reading["asr"] and (acoustic_model or dictionary):
         raise click.UsageError("--acoustic-model and --dictionary are for Sphinx, which --asr replaces")
     if jobs > 1:  # or each worker's libraries would start a thread for every core
         os.environ.setdefault("OMP_NUM_THREADS", "1")
     from slufst.cli.answering import Answerer, answer_all
     from slufst.cli.reader import Reader, is_recording
-    from slufst.ctc.array_files import InputReader
     from slufst.ngram.lm_files import read_lm
 
     loaded = options.load_model(model, entries)
     decoding["lm"] = None if lm is None else read_lm(lm)
     if decoding["expect"]:  # so that a wrong name fails once, and not for each input
         loaded.decode("", **decoding)
-    reader = Reader(loaded, InputReader(**reading), acoustic_model, dictionary, asr)
+    reader = Reader.of(reading, loaded, acoustic_model, dictionary)
     files = reader.inputs.files(inputs)
     # Users cannot change a bundled model, so they are not warned of its words that the default dictionary lacks.
-    if any(map(is_recording, files)) and (asr or dictionary or Path(model).exists()):
+    if any(map(is_recording, files)) and (reader.asr or dictionary or Path(model).exists()):
         reader.prepare_recogniser()
     if not answer_all(Answerer(loaded, decoding, reader, as_json, explain), files, texts, jobs):
         sys.exit(1)

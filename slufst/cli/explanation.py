@@ -7,6 +7,7 @@ from slufst.cli.layout import INDENT, columns, table
 from slufst.evaluation.matching import tree_meaning
 from slufst.evaluation.oracle import flatten
 from slufst.evaluation.scoring import describe_all
+from slufst.model import Model
 from slufst.result import PatternEdit, Reading, Result
 
 
@@ -20,25 +21,29 @@ def runner_up(result: Result, longer: Result) -> Reading | None:
     return next((reading for reading in flatten(longer) if meaning(reading) != answer), None)
 
 
-def explanation_lines(result: Result, second: Reading | None, has_patterns: bool) -> list[str]:
-    answer = result.nbest[0].readings[0]
+def explanation_lines(result: Result, second: Reading | None, model: Model) -> list[str]:
+    answer, has_patterns = result.nbest[0].readings[0], bool(model.patterns and model.patterns.marks)
     rows = _parse_rows(answer, has_patterns)
+    rows += [("", "")] * bool(rows)
     if second is None:
-        rows += [("", ""), ("runner-up", "none within the beam")]
+        rows.append(("runner-up", "none within the beam"))
     else:
-        rows += [("", ""), ("runner-up", describe_all(second.concepts) or "no concepts")]
-        different_words = [("words", " ".join(second.words))] * (second.words != answer.words)
-        rows += [(INDENT + name, text) for name, text in different_words + _parse_rows(second, has_patterns)]
-    readings = [answer] if second is None else [answer, second]
-    scores = [("probability", *(f"{each.probability:.3f}" for each in readings))]
-    scores += [("cost", *(f"{each.cost:.2f}" for each in readings))]
-    scores += [
-        (INDENT + name, *(f"{each.scores[name]:.2f}" for each in readings))
-        for name in answer.scores
-        if any(each.scores[name] for each in readings)
-    ]
-    headings = ("score", "answer", "runner-up")[: 1 + len(readings)]
-    return [*columns(rows[rows[0] == ("", "") :]), "", *table(headings, scores)]
+        rows.append(("runner-up", describe_all(second.concepts) or "no concepts"))
+        other_words = [("words", " ".join(second.words))] * (second.words != answer.words)
+        rows += [(INDENT + name, text) for name, text in other_words + _parse_rows(second, has_patterns)]
+    # The search keeps the cost of patterns in the place of the HMM's.
+    names = {"hmm": "patterns"} if answer.parse or not model.hmm else {}
+    return [*columns(rows), "", *_scores([answer, second] if second else [answer], names)]
+
+
+def _scores(readings: Sequence[Reading], names: dict[str, str]) -> list[str]:
+    """The parts of each cost are shown before weighting, and those that are zero are left out."""
+    rows = [["probability", *(f"{each.probability:.3f}" for each in readings)]]
+    rows.append(["cost", *(f"{each.cost:.2f}" for each in readings)])
+    for name in readings[0].scores:
+        if any(parts := [each.scores[name] for each in readings]):
+            rows.append([INDENT + names.get(name, name), *(f"{part:.2f}" for part in parts)])
+    return table(("score", "answer", "runner-up"), rows)
 
 
 def explanation_json(result: Result, second: Reading | None) -> dict[str, Any]:

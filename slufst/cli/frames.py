@@ -21,7 +21,7 @@ _formulas = click.option("--formulas", multiple=True, metavar="FILE", help="Mark
 
 @click.group()
 def frames() -> None:
-    """Learn a speaker's commands from a few examples, with no recogniser."""
+    """Learn a speaker's commands from a few examples."""
 
 
 @frames.command()
@@ -56,7 +56,7 @@ def train(
     from slufst.lattice.reading import read_lattices
     from slufst.units import load_units
 
-    utterances = read_corpus(corpus)
+    utterances = read_corpus(corpus, options.corpus_format(reading))
     sources = [*corpus, *formulas, *lattices, units, *(utterance.audio for utterance in utterances)]
     options.check_output(Path(output), filter(None, sources))
     model = train_frames(

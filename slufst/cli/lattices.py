@@ -36,7 +36,7 @@ def lattice() -> None:
 @lattice.command()
 @_shared_options
 def best(inputs: tuple[str, ...], reading: dict[str, Any], model: str, as_json: bool) -> None:
-    """Print the id and best word string of each lattice, with no model."""
+    """Print the id and best word string of each lattice."""
     for item in _readable(inputs, reading, model, as_json):
         words, cost = item.best_path()
         if as_json:
@@ -142,11 +142,11 @@ def draw(
 def _readable(inputs: tuple[str, ...], reading: dict[str, Any], model: str, as_json: bool) -> Iterator[Lattice]:
     """The lattices of `inputs`. Those that cannot be read are reported on the way."""
     import slufst
-    from slufst.ctc.array_files import InputReader
+    from slufst.cli.reader import Reader
 
     if not inputs:
         raise click.UsageError("give an INPUT: a file, a folder, or - for standard input")
-    found = InputReader(**reading).scan(inputs)
+    found = Reader.of(reading).scan(inputs)
     loaded = functools.cache(lambda: slufst.load(model))
     items = itertools.chain(list(itertools.islice(found, 1)), found)  # so that the bar does not time start-up
     for item in items if "-" in inputs or sys.stdout.isatty() else track(items, "Reading"):

@@ -49,7 +49,7 @@ def _values(concepts: Sequence[Concept]) -> str:
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    """Cells that have no heading are left out."""
+    """A column that lacks its heading or its cells is left out."""
     return columns([headings, ["-" * len(heading) for heading in headings], *rows])
 
 

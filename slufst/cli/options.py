@@ -10,9 +10,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from slufst.errors import InputError
+from slufst.lattice.formats.names import FORMATS
 
 if TYPE_CHECKING:
     from slufst.model import Model
+
+CORPUS_FORMATS = ("text", "json", "csv", "tsv", "kaldi-text", "trn", "conll", "markup")
+LEXICON_SUFFIXES = (".csv", ".tsv", ".txt", ".json")
 
 inputs = click.argument("inputs", nargs=-1, metavar="INPUT...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one line a result.")
@@ -22,9 +26,6 @@ model = click.option(
 lm = click.option("--lm", metavar="FILE", help="A language model to fuse in: ARPA, or a KenLM binary.")
 grammars = click.option(
     "--grammar", "grammars", multiple=True, metavar="FILE", help="A JSGF grammar, hassil templates, or an FST."
-)
-lexicons = click.option(
-    "--lexicon", "lexicons", multiple=True, metavar="FILE", help="A list of phrases, named by its file."
 )
 language = click.option(
     "--language", metavar="TAG", help="Such as en, en-GB or de.  [default: that of the grammars, else en]"
@@ -50,11 +51,17 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
         multiple=True,
         help="What ambiguous AT&T text is; words: its numbers are no ids. May be repeated.",
     )
-    return symbols(acoustic_scale(fst_text(command)))
+    format = option(
+        "--format",
+        type=click.Choice(list(FORMATS)),
+        metavar="NAME",
+        help=f"The input's format, where its content leaves a doubt: {', '.join(FORMATS)}.",
+    )
+    return format(symbols(acoustic_scale(fst_text(command))))
 
 
 def posteriors(command: Callable[..., None]) -> Callable[..., None]:
-    """The further options of an `InputReader`, which join `reading`."""
+    """The further options of a `Reader`, which join `reading`."""
     option = functools.partial(click.option, callback=_gather_reading, expose_value=False)
     tokens = option(
         "--tokens",
@@ -64,11 +71,17 @@ def posteriors(command: Callable[..., None]) -> Callable[..., None]:
     frame_seconds = option(
         "--frame-seconds", type=float, metavar="S", help="Length of their frames, such as 0.02; gives concepts times."
     )
-    return tokens(frame_seconds(command))
+    asr = option("--asr", metavar="NAME|DIR", help="A CTC model of Transformers that hears recordings.")
+    return tokens(frame_seconds(asr(command)))
 
 
 def _gather_reading(context: click.Context, option: click.Parameter, value: Any) -> None:
     context.params.setdefault("reading", {})[option.name] = value
+
+
+def corpus_format(reading: dict[str, Any]) -> str | None:
+    """For commands that read a corpus and lattices: takes --format out of `reading` if a corpus can have it."""
+    return reading.pop("format") if reading["format"] in CORPUS_FORMATS else None
 
 
 def check_output(output: Path, sources: Iterable[str]) -> None:
@@ -86,6 +99,26 @@ def check_output(output: Path, sources: Iterable[str]) -> None:
         tempfile.TemporaryFile(dir=output.parent).close()
     except OSError as error:
         raise InputError(f"cannot write: {error.strerror or error}", output) from error
+
+
+def _lexicon_files(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    files = []
+    for path in map(Path, given):
+        inside = sorted(path.glob("[!.~]*")) if path.is_dir() else [path]
+        if not (own := [each for each in inside if each is path or each.suffix.lower() in LEXICON_SUFFIXES]):
+            raise click.BadParameter(f"{path} holds no file named {', '.join(LEXICON_SUFFIXES)}")
+        files += own
+    return tuple(map(str, files))
+
+
+lexicons = click.option(
+    "--lexicon",
+    "lexicons",
+    multiple=True,
+    metavar="PATH",
+    callback=_lexicon_files,
+    help="A list of phrases, named by its file; or a folder of them.",
+)
 
 
 def _parse_entries(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[tuple[str, str]]:

@@ -3,22 +3,22 @@
 import select
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from slufst._plumbing.source import MEGABYTE, Source, file_id
 from slufst.audio import AUDIO_SUFFIXES
 from slufst.cli.terminal import warn
 from slufst.ctc.array_files import InputReader
 from slufst.ctc.emissions import Posteriors
-from slufst.errors import InputError, SlufstError
+from slufst.errors import InputError, SlufstError, UsageError
 from slufst.lattice.formats.common import Lattices
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.reading import scan_source
-from slufst.model import Model
 
 if TYPE_CHECKING:
+    from slufst.model import Model
     from slufst.recogniser import CtcRecogniser, Recogniser
 
 WORDS_NAMED = 5
@@ -30,14 +30,29 @@ def is_recording(path: str) -> bool:
 
 @dataclass(frozen=True)
 class Reader:
-    """Gives each utterance's lattice or posteriors, or in its place the reason why it cannot be read."""
+    """Gives each utterance's lattice or posteriors, or in its place the reason why it cannot be read.
 
-    model: Model
+    Recordings go to the CTC model `asr`, or else to Sphinx, which listens for the words of `model`.
+    """
+
     inputs: InputReader
+    asr: str | None = None
+    model: Model | None = None
     acoustic_model: str | None = None
     dictionary: str | None = None
-    asr: str | None = None
     _of_thread: threading.local = field(default_factory=threading.local)
+
+    @classmethod
+    def of(cls, reading: dict[str, Any], *sphinx: Any) -> Reader:
+        """From the options that `options.reading` and `options.posteriors` gather."""
+        return cls(InputReader(**{name: reading[name] for name in reading.keys() - {"asr"}}), reading["asr"], *sphinx)
+
+    def scan(self, inputs: Sequence[str]) -> Iterator[Lattice | Posteriors | InputError]:
+        files = self.inputs.files(inputs)
+        if self.asr and any(map(is_recording, files)):
+            self.prepare_recogniser()
+        for path in files:
+            yield from self.read(path)
 
     def read(self, path: str) -> Iterator[Lattice | Posteriors | InputError]:
         if not is_recording(path):
@@ -73,11 +88,12 @@ class Reader:
 
         if not hasattr(self._of_thread, "recogniser"):
             try:
-                self._of_thread.recogniser = (
-                    CtcRecogniser(self.asr)
-                    if self.asr
-                    else Recogniser(self.model, self.acoustic_model, self.dictionary)
-                )
+                if self.asr:
+                    self._of_thread.recogniser = CtcRecogniser(self.asr)
+                elif self.model:
+                    self._of_thread.recogniser = Recogniser(self.model, self.acoustic_model, self.dictionary)
+                else:
+                    raise UsageError("this is a recording: name a CTC model to hear it with --asr")
             except SlufstError as error:
                 self._of_thread.recogniser = error
         recogniser: Recogniser | CtcRecogniser | SlufstError = self._of_thread.recogniser

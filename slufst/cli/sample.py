@@ -29,7 +29,7 @@ def sample(
     now: datetime | None,
     seed: int,
 ) -> None:
-    """Print random sentences of a grammar, as a labelled corpus in JSON Lines.
+    """Print random sentences of a grammar, as a labelled corpus.
 
     Each pattern takes its turn. A GRAMMAR may be named with or without --grammar.
     """

@@ -20,15 +20,23 @@ if TYPE_CHECKING:
 @click.argument("hypotheses")
 @click.option("--by-concept", is_flag=True, help="Add the errors of each concept, and the commonest confusions.")
 @click.option("--alignments", is_flag=True, help="Add the alignments of the utterances that have an error.")
+@click.option(
+    "--format",
+    type=click.Choice(options.CORPUS_FORMATS),
+    help="That of both sides, where their content leaves a doubt. Files named .json or .jsonl, and -, keep their own.",
+)
 @options.as_json
-def score(reference: str, hypotheses: str, by_concept: bool, alignments: bool, as_json: bool) -> None:
+def score(
+    reference: str, hypotheses: str, by_concept: bool, alignments: bool, format: str | None, as_json: bool
+) -> None:
     """Score hypotheses against a reference: CER, WER, F-measure.
 
-    REFERENCE is a corpus. HYPOTHESES is the output of `slufst decode --json`, another corpus, or - for standard input.
+    REFERENCE is a corpus, or transcripts as CSV, TSV, Kaldi text or .trn. HYPOTHESES is the same, or the output of
+    `slufst decode --json`, or - for standard input.
     """
     from slufst.evaluation import scoring, tables
 
-    scored = scoring.score(reference, hypotheses)
+    scored = scoring.score(reference, hypotheses, format=format)
     for message in tables.unmatched(scored):
         warn(message)
     wrong = [pair for pair in scored.pairs if alignments and (not pair.is_right or _has_error(pair.words))]
@@ -43,7 +51,8 @@ def score(reference: str, hypotheses: str, by_concept: bool, alignments: bool, a
         click.echo("\n".join([printable(pair.id), *lines, ""]))
     breakdown = [tables.concept_errors, tables.confusions] if by_concept else []
     for table in [*breakdown, tables.error_rates, tables.other_measures]:
-        print_table(*table(scored))
+        if (shown := table(scored)).rows:
+            print_table(*shown)
 
 
 def _has_error(edits: Sequence[Edit[Any]]) -> bool:

@@ -7,7 +7,7 @@ import click
 from slufst.cli import options
 from slufst.cli.terminal import print_table, printable
 
-PHRASES_SHOWN = 3
+ITEMS_SHOWN = 3
 
 
 @click.command()
@@ -27,7 +27,7 @@ def show(model: str, entries: list[tuple[str, str]], as_json: bool) -> None:
         click.echo(json.dumps(contents))
         return
     click.echo(f"{printable(model)}: {printable(summary(loaded))}\n")
-    tables = {
+    tables: dict[tuple[str, ...], list[tuple[str, ...]]] = {
         ("Intents", "intent", "patterns", "concepts"): [
             (name, _some(own["patterns"]), ", ".join(own["concepts"])) for name, own in contents["intents"].items()
         ],
@@ -38,11 +38,10 @@ def show(model: str, entries: list[tuple[str, str]], as_json: bool) -> None:
         ],
     }
     for (title, *headings), rows in tables.items():
-        filled = [column for column in zip(headings, *rows) if any(column[1:])]
-        if filled:
+        if filled := [column for column in zip(headings, *rows) if any(column[1:])]:
             kept, *cells = zip(*filled)
             print_table(title, kept, cells, text_columns=len(kept))
 
 
 def _some(items: list[str]) -> str:
-    return ", ".join(items[:PHRASES_SHOWN]) + ", ..." * (len(items) > PHRASES_SHOWN)
+    return ", ".join(items[:ITEMS_SHOWN]) + ", ..." * (len(items) > ITEMS_SHOWN)

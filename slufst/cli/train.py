@@ -1,6 +1,9 @@
 """`slufst train`."""
 
+import contextlib
+import itertools
 import time
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +12,7 @@ import click
 
 from slufst.cli import options
 from slufst.cli.terminal import printable
+from slufst.errors import InputError
 
 if TYPE_CHECKING:
     from slufst.training import Recognised
@@ -46,21 +50,23 @@ def train(
 ) -> None:
     """Build a model from corpora, grammars and lexicons.
 
-    A CORPUS is JSON Lines, CoNLL, marked-up text or a seq.in folder. --dev, --lattices, --grammar and --lexicon may
-    be repeated.
+    A CORPUS is JSON Lines, CSV, CoNLL, marked-up text or a seq.in folder. --dev, --lattices, --grammar and --lexicon
+    may be repeated.
     """
     if not (corpus or grammars or lexicons):
         raise click.UsageError("name a CORPUS, a --grammar or a --lexicon")
     options.check_output(Path(output), [*corpus, *dev, *lattices, *grammars, *lexicons])
     from slufst import training
     from slufst.cli.contents import counted, summary
+    from slufst.cli.reader import Reader
     from slufst.corpus.corpus_files import read_corpus
-    from slufst.ctc.array_files import InputReader
 
     began = time.monotonic()
-    lines, held_out = read_corpus(corpus), read_corpus(dev)
+    format = options.corpus_format(reading)
+    _refuse_strays(corpus, {"--grammar": grammars, "--lexicon": lexicons, "--lattices": lattices}, format)
+    lines, held_out = read_corpus(corpus, format), read_corpus(dev, format)
     heard: set[str] = set()
-    recognised = _noting_ids(InputReader(**reading).read(lattices), heard)
+    recognised = _noting_ids(Reader.of(reading).scan(lattices), heard)
     model = training.train(
         lines, dev=held_out, lattices=recognised, grammars=grammars, lexicons=lexicons,
         language=language, tagger=tagger, seed=seed,
@@ -76,7 +82,23 @@ def train(
     click.echo(f"Wrote {printable(output)} ({size}) in {took} from {used}: {printable(summary(model))}", err=True)
 
 
-def _noting_ids(lattices: Iterable[Recognised], ids: set[str]) -> Iterator[Recognised]:
+def _refuse_strays(corpus: Iterable[str], given: dict[str, tuple[str, ...]], format: str | None) -> None:
+    """The shell turns `--lexicon *.csv` into one lexicon and several corpora, which have no labels."""
+    from slufst.corpus.corpus_files import read_corpus
+
+    for path, (option, others) in itertools.product(map(Path, corpus), given.items()):
+        is_alike = any((path.parent, path.suffix) == (own.parent, own.suffix) for own in map(Path, others))
+        if is_alike and path.is_file() and path.suffix != ".jsonl":
+            with warnings.catch_warnings(action="ignore"), contextlib.suppress(InputError):
+                if any(line.concepts or line.intent for line in read_corpus(path, format)):
+                    continue
+            folder = "" if option == "--grammar" else ", or name their folder"
+            raise click.UsageError(f"{path} is no labelled CORPUS; write {option} before each of its files{folder}")
+
+
+def _noting_ids(lattices: Iterable[Recognised | InputError], ids: set[str]) -> Iterator[Recognised]:
     for lattice in lattices:
+        if isinstance(lattice, InputError):
+            raise lattice
         ids.add(lattice.id)
         yield lattice

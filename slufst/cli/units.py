@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @click.group()
 def units() -> None:
-    """Discover a speaker's acoustic units, and transcribe with them."""
+    """Discover acoustic units, and transcribe with them."""
 
 
 @units.command()

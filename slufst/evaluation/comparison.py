@@ -153,7 +153,7 @@ def compare(
     blank, lattices = _match([item for item in items if isinstance(item, Lattice)], reference)
     if lm_from_reference:
         lm = _reference_lm(blank.pairs, model.matching_language)
-    trial = Trial(model, blank.pairs, lattices, lm, factors, list_size, now or datetime.now())
+    trial = Trial(model, blank.pairs, lattices, lm, factors, list_size, now)
     outcomes: list[Outcome] = []
     with spread(Task(trial.run), outcomes.append, jobs) as batch:
         for index in track(range(len(lattices)), "Decoding"):

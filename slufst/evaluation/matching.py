@@ -118,9 +118,11 @@ def is_transcribed(reference: Utterance) -> bool:
     return bool(reference.words) or not reference.concepts
 
 
-def pair_up(reference: Corpus, hypotheses: Corpus) -> tuple[list[Pair], list[str], list[str]]:
+def pair_up(
+    reference: Corpus, hypotheses: Corpus, format: str | None = None
+) -> tuple[list[Pair], list[str], list[str]]:
     """A pair for each reference, the ids that have no hypothesis, and the ids that have no reference."""
-    wanted, given = _Side(reference, "reference"), _Side(hypotheses, "hypothesis")
+    wanted, given = _Side(reference, "reference", format), _Side(hypotheses, "hypothesis", format)
     if not wanted.by_id:
         raise InputError("the reference holds no utterance", wanted.path)
     answers = given.by_id
@@ -147,11 +149,12 @@ class _Side:
         is_numbered: whether their ids are those that a file without ids is given.
     """
 
-    def __init__(self, corpus: Corpus, role: str) -> None:
+    def __init__(self, corpus: Corpus, role: str, format: str | None) -> None:
         self.path = corpus if isinstance(corpus, str | os.PathLike) else None
         items = [corpus] if isinstance(corpus, str | os.PathLike | Mapping | Utterance | Result) else list(corpus)
         self.by_id: dict[str, Utterance] = {}
-        for utterance in read_corpus(items):
+        keeps_own = self.path is None or self.path == "-" or {".json", ".jsonl"} & {*Path(self.path).suffixes}
+        for utterance in read_corpus(items, None if keeps_own else format):
             if utterance.id in self.by_id:
                 raise InputError(f"more than one {role} has the id {utterance.id!r}: give each its own", self.path)
             self.by_id[utterance.id] = utterance

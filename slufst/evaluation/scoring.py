@@ -18,13 +18,14 @@ from slufst.result import Concept
 CALIBRATION_BINS = 10
 
 
-def score(reference: Corpus, hypotheses: Corpus) -> Score:
+def score(reference: Corpus, hypotheses: Corpus, *, format: str | None = None) -> Score:
     """Score `hypotheses` against `reference`. Each is the path of a corpus, or utterances, results or corpus lines.
 
     They are matched by id, or in order when one side has no ids. A missing hypothesis counts as deletions, and one
-    with no reference is left out; the score lists both.
+    with no reference is left out; the score lists both. `format` is that of `read_corpus`, for each side that is a
+    file not named .json or .jsonl.
     """
-    pairs, missing, extra = pair_up(reference, hypotheses)
+    pairs, missing, extra = pair_up(reference, hypotheses, format)
     return Score(tuple(pairs), tuple(missing), tuple(extra))
 
 
@@ -103,6 +104,11 @@ class Score:
             return None
         wanted, given = _spans(pair.reference for pair in self.pairs), _spans(pair.hypothesis for pair in self.pairs)
         return Retrieval(len(wanted & given), len(wanted), len(given))
+
+    @property
+    def is_of_transcripts(self) -> bool:
+        """Whether the reference has words and no concept at all, so that only its words can be scored."""
+        return not self.concepts.reference and self.words.reference > 0
 
     @property
     def cer(self) -> float:

@@ -32,7 +32,16 @@ class TextTable(NamedTuple):
 def error_rates(score: Score) -> TextTable:
     measures = {"CER": score.concepts, "Label CER": score.labels} | ({} if score.wer is None else {"WER": score.words})
     rows = [(name, f"{counts.rate:.2f}", *_counts(counts)) for name, counts in measures.items()]
-    return TextTable(f"Error rates on {plural(len(score.pairs), 'utterance')}", ("", "%", *_COUNT_HEADINGS), rows)
+    title, headings = f"Error rates on {plural(len(score.pairs), 'utterance')}", ("", "%", *_COUNT_HEADINGS)
+    if score.is_of_transcripts:
+        found = score.concepts.insertions
+        return TextTable(
+            title,
+            headings,
+            rows[2:],
+            notes=(f"The hypotheses have {plural(found, 'concept')}, and the reference none.",) * bool(found),
+        )
+    return TextTable(title, headings, rows)
 
 
 def other_measures(score: Score) -> TextTable:
@@ -46,6 +55,8 @@ def other_measures(score: Score) -> TextTable:
         "Intent accuracy": score.intent_accuracy,
         "Expected calibration error": score.ece,
     }
+    if score.is_of_transcripts:
+        measures = {"Intent accuracy": score.intent_accuracy}
     return TextTable(
         "Other measures", ("", "%"), [(n, f"{value:.2f}") for n, value in measures.items() if value is not None]
     )

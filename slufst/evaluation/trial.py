@@ -1,7 +1,7 @@
 """All the decoding that a comparison does for one utterance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Final, NamedTuple
 
@@ -38,7 +38,8 @@ class Trial:
     lm: LanguageModel | None
     factors: Sequence[float]
     list_size: int
-    now: datetime
+    now: datetime | None
+    began: datetime = field(default_factory=datetime.now)
 
     def run(self, index: int) -> Outcome:
         pair, lattice = self.pairs[index], self.lattices[index]
@@ -46,12 +47,16 @@ class Trial:
         if lattice is None:
             answers, lists = [pair.hypothesis] * len(MODES) * len(self.factors), [()] * len(LISTS)
         else:
-            # Most lattice formats have no place for what the system had just said, so the reference may supply it.
-            results, lists = self._decode(replace(lattice, context=lattice.context or pair.reference.context))
+            results, lists = self._decode(self._in_dialogue(lattice, pair.reference))
             answers = [Utterance(pair.id, r.words, r.concepts, r.intent, r.context) for r in results]
         word_errors = lattice_word_errors(lattice or Lattice.from_words([]), pair.reference.words)
         errors = {name: list_errors(pair, readings, self.list_size) for name, readings in zip(LISTS, lists)}
         return Outcome(answers, errors, word_errors if is_transcribed(pair.reference) else 0)
+
+    def _in_dialogue(self, lattice: Lattice, reference: Utterance) -> Lattice:
+        """Most lattice formats have no place for the dialogue or the time, so the reference may supply them."""
+        context, expect = lattice.context or reference.context, lattice.expect or reference.expect
+        return replace(lattice, context=context, expect=expect, now=lattice.now or reference.now or self.began)
 
     def _decode(self, lattice: Lattice) -> tuple[list[Result], list[Sequence[Reading]]]:
         model, size = self.model, self.list_size

@@ -143,3 +143,16 @@ def test_a_recording(tmp_path):
     assert "lacks" not in decode(tmp_path).stderr
     assert "cannot be heard" in decode(tmp_path, "-m", ROOT / "slufst/bundled/hotel-en.slufst").stderr
     assert "mdef" in lines(tmp_path, "--acoustic-model", tmp_path)[0]["error"]
+
+
+def test_a_wrong_expectation_fails_its_own_line_and_a_wrong_option_fails_once():
+    turns = '{"text": "two", "expect": ["nigths"]}\n{"text": "two", "expect": ["nights"]}\n'
+    first, second = lines("-", input=turns)
+    assert "nigths" in first["error"] and pairs(second) == [("nights", "2")]
+    result = decode("--text", "a", "--text", "b", "--expect", "nigths")
+    assert (result.exit_code, result.stdout, result.stderr.count("Error")) == (1, "", 1)
+
+
+def test_format_settles_a_doubt():
+    assert [line["id"] for line in lines("-", "--format", "kaldi-text", input="first in paris\n")] == ["first"]
+    assert lines("-", "--format", "text", input="0 1 paris\n1\n")[0]["words"] == ["0", "1", "paris"]

@@ -1,5 +1,6 @@
 """No command loses a file or reads its own output."""
 
+import json
 import os
 import subprocess
 import sys
@@ -66,3 +67,22 @@ def test_dot_is_utf8_whatever_the_locale(folder):
     command = [sys.executable, "-m", "slufst", "lattice", "draw", "said.txt", "--no-concepts"]
     graph = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert "<café>" in graph.stdout.decode() and "<東京>" in graph.stdout.decode()
+
+
+def test_a_folder_is_decoded_without_the_file_that_the_results_go_to(folder):
+    (folder / "README.md").write_text("notes\n")
+    with (folder / "results.jsonl").open("w") as results:
+        command = [sys.executable, "-m", "slufst", "lattice", "best", ".", "--json"]
+        done = subprocess.run(command, stdout=results, stderr=subprocess.PIPE, text=True, check=True, timeout=300)
+    assert len((folder / "results.jsonl").read_text().splitlines()) == 1
+    warnings = [line for line in done.stderr.splitlines() if line.startswith("Warning: ")]
+    assert len(warnings) == 2 and "README.md" in done.stderr and "results.jsonl" in done.stderr
+
+
+@pytest.mark.parametrize("output", ["out.far", "out.slf", "out --to fst", "out --to slf"])
+def test_ids_survive_conversion(folder, output):
+    ids = ["a/b c", "call.slf", "é=1"]
+    (folder / "in.jsonl").write_text("".join(json.dumps({"id": id, "text": "hello"}) + "\n" for id in ids))
+    run(f"lattice convert in.jsonl -o {output}")
+    lines = run(f"lattice best {output.split()[0]} --json").stdout.splitlines()
+    assert sorted(json.loads(line)["id"] for line in lines) == ids

@@ -67,3 +67,21 @@ def test_a_repeated_id_is_one_line_of_error(run):
     outcome = run(ids="aa")
     assert (outcome.exit_code, outcome.stdout) == (1, "")
     assert "more than one hypothesis has the id 'a'" in outcome.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options"),
+    [
+        ("ref.csv", "id,text\nu1,two nights in paris\nu2,a room\n", []),
+        ("ref.tsv", "id\ttext\nu2\ta room\nu1\ttwo nights in paris\n", []),
+        ("ref.trn", "two nights in paris (u1)\na room (u2)\n", []),
+        ("text", "u1 two nights in paris\nu2 a room\n", []),
+        ("ref.txt", "u1 two nights in paris\nu2 a room\n", ["--format", "kaldi-text"]),
+    ],
+)
+def test_transcripts_are_a_reference_for_the_words_alone(tmp_path, name, text, options):
+    (tmp_path / name).write_text(text)
+    heard = '{"id": "u1", "text": "two nights in lyon"}\n{"id": "u2", "text": "a room"}\n'
+    shown = CliRunner().invoke(main, ["score", str(tmp_path / name), "-", *options], input=heard).stdout
+    assert ["WER", "16.67", "6", "5", "1", "0", "0"] in [line.split() for line in shown.splitlines()]
+    assert "CER" not in shown
