@@ -1,6 +1,7 @@
 """A trained model, as users call it."""
 
 import difflib
+import warnings
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -105,7 +106,7 @@ class Model(Parts):
     def with_entries(self, concept: str, entries: Items) -> Model:
         """A new model in which `concept` also has `entries`: phrases, (phrase, value) or (phrase, value, weight)."""
         hint = ". A lexicon used only inside another concept is none: use it in a pattern, or add to that concept"
-        targets = [self._concept_number(name, hint) for name in self.categories.get(concept, (concept,))]
+        targets = self._concept_numbers([concept], hint)
         lexicon = Lexicon(concept, make_entries(entries, self.matching_language))
         if not lexicon.entries:
             return self
@@ -123,6 +124,7 @@ class Model(Parts):
     def warm_up(self) -> None:
         """Compile or load the kernels of `decode` and build its indexes now, so that no caller waits for it."""
         self.values.warm_up()
+        self.decoder.respeller.warm_up()
         words = ("", *self.concepts.words[-2:])
         source, target = np.zeros(3, np.int32), np.ones(3, np.int32)
         lattice = Lattice(words, source, target, np.arange(3, dtype=np.int32), np.zeros(3), np.zeros(3))
@@ -169,11 +171,21 @@ class Model(Parts):
             raise UsageError(f"lm is a language model from slufst.read_lm(path), not a {type(lm).__name__}")
         if now is not None and not isinstance(now, datetime):
             raise UsageError(f"now is a datetime, not {now!r}")
-        expect, now = expect or lattice.expect, now or lattice.now
-        expected = tuple(map(self._concept_number, [expect] if isinstance(expect, str) else expect)) if expect else ()
+        expect, now = expect or (lattice.expect and self._known(lattice.expect)), now or lattice.now
+        expected = self._concept_numbers([expect] if isinstance(expect, str) else expect) if expect else ()
         share = 0.0 if lm is None else 0.5 if fusion is None else float(fusion)
         said = lattice.context if context is None else parse_context(context)
         return Request(mode, lm, share, BEAM if beam is None else float(beam), said, expected, now)
+
+    def _known(self, expected: tuple[str, ...]) -> tuple[str, ...]:
+        """One log of a dialogue serves several models, so an input may expect a concept that this one lacks."""
+        for name in set(expected).difference(self.concepts.names, self.categories):
+            warnings.warn(f"an input expects {name!r}, which is no concept of this model", stacklevel=1)
+        return tuple(name for name in expected if name in self.concepts.names or name in self.categories)
+
+    def _concept_numbers(self, names: Iterable[str], hint: str = "") -> tuple[int, ...]:
+        """The name of a list stands for all the concepts that use it."""
+        return tuple(self._concept_number(own, hint) for name in names for own in self.categories.get(name, (name,)))
 
     def _concept_number(self, name: str, hint: str = "") -> int:
         names = self.concepts.names

@@ -6,16 +6,18 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from slufst._plumbing.arrays import Ints, Records
+from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.hashing import text_key
 from slufst.fst.automaton import Automaton
 from slufst.search.pattern_arcs import fold_routes
-from slufst.search.pattern_moves import CONTENT_WORD_COST, FUNCTION_WORD_COST
-from slufst.storage.checks import check_indices
+from slufst.storage.checks import check_finite, check_indices
 
 # A slot is one definition of a concept. `exact` and `forgiving` are the starts of its phrase classes in the concept
-# union, without and with edits. `cost` is the price of finding it outside any pattern. `has_text` if it has free text.
-SLOT = np.dtype([("concept", "i4"), ("exact", "i4"), ("forgiving", "i4"), ("cost", "f4"), ("has_text", "?")])
+# union, without and with edits. `cost` is the price of finding it outside any pattern. `refund` is taken off each
+# of its phrases, so that a rule does not pay for having many wordings.
+SLOT = np.dtype(
+    [("concept", "i4"), ("exact", "i4"), ("forgiving", "i4"), ("cost", "f4"), ("refund", "f4"), ("has_text", "?")]
+)
 SILENT_MARK = "_"  # the concept `_a` explains its words and is not reported
 VARIANT_MARK = "#"  # the concept `a#b` is reported as `a`
 
@@ -37,7 +39,7 @@ class Patterns:
     """The labels of `automaton` index `words`, then `slots`, then `marks`. It may have epsilons and be ambiguous.
 
     Attributes:
-        function_words: those of `words` that carry little meaning.
+        drop_costs: for each word and slot, the price of its not being said.
         contexts: a back-off n-gram over the same labels, which favours a slot beside its neighbours in a pattern.
         holds: the concepts of each "intent:NAME", and those directly inside each "group:NAME".
         class_count: how many phrase classes the union had at training. Later ones are run-time lists.
@@ -48,7 +50,7 @@ class Patterns:
     marks: tuple[Mark, ...]
     automaton: Automaton
     start: int
-    function_words: tuple[str, ...]
+    drop_costs: Floats
     contexts: Automaton
     holds: dict[str, tuple[str, ...]]
     class_count: int = 0
@@ -61,19 +63,17 @@ class Patterns:
     @cached_property
     def folded(self) -> tuple[Ints, Records, Records]:
         """The arcs that the search reads: see `fold_routes`."""
-        cheap = set(self.function_words)
-        costs = [FUNCTION_WORD_COST if word in cheap else CONTENT_WORD_COST for word in self.words]
         # Patterns of one intent differ only in their place, which is no part of a reading.
         keys = [text_key(repr(mark[:2] if mark.kind == "pattern" else mark)) for mark in self.marks]
-        drop_costs = np.array(costs + [CONTENT_WORD_COST] * len(self.slots))
-        return fold_routes(self.automaton, self.start, drop_costs, np.array(keys, np.int64))
+        return fold_routes(self.automaton, self.start, self.drop_costs, np.array(keys, np.int64))
 
     def check(self) -> None:
         tokens = len(self.words) + len(self.slots)
         if self.slots.dtype != SLOT or self.slots.ndim != 1 or not 0 <= self.start < len(self.automaton.states):
             raise ValueError("not a set of patterns")
         check_indices(self.automaton.arcs["label"], tokens + len(self.marks), "label")
-        if len(self.words) < 2 or not len(self.contexts.states):
+        check_finite(self.drop_costs, "a price")
+        if len(self.words) < 2 or self.drop_costs.shape != (tokens,) or not len(self.contexts.states):
             raise ValueError("a part of the patterns is missing")
 
 

@@ -107,6 +107,8 @@ class Decoder:
         size, scores = len(graph), lattice.kind
         if is_text:
             return self._tag_text(graph, words, request, "text", scores)
+        if words.respelled and self.parts.hmm is None and _is_ranked_list(lattice) and not request.fusion:
+            return self._nearest_parses(graph, words, request, "integrated", scores, size)
         heard = self.with_language(graph, words, scores, request)
         if request.mode == "sequential":
             path = union(heard, best_path(heard))
@@ -278,6 +280,11 @@ class Decoder:
             self.parts.concepts.phrases, len(self.parts.concepts.words), entries
         )
         return lru_cache(maxsize=64)(partial(favouring, class_lm, EXPECT_BONUS[self.parts.crf is not None]))
+
+
+def _is_ranked_list(lattice: Lattice) -> bool:
+    """An n-best list or a confusion network needs no word LM, whose beam would favour respellings that drop words."""
+    return lattice.kind == OWN_LM and not lattice.language.any()
 
 
 def mode_of(kind: str) -> Mode:

@@ -21,7 +21,7 @@ class Unplaced(NamedTuple):
     concept: Concept
 
 
-type Item = Mark | Concept | Unplaced
+type Item = Mark | Concept | Unplaced | int  # a number is the label of a token that was dropped
 
 
 class Parsed(NamedTuple):
@@ -36,7 +36,7 @@ class ParseReader:
     def __init__(self, patterns: Patterns, names: Sequence[str]) -> None:
         self.patterns, self.routes, self._names = patterns, patterns.folded[2], names
         self._reported = {name: reported_name(name) for name in names if reported_name(name) != name}
-        self._known: dict[int, tuple[tuple[Mark, ...], tuple[int, ...]]] = {0: ((), ())}
+        self._known: dict[int, tuple[tuple[Mark | int, ...], tuple[int, ...]]] = {0: ((), ())}
 
     def is_exact(self, notes: Sequence[Note]) -> bool:
         """Whether a path follows a pattern with no edit."""
@@ -54,8 +54,8 @@ class ParseReader:
         unplaced, done = set(), 0
         for note, start, end, before in notes:
             items += _items(concepts, done, before, unplaced)
-            done, (marks, dropped) = before, self._route(note >> ROUTE_SHIFT)
-            items += marks
+            done, (passed, dropped) = before, self._route(note >> ROUTE_SHIFT)
+            items += passed
             for label in dropped:
                 _add_dropped(edits, start, self._token_name(label))
             if note & _KIND == ADDED_WORD and (not edits or edits[-1].end < end or edits[-1].kind == "dropped"):
@@ -69,15 +69,15 @@ class ParseReader:
         conditions = tuple(item.name for item in items if type(item) is Mark and item.kind == "condition")
         return Parsed(nest(items, self.patterns.holds), parse, conditions)
 
-    def _route(self, route: int) -> tuple[tuple[Mark, ...], tuple[int, ...]]:
-        """The marks and the dropped labels of a route."""
+    def _route(self, route: int) -> tuple[tuple[Mark | int, ...], tuple[int, ...]]:
+        """All that a route passes, and the dropped labels among that."""
         if (known := self._known.get(route)) is None:
             labels, step, tokens = [], route, len(self.patterns.words) + len(self.patterns.slots)
             while step:
                 label, step, _ = self.routes[step].tolist()
                 labels.append(label)
-            marks = tuple(self.patterns.marks[label - tokens] for label in reversed(labels) if label >= tokens)
-            known = self._known[route] = marks, tuple(label for label in reversed(labels) if label < tokens)
+            passed = tuple(self.patterns.marks[each - tokens] if each >= tokens else each for each in reversed(labels))
+            known = self._known[route] = passed, tuple(label for label in reversed(labels) if label < tokens)
         return known
 
     def _token_name(self, label: int) -> str:
@@ -103,19 +103,22 @@ def nest(items: Iterable[Item], holds: Mapping[str, Sequence[str]]) -> tuple[Con
     """The tree of concepts that `items` describe.
 
     An unplaced concept joins the innermost open group that can hold it. A group in which nothing was said is left out,
-    unless it has only fixed concepts.
+    unless it has fixed concepts and none of its own tokens was dropped.
     """
     levels: list[tuple[str, list[Concept]]] = [("", [])]
-    negations = 0
+    negations, incomplete = 0, set[int]()  # the depths of the open groups that lack a token
     for item in items:
         if type(item) is Mark:
             negations += (item.kind == "negate") - (item.kind == "affirm")
             if item.kind == "open":
                 levels.append((item.name, []))
             elif item.kind == "close" and len(levels) > 1:
-                _close(levels)
+                _close(levels, len(levels) in incomplete)
+                incomplete.discard(len(levels) + 1)
             elif item.kind == "concept":
                 levels[-1][1].append(_fixed(item, "-" if negations else "+"))
+        elif isinstance(item, int):
+            incomplete.add(len(levels))
         elif isinstance(item, Unplaced):
             fitting = (own for name, own in reversed(levels) if item.concept.name in holds.get(GROUP_PREFIX + name, ()))
             next(fitting, levels[0][1]).append(item.concept)
@@ -124,9 +127,9 @@ def nest(items: Iterable[Item], holds: Mapping[str, Sequence[str]]) -> tuple[Con
     return tuple(levels[0][1])
 
 
-def _close(levels: list[tuple[str, list[Concept]]]) -> None:
+def _close(levels: list[tuple[str, list[Concept]]], is_incomplete: bool) -> None:
     name, children = levels.pop()
-    if not children:
+    if not children or (is_incomplete and all(child.start is None for child in children)):
         return
     group, siblings = make_group(name, children), levels[-1][1]
     place = len(siblings)  # it goes before the unplaced concepts that were said while it was open

@@ -84,6 +84,7 @@ class PatternSearch:
             rows + len(self._patterns.words),
             np.append(slots[form], lists["start"][listed]),
         )
+        entries["cost"][: len(slots)] = -slots["refund"]
         return entries
 
     @cached_property

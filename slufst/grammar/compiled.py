@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -87,9 +88,9 @@ class Grammar:
         """`phrases`, which are those of `sources`, with edits."""
         return forgiving(phrases, self._compiler.literals(sources), word_classes(self.language).negators)
 
-    def sample(self, count: int, seed: int = 0, with_intents: bool = True) -> list[Utterance]:
+    def sample(self, count: int, seed: int = 0) -> list[Utterance]:
         """Sentences of normalised words, in which a concept's value is its words. An intent may be None."""
-        return self.sampler.sample(count, seed, with_intents)
+        return list(islice(self.sampler.sentences(seed, with_intents=True), count))
 
 
 def compile_grammar(

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,14 @@ from slufst.fst.automaton import RESERVED_WORDS, Automaton
 from slufst.fst.openfst_bytes import from_pynini
 from slufst.grammar.bounded import TooLargeError, determinise, shrink
 from slufst.grammar.contexts import slot_contexts
+from slufst.grammar.lexicon import Lexicon
 from slufst.grammar.linking import Definition, Links, is_slot
 from slufst.grammar.phrase_classes import first_words, fst_from_arcs
 from slufst.grammar.skeleton import Skeleton
 from slufst.grammar.syntax import GROUP_PREFIX, INTENT_PREFIX, Expansion, Rule, Series, Tag, references
 from slufst.languages.normalise import NUMERAL_BREAK, phrase_words
 from slufst.languages.word_classes import word_classes
+from slufst.search.pattern_moves import CONTENT_WORD_COST, DROPPED_NEGATOR_COST, FUNCTION_WORD_COST
 
 GROUP_COST = 1.5  # for each group but the first, so that a list goes on rather than open another
 _FIXED_CONCEPT = re.compile(r"([^\s=]+)\s*=\s*(.*)", re.DOTALL)
@@ -50,7 +52,7 @@ def compile_patterns(
     patterns: Sequence[Rule], slots: Mapping[Definition, Acceptor], links: Links, language: str
 ) -> Patterns:
     """The result's `slots` are blank, one for each of those given. With no pattern, this needs no pynini."""
-    compiler = _PatternCompiler(links, language)
+    compiler = _PatternCompiler(links, language, slots)
     automaton, start = Automaton.from_arcs([], [], [], [], [np.inf]), 0
     flat = from_pynini(compiler.union(patterns)) if patterns else None
     words = tuple(symbol for symbol in compiler.labels if isinstance(symbol, str))
@@ -59,10 +61,14 @@ def compile_patterns(
         numbers: dict[Hashable, int] = {symbol: number for number, symbol in enumerate((*words, *slots, *marks))}
         labels = np.array([numbers[symbol] for symbol in compiler.labels])[flat.ilabel]
         automaton, start = Automaton.from_arcs(flat.source, labels, flat.target, flat.cost, flat.finals), flat.start
-    function_words = tuple(word for word in words if word in word_classes(language).function_words)
+    small = word_classes(language)
+    prices = dict.fromkeys(small.function_words, FUNCTION_WORD_COST) | dict.fromkeys(
+        small.negators, DROPPED_NEGATOR_COST
+    )
+    drop_costs = np.array([prices.get(word, CONTENT_WORD_COST) for word in words] + [CONTENT_WORD_COST] * len(slots))
     contexts = slot_contexts(automaton, start, len(words), _confusable(slots), len(marks))
     blank = np.zeros(len(slots), SLOT)
-    return Patterns(words, blank, marks, automaton, start, function_words, contexts, _holds(patterns, links))
+    return Patterns(words, blank, marks, automaton, start, drop_costs, contexts, _holds(patterns, links))
 
 
 def _confusable(slots: Mapping[Definition, Acceptor]) -> list[bool]:
@@ -90,8 +96,9 @@ def _is_part(definition: Definition) -> bool:
 class _PatternCompiler:
     """Compiles each rule once, to a minimal acceptor. `labels` numbers words, slots and marks as they are met."""
 
-    def __init__(self, links: Links, language: str) -> None:
+    def __init__(self, links: Links, language: str, slots: Iterable[Definition]) -> None:
         self.links, self.language = links, language
+        self.lexicons = {slot.name: slot for slot in slots if isinstance(slot, Lexicon)}
         self.labels: dict[Hashable, int] = {word: label for label, word in enumerate(RESERVED_WORDS)}
         self._fsts: dict[Definition, Any] = {}
 
@@ -168,7 +175,12 @@ class _PatternSkeleton(Skeleton):
         return state if (mark := tag_mark(text)) is None else self._read(mark, state)
 
     def _add_use(self, used: Definition, state: int) -> int:
-        return self._read(used, state) if is_slot(used) else self._add_call(used, state)
+        if not is_slot(used):
+            return self._add_call(used, state)
+        end = self._read(used, state)
+        if (lexicon := self._compiler.lexicons.get(used.name, used)) is not used:  # they are one concept
+            self._arc(self._read(lexicon, state), end)
+        return end
 
     def _read(self, symbol: Hashable, state: int) -> int:
         label = self._compiler.label(symbol)

@@ -1,5 +1,6 @@
 """From a compiled rule to the phrase class that the search reads: its probabilities, and the edits that it forgives."""
 
+import heapq
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -111,6 +112,21 @@ def first_words(acceptor: Acceptor) -> set[str]:
 
 def opens_with_any_word(acceptor: Acceptor) -> bool:
     return RESERVED_WORDS[UNKNOWN] in first_words(acceptor)
+
+
+def least_cost(acceptor: Acceptor, limit: float) -> float:
+    """The cost of the likeliest phrase, or `limit` if that is less. No cost may be negative."""
+    states, arcs = acceptor.automaton
+    queue, seen = [(0.0, acceptor.start)], set()
+    while queue and queue[0][0] < limit:
+        cost, state = heapq.heappop(queue)
+        if state not in seen:
+            seen.add(state)
+            first, stop, _, _, final = states[state].tolist()
+            limit = min(limit, cost + final)
+            for _, target, step in arcs[first:stop][arcs["cost"][first:stop] < limit - cost].tolist():
+                heapq.heappush(queue, (cost + step, target))
+    return limit
 
 
 def with_free_wildcards(acceptor: Acceptor) -> Acceptor:

@@ -4,11 +4,12 @@ Callers stray from patterns. So some sentences follow one with an edit, some hol
 hold no concept at all.
 """
 
+import itertools
 import math
 import random
 from bisect import bisect
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -29,6 +30,7 @@ OFF_TOPIC_SHARE = 0.25  # of the sentences that follow no pattern
 DROP_RATE, EXTRA_RATE = 0.01, 0.03  # for each item of a pattern
 KNOWN_SHARE = 0.6  # of stray words; the rest are unknown
 MAX_ITEMS = 100
+_LONG_PHRASE, _MAX_REDRAWS = 6, 4
 _UNLIKE = 0.05  # how much less a pattern's sentence says of another's intent, for each concept that only one has
 _MAX_STEPS, _MAX_ATTEMPTS, _TYPICAL_DRAWS, _TYPICAL_IN_ALL = 5000, 1000, 200, 4000
 
@@ -51,15 +53,15 @@ class Sampler:
     def __init__(
         self, patterns: Sequence[Rule], phrases: Mapping[Definition, Acceptor], links: Links, language: str
     ) -> None:
-        self._patterns, self._phrases, self._links, self._language = patterns, phrases, links, language
+        self.patterns, self._phrases, self._links, self._language = patterns, phrases, links, language
         self._loose = list({each.name: each for each in reversed(list(phrases))}.values())  # first definitions
         self._branches: dict[tuple[Definition, int], tuple[list[float], list[str], list[int]]] = {}
 
     def sentence(self, number: int, rng: random.Random) -> tuple[str | None, list[_Item | Mark]]:
         """The intent and the items of an exact sentence. Patterns, or else concepts, take turns by `number`."""
-        if not self._patterns:
+        if not self.patterns:
             return None, [self._mention(self._loose[number % len(self._loose)], rng)]
-        pattern = self._patterns[number % len(self._patterns)]
+        pattern = self.patterns[number % len(self.patterns)]
         for _ in range(_MAX_ATTEMPTS):
             if (items := self._attempt(pattern, rng)) is not None:
                 return pattern.intent, items
@@ -68,8 +70,8 @@ class Sampler:
     @cached_property
     def _typical(self) -> dict[Rule, list[list[_Item]]]:
         """A few sentences of each pattern."""
-        rng, draws = random.Random(0), max(2, min(_TYPICAL_DRAWS, _TYPICAL_IN_ALL // max(1, len(self._patterns))))
-        return {each: [self._expand(number, rng) for _ in range(draws)] for number, each in enumerate(self._patterns)}
+        rng, draws = random.Random(0), max(2, min(_TYPICAL_DRAWS, _TYPICAL_IN_ALL // max(1, len(self.patterns))))
+        return {each: [self._expand(number, rng) for _ in range(draws)] for number, each in enumerate(self.patterns)}
 
     @cached_property
     def _usual(self) -> dict[Rule, tuple[set[Definition], Counter[frozenset[str]]]]:
@@ -88,17 +90,17 @@ class Sampler:
     def _ordinary(self) -> set[str]:
         return set(self._background) - {UNKNOWN_WORD}
 
-    def sample(self, count: int, seed: int, with_intents: bool) -> list[Utterance]:
-        rng, utterances = random.Random(seed), []
-        for number in range(count):
-            if self._patterns and rng.random() >= OFF_PATTERN_SHARE:
-                pattern = self._patterns[number % len(self._patterns)]
+    def sentences(self, seed: int, with_intents: bool) -> Iterator[Utterance]:
+        """An endless supply, of which some stray from the patterns."""
+        rng = random.Random(seed)
+        for number in itertools.count():
+            if self.patterns and rng.random() >= OFF_PATTERN_SHARE:
+                pattern = self.patterns[number % len(self.patterns)]
                 intent, items = pattern.intent, self._with_edits(self._expand(number, rng), rng)
             else:
                 items = self._off_pattern(rng)
                 intent = self._intent_allowing(items, rng) if with_intents else None
-            utterances.append(_utterance(f"sample-{number}", items, intent))
-        return utterances
+            yield _utterance(f"sample-{number}", items, intent)
 
     def _expand(self, number: int, rng: random.Random) -> list[_Item]:
         items = [item for item in self.sentence(number, rng)[1] if not isinstance(item, Mark)]
@@ -174,6 +176,13 @@ class Sampler:
         return fitting[_pick(list(accumulate(weights)), rng)].intent if fitting else None
 
     def _mention(self, concept: Definition, rng: random.Random) -> _Mention:
+        """People seldom say the longest numbers and dates that a rule allows, so a long phrase is drawn again."""
+        for _ in range(_MAX_REDRAWS):
+            if len((mention := self._walk(concept, rng)).words) <= _LONG_PHRASE:
+                break
+        return mention
+
+    def _walk(self, concept: Definition, rng: random.Random) -> _Mention:
         """A random walk through the concept's phrases. A list that is still empty gives an unknown word."""
         acceptor, words = self._phrases[concept], []
         if len(acceptor.automaton.arcs) == 0:

@@ -19,10 +19,12 @@ from slufst.search.pattern_arcs import ALL_EDITS, END, FUNCTION_WORD_EDITS, Patt
 from slufst.search.word_table import BREAK_WORD
 
 CONTENT_WORD_COST, FUNCTION_WORD_COST = 10.0, 3.0  # to leave one unexplained, or to drop one from a pattern
-NEGATOR_COST = 7.0  # unexplained: less than a content word, since the review accounts for it later
+# To leave a negator unexplained costs little, since the review accounts for it later. To suppose one costs much.
+NEGATOR_COST, DROPPED_NEGATOR_COST = 7.0, 15.0
 SPLIT_NUMERAL_COST = 10.0  # for a concept that opens inside one written number
 ADDED_SHARE = 0.1  # how much more an unexplained word costs within a pattern than on the way out
-ADDED_CONCEPT_COST = 1.0  # the same for a concept
+ADDED_CONCEPT_COST = 2.0  # the same for a concept
+CONTEXT_SHARE = 0.25  # of a context's bonus within a pattern, so that a concept does not leave its own place for it
 CHANGED_SHARE, MOST_CHANGED = 0.3, 3.0  # taken off the cost of a dropped token if another word stood in its place
 PLAIN_WORD_COST = 6.0  # for a concept outside a pattern whose only word is a function word or a word of a pattern
 FREE_TEXT_COST = 0.1  # for each word of free text, beyond its unexplained cost
@@ -62,7 +64,7 @@ def find_pattern_openings(
         opening.state, opening.cost = class_lm.novel[index].target, class_lm.novel[index].cost + novelty
         if may_open(class_lm.openers[label], index):
             opening.state, opening.cost = step_or_unknown(class_lm, entry.start, label, novelty)
-        opening.cost += SPLIT_NUMERAL_COST * splits
+        opening.cost += entry.cost + SPLIT_NUMERAL_COST * splits
         count += opening.state >= 0
     return count
 
@@ -145,14 +147,15 @@ def _add_unplaced(
     """Append the moves that leave the pattern where it is. The n-gram of contexts prices what they read."""
     place, context, word = history >> 32, (history & 0xFFFFFFFF) >> 1, patterns.words[label]
     within = place != patterns.way_out
+    context_share = CONTEXT_SHARE if within else 1.0
     following, cost = read_token(class_lm, memo, context, max(word.label, UNKNOWN))
-    cost += word.cost * (1 + ADDED_SHARE * within)
+    cost = cost * context_share + word.cost * (1 + ADDED_SHARE * within)
     count = add_move(moves, count, place << 32 | following << 1 | within, OUTSIDE, OUTSIDE, cost, 0.0, ADDED_WORD)
     is_plain = word.label > UNKNOWN or word.cost <= FUNCTION_WORD_COST
     for opening in openings[: 0 if patterns.beside_text[place] else len(openings)]:
         entry, before = class_lm.entries[opening.entry], count
         following, cost = read_token(class_lm, memo, context, entry.token)
-        cost += entry.prior + opening.cost + ADDED_CONCEPT_COST * within
+        cost = cost * context_share + entry.prior + opening.cost + ADDED_CONCEPT_COST * within
         if cost + opening.tag_cost <= allowance:
             count = add_phrase_moves(
                 class_lm, moves, count, place << 32 | following << 1, opening.entry, opening.state, cost,

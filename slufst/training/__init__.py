@@ -8,6 +8,7 @@ from dataclasses import replace
 from slufst._plumbing.files import StrPath
 from slufst.corpus.corpus_files import Corpus, read_corpus
 from slufst.corpus.label_spans import align
+from slufst.corpus.overlaps import warn_of_overlaps
 from slufst.corpus.utterance import Utterance
 from slufst.ctc.array_files import InputReader
 from slufst.ctc.emissions import Posteriors
@@ -63,6 +64,7 @@ def train(
         raise UsageError("nothing to learn from: give a corpus with concepts or intents, a grammar or a lexicon")
     recognised = _by_id(lattices, [*lines, *held_out])
     lines, held_out, grouper = learn_groups(lines, held_out, grammar.lexicons.values(), grammar.language, seed)
+    warn_of_overlaps(lines, grammar.language)
     return replace(_Training(lines, held_out, recognised, grammar, tagger, seed).run(recipe), grouper=grouper)
 
 

@@ -8,10 +8,12 @@ import numpy as np
 
 from slufst.concepts.patterns import SLOT, Patterns
 from slufst.concepts.union import ConceptUnion
+from slufst.corpus.utterance import Utterance
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import UNKNOWN
 from slufst.grammar.compiled import Grammar
-from slufst.grammar.phrase_classes import opens_with_any_word, tempered, with_free_wildcards
+from slufst.grammar.phrase_classes import least_cost, opens_with_any_word, tempered, with_free_wildcards
+from slufst.grammar.syntax import Rule
 from slufst.languages.word_classes import word_classes
 from slufst.model import Model
 from slufst.ngram.word_lm import train_word_lm, with_list_words
@@ -20,20 +22,31 @@ from slufst.training.defaults import GRAMMAR_WEIGHTS
 
 SPOTTED_COST = 2.5  # for a concept outside any pattern
 LATER_FORM_COST = 4.0  # more for any definition but its first, which only patterns are meant to ask for
-LM_SAMPLES = 20_000
+LEAST_PHRASE_COST, MOST_REFUNDED = 1.0, 4.0  # a phrase is never free, or two short ones would do as well as one long
+LM_WORDS, LM_SENTENCES_A_PATTERN = 100_000, 8  # at least, to train the word LM
 
 
 def model_of(grammar: Grammar) -> Model:
     """Nothing that reads a text is estimated. Only the word LM, which guides lattices, is from drawn sentences."""
     names = tuple(grammar.definitions)
     concepts, patterns = with_patterns(ConceptUnion(names, (0,) * len(names), 1), grammar, {}, with_edits=True)
-    word_lm = train_word_lm(grammar.sample(LM_SAMPLES, with_intents=False))
+    word_lm = train_word_lm(_lm_sentences(grammar))
     for source, phrases in grammar.exact.items():
         word_lm = with_list_words(word_lm, source.name, phrases.words)
     return Model(
         grammar.language, concepts, None, word_lm, grammar.values, GRAMMAR_WEIGHTS,
         normaliser_version=2, patterns=patterns, inner_lists=grammar.inner_lists, conventions=Conventions(),
     )  # fmt: skip
+
+
+def _lm_sentences(grammar: Grammar) -> list[Utterance]:
+    sentences, words = [], 0
+    for sentence in grammar.sampler.sentences(seed=0, with_intents=False):
+        sentences.append(sentence)
+        words += 1 + len(sentence.words)
+        if words >= LM_WORDS and len(sentences) >= LM_SENTENCES_A_PATTERN * len(grammar.sampler.patterns):
+            break
+    return sentences
 
 
 def with_templates(model: Model, grammar: Grammar) -> Model:
@@ -60,7 +73,9 @@ def with_patterns(
         slot["forgiving"] = classes.setdefault((forgiving, concept if with_edits else -1), len(classes))
         slot["exact"] = slot["forgiving"] if forgiving is exact else classes.setdefault((exact, -1), len(classes))
         slot["has_text"] = UNKNOWN in exact.automaton.arcs["label"]
-        is_later = source is not grammar.definitions[source.name][0]
+        if isinstance(source, Rule):
+            slot["refund"] = max(0.0, least_cost(exact, MOST_REFUNDED + LEAST_PHRASE_COST) - LEAST_PHRASE_COST)
+        is_later = isinstance(source, Rule) and source is not grammar.definitions[source.name][0]
         slot["cost"] = math.inf if opens_with_any_word(exact) else SPOTTED_COST + LATER_FORM_COST * is_later
     first, union = len(union.classes), union.with_classes([(phrases, concept, -1) for phrases, concept in classes])
     for form in ("exact", "forgiving"):

@@ -157,6 +157,20 @@ def test_a_concept_whose_name_opens_with_an_underscore_is_read_and_not_reported(
     assert (shown(result.concepts), result.matched) == ("city=oslo", True)
 
 
+def test_a_pattern_takes_both_a_rule_and_the_lexicon_of_its_name(tmp_path):
+    (tmp_path / "dish.txt").write_text("soup\nstew")
+    model = train(tmp_path, "public <intent:i> = serve <dish>; public <dish> = pie;", lexicons=tmp_path / "dish.txt")
+    assert model.decode("serve stew").matched and model.decode("serve pie").matched
+
+
+def test_a_near_miss_supposes_no_group_and_no_negation(tmp_path):
+    rules = """public <intent:i> = order <group:g>+; public <dish> = soup; public <side> = bread;
+    public <group:g> = <NULL> {count=1} <dish> for lunch [(no <side>) {mode=-}];"""
+    model = train(tmp_path, rules)
+    assert shown(model.decode("order something for lunch").concepts) == ""
+    assert shown(model.decode("order soup for lunch bread").concepts) == "g(count=1 dish=soup side=bread)"
+
+
 def test_an_expected_concept_is_favoured_once(shop):
     assert shown(shop.decode("15th of June 1956", expect="day").concepts) == "day=1956-06-15"
     assert shown(shop.decode("water the roses", expect="task").concepts) == "task=water the roses"
@@ -269,7 +283,7 @@ def tree(concepts):
 @pytest.mark.filterwarnings("ignore::slufst.errors.GrammarWarning")
 @pytest.mark.parametrize("seed", range(20))
 def test_every_sentence_of_a_random_grammar_gets_one_of_its_parses(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr("slufst.training.from_grammar.LM_SAMPLES", 20)
+    monkeypatch.setattr("slufst.training.from_grammar.LM_WORDS", 20)
     noise, groups, parses = random.Random(seed), {}, {}
     rules = [f"public <{name}> = {' | '.join(phrases)};" for name, phrases in CONCEPTS.items()]
     for name in "gh":
