@@ -1,6 +1,6 @@
 """Fuzz the readers with atheris: whatever the bytes, the outcome is a sound lattice or our own error.
 
-    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=SCRATCH python benchmarks/fuzz.py lattices|corpora SEEDS -max_total_time=120
+    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=SCRATCH python benchmarks/fuzz.py lattices|corpora|lexicons SEEDS -max_total_time=120
 
 SEEDS is a scratch folder of small files in the formats to try; the fuzzer adds to it. Other options are libFuzzer's.
 Bounds checks turn a bad index in a kernel into an exception. Coverage does not reach into kernels.
@@ -8,7 +8,9 @@ Bounds checks turn a bad index in a kernel into an exception. Coverage does not 
 
 import contextlib
 import sys
+import tempfile
 import warnings
+from pathlib import Path
 
 import atheris
 import numpy as np
@@ -21,6 +23,7 @@ with atheris.instrument_imports(include=["slufst"], exclude=[f"slufst.{name}" fo
     from slufst._plumbing.source import Source
     from slufst.corpus.corpus_files import parse_corpus
     from slufst.errors import InputError
+    from slufst.grammar.lexicon import read_lexicon
     from slufst.lattice.formats.common import Settings
     from slufst.lattice.reading import scan_source
     from slufst.lattice.symbol_tables import SymbolTable
@@ -46,7 +49,16 @@ def corpora(data):
             )
 
 
+def lexicons(data):
+    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(InputError):
+        (path := Path(folder, "city" + (".csv", ".tsv", ".txt")[len(data) % 3])).write_bytes(data)
+        assert all(entry.pieces and entry.value for entry in read_lexicon(path, "en").entries)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("error", RuntimeWarning)
-    atheris.Setup([sys.argv[0], *sys.argv[2:]], {"lattices": lattices, "corpora": corpora}[sys.argv[1]])
+    warnings.simplefilter("ignore", UserWarning)
+    atheris.Setup(
+        [sys.argv[0], *sys.argv[2:]], {"lattices": lattices, "corpora": corpora, "lexicons": lexicons}[sys.argv[1]]
+    )
     atheris.Fuzz()

@@ -27,7 +27,7 @@ def delimited_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
             cells = [" ".join(cell.split()) for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells:
+            if cells and not (len(cells) == 1 and cells[0].startswith("```")):  # a fence, pasted from Markdown
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

@@ -44,6 +44,7 @@ def table_entries(text: str, path: Path) -> Iterator[tuple[int, str, str, float 
         rows.pop()
     with at_line(rows[max(start - 1, 0)][0] if rows else None):
         columns = _named_columns(header, rows[start:], path) if start else _usual_columns(rows)
+    has_decimal_commas = any("," in cells[columns[2]] for _, cells in rows[start:] if 0 <= columns[2] < len(cells))
     for line, cells in rows[start:]:
         if len(cells) > max(len(header), len(COLUMNS)):
             raise InputError(f"{len(cells)} columns; name three of them phrase, value, weight in a header", line=line)
@@ -51,6 +52,8 @@ def table_entries(text: str, path: Path) -> Iterator[tuple[int, str, str, float 
         try:
             if header and len(cells) > len(header) and len(cells) - 1 not in columns:
                 raise ValueError(f"the cell {cells[-1][:40]!r} is under no heading")
+            if has_decimal_commas and _GROUPED.fullmatch(weight.replace(".", ",")) and "." in weight:
+                raise ValueError(f"the weight {weight} is ambiguous beside decimal commas; leave out the point")
             if cells != header:  # joined exports repeat it
                 yield line, phrase, value, _number(weight) if weight else None
         except ValueError as error:

@@ -62,6 +62,7 @@ def test_only_a_header_is_taken_for_one(tmp_path, name, text, values):
         ("a.csv", "x,1,-1\n", ":1: the weight -1.0 is not a positive"),
         ("a.csv", "x;1;1,200\n", "ambiguous"),
         ("a.csv", "x,1\n?!,2\n", ":2: a phrase has 1 to 100 words"),
+        ("a.csv", "x;a;2,5\ny;b;1.200\n", ":2: the weight 1.200 is ambiguous"),
         ("a.csv", "x,1,1,1\n", "4 columns"),
         ("a.csv", 'x\n"y\nz\n', ":2: a quotation mark is not closed"),
         ("a.tsv", "x,1\ny,2\n", "commas and no tabs"),

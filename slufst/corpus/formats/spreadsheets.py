@@ -121,7 +121,7 @@ def _utterance(row: dict[str, str], path: str) -> Utterance:
     check_text("".join(row.values()))
     audio = row.get("audio", "")
     return Utterance(
-        row.get("id") or file_id(audio),
+        re.sub(r"^(\d+)\.0$", r"\1", row.get("id", "")) or file_id(audio),  # data frames export 12 as 12.0
         *words_and_concepts(row.get("text", "")),
         intent=composed(row.get("intent", "")) or None,
         audio=str(Path(path).parent / audio) if audio else None,
