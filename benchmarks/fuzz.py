@@ -1,8 +1,9 @@
 """Fuzz the readers with atheris: whatever the bytes, the outcome is a sound lattice or our own error.
 
-    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=SCRATCH python benchmarks/fuzz.py lattices|corpora|lexicons SEEDS -max_total_time=120
+    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=SCRATCH python benchmarks/fuzz.py READER SEEDS -max_total_time=120
 
-SEEDS is a scratch folder of small files in the formats to try; the fuzzer adds to it. Other options are libFuzzer's.
+READER is lattices, corpora or lexicons. SEEDS is a scratch folder of small files in the formats to try; the fuzzer adds
+to it. Other options are libFuzzer's.
 Bounds checks turn a bad index in a kernel into an exception. Coverage does not reach into kernels.
 """
 

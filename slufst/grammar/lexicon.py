@@ -83,9 +83,9 @@ def read_lexicon(path: StrPath, language: str) -> Lexicon:
 
 
 def _table_entries(text: str, path: Path, language: str) -> Iterator[Entry]:
-    for line, phrase, value, weight in table_entries(text, path):
+    for line, phrase, value, weight, context in table_entries(text, path):
         try:
-            yield _entry(language, phrase, value, weight)
+            yield _entry(language, phrase, value, weight, context)
         except ValueError as error:
             raise InputError(str(error), line=line) from error
 

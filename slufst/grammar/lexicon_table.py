@@ -32,18 +32,23 @@ _OTHER_HEADINGS = frozenset(_OTHER_WORDS.split())
 _COMMENT = re.compile(r"^(?:#(?=[ \t]++[^\t\n]|[ \t]*$)(?!\t)|sep=).*$", re.MULTILINE)
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|totaux|sum|somme)\b", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
+_CONTEXT = re.compile(r"context\.(?P<key>\S+)|domain|device_class", re.IGNORECASE)  # the last two are Home Assistant's
 _ID = re.compile(r"[A-Za-z]{0,4}[-_]?\d+|[0-9a-f-]{16,}")
 
 
-def table_entries(text: str, path: Path) -> Iterator[tuple[int, str, str, float | None]]:
-    """The line, phrase, value and weight of each entry."""
+def table_entries(text: str, path: Path) -> Iterator[tuple[int, str, str, float | None, dict[str, str]]]:
+    """The line, phrase, value, weight and context of each entry."""
     rows = _rows(_COMMENT.sub("", text), path)
     start = _entries_start(rows, path)
     header = rows[start - 1][1] if start else []
     if _is_total([cells for _, cells in rows[start:]]):
         rows.pop()
+    keys = {
+        at: found["key"] or found[0].lower() for at, cell in enumerate(header) if (found := _CONTEXT.fullmatch(cell))
+    }
+    named = ["" if at in keys and at else cell for at, cell in enumerate(header)]
     with at_line(rows[max(start - 1, 0)][0] if rows else None):
-        columns = _named_columns(header, rows[start:], path) if start else _usual_columns(rows)
+        columns = _named_columns(named, rows[start:], path) if start else _usual_columns(rows)
     has_decimal_commas = any("," in cells[columns[2]] for _, cells in rows[start:] if 0 <= columns[2] < len(cells))
     for line, cells in rows[start:]:
         if len(cells) > max(len(header), len(COLUMNS)):
@@ -55,7 +60,10 @@ def table_entries(text: str, path: Path) -> Iterator[tuple[int, str, str, float 
             if has_decimal_commas and _GROUPED.fullmatch(weight.replace(".", ",")) and "." in weight:
                 raise ValueError(f"the weight {weight} is ambiguous beside decimal commas; leave out the point")
             if cells != header:  # joined exports repeat it
-                yield line, phrase, value, _number(weight) if weight else None
+                context = {
+                    key: cells[at] for at, key in keys.items() if at < len(cells) and cells[at] and at not in columns
+                }
+                yield line, phrase, value, _number(weight) if weight else None, context
         except ValueError as error:
             raise InputError(str(error), line=line) from error
 
@@ -133,8 +141,13 @@ def _named_columns(header: Sequence[str], body: Sequence[Row], path: Path) -> tu
         return 0, *((1, 2) if headings == ["phrase"] else (-1, -1))
     roles = [_role(cell, own) for cell in header]
     is_usual = (headings[0] == own or roles[2:] == ["weight"]) and roles[1:] in ([None], [None, None], [None, "weight"])
-    if is_usual and not _is_heading(header[1]) and any(any(map(str.isalpha, "".join(cells[1:2]))) for _, cells in body):
-        return 0, 1, 2  # such as city,airport in city.csv
+    if (
+        is_usual
+        and header[1]
+        and not _is_heading(header[1])
+        and any(any(map(str.isalpha, "".join(cells[1:2]))) for _, cells in body)
+    ):
+        return 0, 1, 2 if "".join(header[2:]) or len(header) == 2 else -1  # such as city,airport in city.csv
     places = [
         [headings.index(column)]
         if column in headings

@@ -92,6 +92,15 @@ def test_an_id_is_the_value_and_never_the_phrase(tmp_path, header):
     assert entries(tmp_path, "town.csv", f"{header}\n41,Oslo\n") == (Entry(("oslo",), "41"),)
 
 
+def test_columns_of_context(tmp_path):
+    lamp, fan = entries(tmp_path, "thing.csv", "name,domain,context.floor\nlamp,light,attic\nfan,fan\n")
+    assert (lamp.value, lamp.context, fan.context) == (
+        "lamp",
+        (("domain", "light"), ("floor", "attic")),
+        (("domain", "fan"),),
+    )
+
+
 def test_a_column_that_is_not_read_is_named(tmp_path):
     with pytest.warns(UserWarning, match=r"town\.csv: these columns are not read: 'price'"):
         assert entries(tmp_path, "town.csv", "phrase,price\nOslo,3\n") == (Entry(("oslo",), "Oslo"),)

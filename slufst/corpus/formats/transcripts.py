@@ -36,7 +36,8 @@ def transcript_format(head: str, path: str, must_have_ids: bool = False) -> str 
         if _NAMES[format].search(path) and (numbered or format == "trn"):
             return format
         has_words = any(" " in line or "\t" in line for line in lines)
-        if numbered and has_words and (all(map(_PLAINLY_AN_ID.fullmatch, ids)) or must_have_ids):
+        plain_ids = sum(_PLAINLY_AN_ID.fullmatch(id) is not None for id in ids)  # the other lines are then errors
+        if has_words and (2 * plain_ids > len(lines) or (numbered and must_have_ids)):
             return format
         if numbered and has_words and _may_be_ids(ids):
             raise InputError(f"{ids[0][:40]!r} may be an id or a word; give --format {format} or --format text")

@@ -51,6 +51,7 @@ def test_a_table_s_other_columns(tmp_path):
 
 
 def test_a_bad_row_loses_no_other():
+    assert fault("utt1 one bag\nstray words\nutt2 no\n").startswith("input:2: the line 'stray words' lacks the id")
     assert len(scan("id,text\n1,one bag\n2,no, two\n3,three\n")) == 3
     assert fault("id,text\n1,one bag\n2,no, two\n3,three\n").startswith("input:3: the row has 3 cells")
 

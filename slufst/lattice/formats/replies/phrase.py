@@ -71,7 +71,7 @@ def failure(service: str, *details: Any) -> InputError:
 def timed(word: str, start: Any, end: Any, confidence: Any = None, per_second: float = 1.0) -> TimedWord:
     """A word whose times, in any unit, and confidence may each be None."""
     first, last = (math.nan if time is None else number(time, "a time") / per_second for time in (start, end))
-    probability = math.nan if confidence is None else number(confidence, "a confidence")
+    probability = math.nan if confidence is None or confidence != confidence else number(confidence, "a confidence")
     return word.strip(), (first, last, probability if 0 <= probability <= 1 else math.nan)
 
 
