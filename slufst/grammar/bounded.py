@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from slufst.errors import GrammarError, require
-from slufst.fst.openfst_bytes import from_pynini
+from slufst.fst.openfst_bytes import FlatFst, from_pynini
 
 MAX_ARCS = 4_000_000
 _SPARE_STATES = 2000
 _GROWTH_STEP = 4
+_FEW_EPSILONS = 500  # up to which they are removed without first merging like paths
 _EXACT = 1 / 1024
 # The step to which determinisation rounds the costs that it carries forward, and how far the states may multiply.
 _ATTEMPTS = ((_EXACT, 4), (1.0, 4), (4096.0, 16))
@@ -35,8 +36,12 @@ def determinise(acceptor: Any, exact: bool = False) -> Any:
     `exact`, costs are rounded, at worst until each arc costs the least of those merged into it; the strings stay the
     same. Raises TooLargeError if the states multiply even so.
     """
-    compact = shrink(acceptor)
-    _check_closures(compact)
+    flat = from_pynini(acceptor)
+    if np.count_nonzero(flat.ilabel == 0) <= _FEW_EPSILONS:
+        compact = acceptor.copy()
+    else:
+        flat = from_pynini(compact := shrink(acceptor))
+    _check_closures(flat)
     compact.rmepsilon()
     for delta, max_growth in _ATTEMPTS[:1] if exact else _ATTEMPTS:
         if (result := _subsets(compact, delta, max_growth)) is not None:
@@ -67,9 +72,8 @@ def _subsets(acceptor: Any, delta: float, max_growth: int) -> Any:
     return None
 
 
-def _check_closures(acceptor: Any) -> None:
+def _check_closures(flat: FlatFst) -> None:
     """Removing epsilons gives a state the arcs of all that it reaches for free, which may square their number."""
-    flat = from_pynini(acceptor)
     free = flat.ilabel == 0
     degrees = np.bincount(flat.source, minlength=len(flat.finals)).tolist()
     following: dict[int, list[int]] = {}

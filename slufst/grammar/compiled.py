@@ -1,9 +1,10 @@
 """JSGF files, FSTs and lexicons, compiled together into concepts, their values, and sentences to train on."""
 
 import functools
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ from slufst.values.values import Values
 type Grammars = Iterable[StrPath | Mapping[str, Any]] | Mapping[str, Any] | StrPath
 
 DEFAULT_LANGUAGE = "en"
+FORGIVING_ARCS_IN_ALL = 300_000
 
 
 class Grammar:
@@ -86,7 +88,17 @@ class Grammar:
 
     def forgiving(self, phrases: Acceptor, sources: Sequence[Definition]) -> Acceptor:
         """`phrases`, which are those of `sources`, with edits."""
+        if len(phrases.automaton.arcs) > self._largest_forgiving:
+            return phrases
         return forgiving(phrases, self._compiler.literals(sources), word_classes(self.language).negators)
+
+    @functools.cached_property
+    def _largest_forgiving(self) -> float:
+        """Edits triple a phrase class, so in a very large grammar only the smaller classes get them."""
+        sizes = sorted(len(own.automaton.arcs) for source, own in self.exact.items() if isinstance(source, Rule))
+        return next(
+            (size - 1 for size, total in zip(sizes, accumulate(sizes)) if total > FORGIVING_ARCS_IN_ALL), math.inf
+        )
 
     def sample(self, count: int, seed: int = 0) -> list[Utterance]:
         """Sentences of normalised words, in which a concept's value is its words. An intent may be None."""

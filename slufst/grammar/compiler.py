@@ -1,7 +1,7 @@
 """Rules as pynini FSTs. Weights are tropical: the negative natural logs of the alternatives' probabilities."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -113,8 +113,8 @@ class Compiler:
             self._literals[rule] = skeleton.literals
             if not (skeleton.weighted or skeleton.recurs) and self.plain.issuperset(self.links.uses(rule)):
                 self.plain.add(rule)
-            self._transducers[rule] = _compact(skeleton.expand(rule, self.transducer))
-            self._acceptors[rule] = _compact(skeleton.expand(rule, self.acceptor)).project("input")
+            self._transducers[rule] = _compact(skeleton, rule, self.transducer)
+            self._acceptors[rule] = _compact(skeleton, rule, self.acceptor).project("input")
             if skeleton.recurs and self._acceptors[rule].num_states() == 0:
                 shadows = rule.name in BUILTIN_NAMES
                 hint = f"; for the built-in, write <{BUILTIN_GRAMMAR}.{rule.name}>" if shadows else ""
@@ -134,10 +134,14 @@ class Compiler:
         return fst_from_arcs(arcs, 0, [end])
 
 
-def _compact(fst: Any) -> Any:
+def _compact(skeleton: Skeleton, rule: Rule, compiled: Callable[[Definition], Any]) -> Any:
+    fst = skeleton.expand(rule, compiled)
     if (arc_count := count_arcs(fst)) < _FEW_ARCS:
         fst.rmepsilon()
-    return shrink(fst) if arc_count < _MANY_ARCS else fst.connect()
+    # A few words around one built-in leave nothing to merge.
+    largest = max((count_arcs(compiled(used)) for used in skeleton.calls), default=0)
+    is_compact = largest > _FEW_ARCS and arc_count < 1.1 * largest + _FEW_ARCS
+    return fst.connect() if is_compact or arc_count >= _MANY_ARCS else shrink(fst)
 
 
 class _ConceptSkeleton(Skeleton):

@@ -15,17 +15,22 @@ from slufst.search.pattern_arcs import fold_routes
 
 # In nats. Each is less than a function word costs, so that a pattern that fits still beats the way out.
 PREVIOUS_BONUS, SECOND_PREVIOUS_BONUS, NEXT_BONUS = 2.4, 1.2, 2.0
+REPEAT_COST = 4.0  # a long number or code can be cut in two in many ways, which must not add up
 _MOST_TRIGRAMS = 200_000  # a grammar that has more makes do with bigrams
 
 
-def slot_contexts(patterns: Automaton, start: int, words: int, confusable: Sequence[bool], marks: int) -> Automaton:
+def slot_contexts(
+    patterns: Automaton, start: int, words: int, confusable: Sequence[bool], divisible: Sequence[bool], marks: int
+) -> Automaton:
     """A back-off automaton over the labels of `patterns`: so many `words`, the slots, and so many `marks`.
 
-    Only a `confusable` slot has contexts. For any other they would just make the way out cheaper.
+    Only a `confusable` slot has contexts. For any other they would just make the way out cheaper. A `divisible`
+    one pays to follow itself, unless a pattern has it so.
     """
     tokens = words + len(confusable)
     has_contexts = [False] * words + list(confusable)
     bonuses: dict[tuple[int, ...], float] = {(label,): 0.0 for label in range(1, tokens)}
+    bonuses |= {(slot, slot): -REPEAT_COST for slot, own in enumerate(divisible, words) if own}
     if len(patterns.arcs) and any(confusable):
         first, arcs, _ = fold_routes(patterns, start, np.full(tokens, np.inf), np.zeros(marks, np.int64))
         sources, read = np.repeat(np.arange(len(first) - 1), np.diff(first)), arcs["label"] > UNKNOWN

@@ -54,7 +54,9 @@ class Links:
     def uses(self, rule: Rule) -> Iterable[Definition]:
         return self._targets[rule].values()
 
-    def reachable(self, rules: Iterable[Rule], stop_at: Callable[[Definition], bool] | None = None) -> list[Definition]:
+    def reachable(
+        self, rules: Iterable[Definition], stop_at: Callable[[Definition], bool] | None = None
+    ) -> list[Definition]:
         """`rules` and all that they use, directly or not. What `stop_at` accepts is listed, but not looked into."""
         found: list[Definition] = list(dict.fromkeys(rules))
         seen, roots = set(found), len(found)

@@ -16,7 +16,7 @@ from slufst.fst.openfst_bytes import from_pynini
 from slufst.grammar.bounded import TooLargeError, determinise, shrink
 from slufst.grammar.contexts import slot_contexts
 from slufst.grammar.lexicon import Lexicon
-from slufst.grammar.linking import Definition, Links, is_slot
+from slufst.grammar.linking import Builtin, Definition, Links, is_slot
 from slufst.grammar.phrase_classes import first_words, fst_from_arcs
 from slufst.grammar.skeleton import Skeleton
 from slufst.grammar.syntax import GROUP_PREFIX, INTENT_PREFIX, Expansion, Rule, Series, Tag, references
@@ -66,7 +66,8 @@ def compile_patterns(
         small.negators, DROPPED_NEGATOR_COST
     )
     drop_costs = np.array([prices.get(word, CONTENT_WORD_COST) for word in words] + [CONTENT_WORD_COST] * len(slots))
-    contexts = slot_contexts(automaton, start, len(words), _confusable(slots), len(marks))
+    divisible = [any(isinstance(each, Builtin) for each in links.reachable([slot])) for slot in slots]
+    contexts = slot_contexts(automaton, start, len(words), _confusable(slots), divisible, len(marks))
     blank = np.zeros(len(slots), SLOT)
     return Patterns(words, blank, marks, automaton, start, drop_costs, contexts, _holds(patterns, links))
 

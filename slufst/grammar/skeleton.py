@@ -27,7 +27,7 @@ class Skeleton(ABC):
         self._starts: Mapping[Definition, int] = {rule: state for state, rule in enumerate(rules, 1)}
         self._state_count = len(rules) + 1
         self._arcs: list[tuple[int, int, int, float, int]] = []
-        self._calls: list[Definition] = []
+        self.calls: list[Definition] = []
         self.recurs = self.weighted = False
         for rule in rules:
             self._rule = rule
@@ -36,11 +36,11 @@ class Skeleton(ABC):
     def expand(self, rule: Rule, compiled: Callable[[Definition], Any]) -> Any:
         """The FST of `rule`, with the FSTs that `compiled` gives in the place of the definitions that it uses."""
         size = functools.cache(lambda definition: count_arcs(compiled(definition)))
-        if len(self._arcs) + sum(map(size, self._calls)) > MAX_ARCS:
+        if len(self._arcs) + sum(map(size, self.calls)) > MAX_ARCS:
             raise TooLargeError
-        possible = [arc for arc in self._arcs if arc[1] < _FIRST_CALL or size(self._calls[arc[1] - _FIRST_CALL])]
+        possible = [arc for arc in self._arcs if arc[1] < _FIRST_CALL or size(self.calls[arc[1] - _FIRST_CALL])]
         root = fst_from_arcs(possible, self._starts[rule], [0])
-        calls = [(label, compiled(used)) for label, used in enumerate(self._calls, _FIRST_CALL) if size(used)]
+        calls = [(label, compiled(used)) for label, used in enumerate(self.calls, _FIRST_CALL) if size(used)]
         return require("pynini").replace([(_FIRST_CALL - 1, root), *calls], epsilon_on_replace=True) if calls else root
 
     @abstractmethod
@@ -97,8 +97,8 @@ class Skeleton(ABC):
         return self._new_state()
 
     def _add_call(self, used: Definition, state: int) -> int:
-        label = _FIRST_CALL + len(self._calls)
-        self._calls.append(used)
+        label = _FIRST_CALL + len(self.calls)
+        self.calls.append(used)
         return self._arc(state, label=label, output=label)
 
     def _arc(self, source: int, target: int | None = None, label: int = 0, output: int = 0, cost: float = 0.0) -> int:
