@@ -21,7 +21,7 @@ from slufst.fst.acceptor import Acceptor
 from slufst.grammar.linking import Definition, Links, is_slot
 from slufst.grammar.pattern_compiler import negated_items, tag_mark
 from slufst.grammar.syntax import Choice, Expansion, Reference, Repeat, Rule, Series, Tag, Token
-from slufst.languages.normalise import NUMERAL_BREAK, UNKNOWN_WORD, phrase_words
+from slufst.languages.normalise import CLOCK_COLON, DATE_SLASH, NUMERAL_BREAK, UNKNOWN_WORD, phrase_words
 from slufst.languages.word_classes import word_classes
 from slufst.result import Concept
 
@@ -30,7 +30,8 @@ OFF_TOPIC_SHARE = 0.25  # of the sentences that follow no pattern
 DROP_RATE, EXTRA_RATE = 0.01, 0.03  # for each item of a pattern
 KNOWN_SHARE = 0.6  # of stray words; the rest are unknown
 MAX_ITEMS = 100
-_LONG_PHRASE, _MAX_REDRAWS = 6, 4
+_LONG_PHRASE, _MAX_REDRAWS = 6, 3
+_FIGURE_MARKS = frozenset({NUMERAL_BREAK, CLOCK_COLON, DATE_SLASH})  # only figures give these, and we write words
 _UNLIKE = 0.05  # how much less a pattern's sentence says of another's intent, for each concept that only one has
 _MAX_STEPS, _MAX_ATTEMPTS, _TYPICAL_DRAWS, _TYPICAL_IN_ALL = 5000, 1000, 200, 4000
 
@@ -177,16 +178,17 @@ class Sampler:
 
     def _mention(self, concept: Definition, rng: random.Random) -> _Mention:
         """People seldom say the longest numbers and dates that a rule allows, so a long phrase is drawn again."""
-        for _ in range(_MAX_REDRAWS):
-            if len((mention := self._walk(concept, rng)).words) <= _LONG_PHRASE:
+        for attempt in range(_MAX_ATTEMPTS):
+            words = self._walk(concept, rng)
+            if _FIGURE_MARKS.isdisjoint(words[1:]) and (len(words) <= _LONG_PHRASE or attempt >= _MAX_REDRAWS):
                 break
-        return mention
+        return _Mention(concept, [word for word in words if word != NUMERAL_BREAK])
 
-    def _walk(self, concept: Definition, rng: random.Random) -> _Mention:
+    def _walk(self, concept: Definition, rng: random.Random) -> list[str]:
         """A random walk through the concept's phrases. A list that is still empty gives an unknown word."""
         acceptor, words = self._phrases[concept], []
         if len(acceptor.automaton.arcs) == 0:
-            return _Mention(concept, [UNKNOWN_WORD])
+            return [UNKNOWN_WORD]
         state = acceptor.start
         while state >= 0:
             if (concept, state) not in self._branches:
@@ -195,7 +197,7 @@ class Sampler:
             branch = _pick(totals, rng)
             words.append(labels[branch])
             state = targets[branch] if len(words) <= MAX_ITEMS else -1
-        return _Mention(concept, [word for word in words if word not in ("", NUMERAL_BREAK)])
+        return [word for word in words if word]
 
 
 def _body(rule: Rule) -> list[tuple[Rule, Expansion | Mark]]:
