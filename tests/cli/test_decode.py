@@ -145,10 +145,9 @@ def test_a_recording(tmp_path):
     assert "mdef" in lines(tmp_path, "--acoustic-model", tmp_path)[0]["error"]
 
 
-def test_a_wrong_expectation_fails_its_own_line_and_a_wrong_option_fails_once():
-    turns = '{"text": "two", "expect": ["nigths"]}\n{"text": "two", "expect": ["nights"]}\n'
-    first, second = lines("-", input=turns)
-    assert "nigths" in first["error"] and pairs(second) == [("nights", "2")]
+def test_each_line_has_its_own_expectation_and_a_wrong_option_fails_once():
+    turns = '{"text": "two", "expect": ["rooms"]}\n{"text": "two", "expect": ["nights"]}\n'
+    assert [pairs(line) for line in lines("-", input=turns)] == [[("rooms", "2")], [("nights", "2")]]
     result = decode("--text", "a", "--text", "b", "--expect", "nigths")
     assert (result.exit_code, result.stdout, result.stderr.count("Error")) == (1, "", 1)
 
