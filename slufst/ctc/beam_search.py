@@ -11,9 +11,11 @@ import numpy as np
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.hashing import HASH_MULTIPLIER
 from slufst._plumbing.jit import kernel, lean_kernel, vector_kernel
+from slufst.ctc.growing import grown
 from slufst.ctc.lexical_tree import CLOSED, NO_WORD, OPEN
+from slufst.ctc.look_ahead import PruningLm, look_ahead
 from slufst.ctc.search_options import SearchOptions
-from slufst.ctc.trellis import NO_POINT, POINT, START, grown
+from slufst.ctc.trellis import NO_POINT, POINT, START
 from slufst.fst.automaton import step
 
 MAX_ACTIVE = 600  # hypotheses carried to the next frame; the beam narrows to fit
@@ -23,10 +25,11 @@ _CAPACITY = 4096  # hypotheses made in one frame, and points
 _BLANK = -1
 
 # A word of the greedy transcript that the tree cannot spell. It fills the frames from `began` to `last`, and its LM
-# tokens are `emissions[first:stop]`. It may follow a word at once if it `opens` with a boundary of its own.
+# tokens are `emissions[first:stop]`. It may follow a word at once if it `opens` with a boundary of its own. Of
+# its `letters`, so many are in `unknown` words: a number in figures has none.
 UNKNOWN_SPAN = np.dtype(
     [("began", "i8"), ("last", "i8"), ("word", "i8"), ("first", "i8"), ("stop", "i8"), ("opens", "i8"),
-     ("after", "i8"), ("letters", "i8")]
+     ("after", "i8"), ("letters", "i8"), ("unknown", "i8")]
 )  # fmt: skip
 
 # `score` leaves the look-ahead out, `rank` has it. `acoustic` is the cost since `point`. `ways` has a few bits set for
@@ -43,17 +46,13 @@ _COUNTS = np.dtype(
 
 
 class SpellingGraph(NamedTuple):
-    """The lexical tree, the word LM, and the LM tokens of word `i`: `emissions[offsets[i]:offsets[i + 1]]`."""
+    """The lexical tree and its LM."""
 
     nodes: Records
     edges: Records
     silent: Ints  # the columns that count as the blank
     mask: Ints  # all bits set for those columns, none for the others
-    start: int
-    states: Records
-    arcs: Records
-    offsets: Ints
-    emissions: Records
+    lm: PruningLm
 
 
 class _Work(NamedTuple):
@@ -74,7 +73,7 @@ def search(
     blanks, bests = np.empty(len(scores), np.float32), np.empty(len(scores), np.float32)
     _frame_costs(scores, scores.view(np.int32), graph, blanks, bests.view(np.int32))
     state = counts[0]
-    _begin(old[0], points[START], graph.start)
+    _begin(old[0], points[START], graph.lm.start)
     size, state.points, span, frame = 1, 1, 0, 0
     while frame < len(scores):
         blank, stop = blanks[frame], frame + 1
@@ -83,7 +82,7 @@ def search(
             blank, stop = blank + blanks[stop], stop + 1
         points = grown(points, state.points + _CAPACITY)
         state.last_point = state.points + min(_CAPACITY, (MAX_POINTS - state.points) // (len(scores) - frame))
-        state.frame, state.size, state.best = frame, 0, np.inf
+        state.frame, state.size, state.best = frame, 0, state.best + options.scale * blank
         work = _Work(new, slots, points, counts)
         _advance(old[:size], scores[frame], blank, np.inf if certain else bests[frame], graph, options, work)
         if span < len(spans):
@@ -126,63 +125,66 @@ def _advance(
         source = old[index]
         # The first is the best one between words. Its blank is never pruned, so a path always reaches the end.
         if index == 0 or source.rank + scale * blank <= state.best + options.beam:
-            _add(_extended(source, source.node, _BLANK, blank, graph, scale, work), options, work)
-        if source.score + scale * least > state.best + options.beam:
+            _add(_extended(source, source.node, _BLANK, blank, scale, work), options, work)
+        room = min((state.best + options.beam - source.rank) / scale, options.token, MAX_FRAME_COST)
+        if least > room:
             continue
-        if source.token != _BLANK and source.rank - scale * row[source.token] <= state.best + options.beam:
-            _add(_extended(source, source.node, source.token, -row[source.token], graph, scale, work), options, work)
+        if source.token != _BLANK and -row[source.token] <= room:
+            _add(_extended(source, source.node, source.token, -row[source.token], scale, work), options, work)
         node = graph.nodes[source.node]
         for edge in graph.edges[node.first : node.stop]:
-            room = state.best + options.beam - source.score - edge.least
-            if scale * least > room:
-                break
-            if -scale * row[edge.token] <= room and edge.token != source.token and row[edge.token] > -MAX_FRAME_COST:
+            if -row[edge.token] <= room and edge.token != source.token:
                 _take_edge(source, edge, -row[edge.token], graph, options, work)
 
 
 @lean_kernel
 def _take_edge(source: Any, edge: Any, cost: float, graph: SpellingGraph, options: SearchOptions, work: _Work) -> None:
-    state, target = work.counts[0], graph.nodes[edge.target]
-    began = state.frame if source.node <= CLOSED else source.began
-    if (
-        source.score + options.scale * cost + target.look_ahead <= state.best + options.beam
-        and target.stop > target.first
-    ):
-        extended = _extended(source, edge.target, edge.token, cost, graph, options.scale, work)
-        extended.began = began
+    state, target, lm = work.counts[0], graph.nodes[edge.target], graph.lm
+    if edge.target == OPEN:
+        _add(_extended(source, OPEN, edge.token, cost, options.scale, work), options, work)
+        return
+    history, paid, least = look_ahead(lm, source.history, edge.target)
+    paid -= options.letter_bonus * (target.depth - graph.nodes[source.node].depth)
+    paid -= options.word_bonus * (source.node <= OPEN)
+    score, began = source.score + options.scale * cost + paid, state.frame if source.node <= OPEN else source.began
+    if score + least > state.best + options.beam:
+        return
+    if target.stop > target.first:
+        extended = _extended(source, edge.target, edge.token, cost, options.scale, work)
+        extended.history, extended.began, extended.score, extended.rank = history, began, score, score + least
         _add(extended, options, work)
     if target.word != NO_WORD:
-        extended = _extended(source, target.after, edge.token, cost, graph, options.scale, work)
-        extended.began = began
-        emissions = graph.emissions[graph.offsets[target.word] : graph.offsets[target.word + 1]]
-        _end_word(extended, target.word, emissions, 0.0, graph, options, work)
+        extended = _extended(source, target.after, edge.token, cost, options.scale, work)
+        extended.history, extended.began, extended.score = history, began, score
+        emissions = lm.emissions[lm.offsets[target.word] : lm.offsets[target.word + 1]]
+        price = -options.letter_bonus * target.depth
+        _end_word(extended, source.history, target.word, emissions, price, lm, options, work)
 
 
 @lean_kernel
-def _extended(source: Any, node: int, token: int, cost: float, graph: SpellingGraph, scale: float, work: _Work) -> Any:
+def _extended(source: Any, node: int, token: int, cost: float, scale: float, work: _Work) -> Any:
     """`source` one frame on, in the spare record."""
     work.new[-1] = source
     extended = work.new[-1]
     extended.node, extended.token = node, token
     extended.acoustic += cost
     extended.score += scale * cost
-    extended.rank = extended.score + graph.nodes[node].look_ahead
+    extended.rank += scale * cost
     return extended
 
 
 @lean_kernel
 def _end_word(
-    hypothesis: Any, word: int, emissions: Records, price: float, graph: SpellingGraph, options: SearchOptions,
+    hypothesis: Any, before: int, word: int, emissions: Records, price: float, lm: PruningLm, options: SearchOptions,
     work: _Work,
 ) -> None:  # fmt: skip
+    """Pay the LM for a word that follows the history `before`. Its `price` has been paid, and is only noted."""
     state, history = work.counts[0], hypothesis.history
-    way = ((np.int64(history) << 32 | word) + 1) * HASH_MULTIPLIER
-    hypothesis.score += price
     for emission in emissions:
-        history, cost = step(graph.states, graph.arcs, history, emission.label)
-        hypothesis.score += min(cost + emission.cost, options.word_cap)
+        history, cost = step(lm.states, lm.arcs, history, emission.label)
+        hypothesis.score += cost + emission.cost
     if hypothesis.score <= state.best + options.beam and state.points < state.last_point:
-        point = _new_point(hypothesis, work)
+        point, way = _new_point(hypothesis, work), ((np.int64(before) << 32 | word) + 1) * HASH_MULTIPLIER
         point.word, point.price, point.began, point.ended = word, price, hypothesis.began, state.frame + 1
         hypothesis.history, hypothesis.rank = history, hypothesis.score
         hypothesis.ways = 1 << (way >> 58 & 63) | 1 << (way >> 52 & 63) | 1 << (way >> 46 & 63)
@@ -246,18 +248,21 @@ def _follow_span(
     if state.frame == span.began:
         state.waiting = 0
         for source in old:
-            if source.node <= (CLOSED if span.opens else OPEN) and source.token != greedy[span.began]:
+            if (source.node == OPEN or (source.node == CLOSED and span.opens)) and source.token != greedy[span.began]:
                 waiting[state.waiting] = source
                 state.waiting += 1
     if state.frame == span.last:
         cost = 0.0
         for frame in range(span.began, span.last + 1):
             cost -= scores[frame, greedy[frame]]
-        price = options.letter_price * span.letters + options.doubt_price * cost * (span.letters > 0)
+        price = options.letter_price * span.unknown + options.doubt_price * cost * (span.unknown > 0)
+        price -= options.letter_bonus * span.letters
         for source in waiting[: state.waiting]:
-            extended = _extended(source, span.after, greedy[span.last], cost, graph, options.scale, work)
-            extended.began = span.began
-            _end_word(extended, span.word, emissions[span.first : span.stop], price, graph, options, work)
+            extended = _extended(source, span.after, greedy[span.last], cost, options.scale, work)
+            extended.began, extended.score = span.began, extended.score + price - options.word_bonus
+            _end_word(
+                extended, source.history, span.word, emissions[span.first : span.stop], price, graph.lm, options, work
+            )
 
 
 @lean_kernel
@@ -265,7 +270,7 @@ def _prune(new: Records, old: Records, best: float, beam: float) -> int:
     """Copy the hypotheses within the beam to `old`, and count them. The best one between words comes first."""
     first, limit = 0, best + beam
     for index in range(len(new)):
-        if new[index].node <= CLOSED and new[index].rank < new[first].rank:
+        if new[index].node <= OPEN and new[index].rank < new[first].rank:
             first = index
     while len(new) > MAX_ACTIVE and _count_within(new, limit) > MAX_ACTIVE and limit > best + 0.01:
         limit = best + min(0.85 * (limit - best), MAX_FRAME_COST)
@@ -289,8 +294,8 @@ def _finish(old: Records, graph: SpellingGraph, options: SearchOptions, work: _W
     """Join the hypotheses that stand between words, with the cost of the sentence's end, in one last point."""
     work.counts[0].last_point, best = len(work.points), 0
     for index in range(len(old)):
-        if old[index].node <= CLOSED:
-            old[index].score += min(graph.states[old[index].history].final, options.word_cap)
+        if old[index].node <= OPEN:
+            old[index].score += graph.lm.states[old[index].history].final
             if old[index].score < old[best].score:
                 _join(old[index], old[best], options, work)
                 best = index

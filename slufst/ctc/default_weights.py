@@ -18,7 +18,17 @@ class CtcDefaults(NamedTuple):
     weights: dict[str, Weights]
     calibrations: dict[str, Calibration]
     search: SearchOptions = SearchOptions(
-        scale=0.6, beam=14.0, kept=8.0, alignment=1.0, blank=8.0, word_cap=14.0, letter_price=0.5, doubt_price=0.0
+        scale=0.6,
+        beam=14.0,
+        kept=8.0,
+        alignment=1.0,
+        blank=8.0,
+        token=25.0,
+        novelty=6.0,
+        word_bonus=1.0,
+        letter_bonus=0.5,
+        letter_price=0.5,
+        doubt_price=0.0,
     )
 
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.jit import kernel, lean_kernel
+from slufst.ctc.growing import grown
 from slufst.ctc.lexical_tree import NO_WORD
-from slufst.ctc.trellis import NO_POINT, START, grown
+from slufst.ctc.trellis import NO_POINT, START
 
 _SAME_COST = 1e-3
 _NARROWING, _WIDEST_NARROWED_BEAM = 0.75, 32.0

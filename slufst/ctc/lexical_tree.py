@@ -8,22 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst._plumbing.arrays import Floats, Ints, Records
-from slufst._plumbing.jit import kernel, lean_kernel
+from slufst._plumbing.arrays import Ints, Records
+from slufst._plumbing.jit import kernel
 from slufst.ctc.token_table import TokenTable
+from slufst.ctc.growing import grown
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import step
 from slufst.fst.trie import build_trie
 from slufst.languages.normalise import pieces
 
 # A word may start at OPEN with any token. After a word, at CLOSED, a word boundary has to come first.
-OPEN, CLOSED = 0, 1
+CLOSED, OPEN = 0, 1
 NO_WORD = -1
 
-# `word` ends at a node, and the search then goes on from `after`. `look_ahead` is the cheapest unigram further down.
-TREE_NODE = np.dtype([("first", "i4"), ("stop", "i4"), ("word", "i4"), ("after", "i4"), ("look_ahead", "f4")])
-# `least` is the cheapest unigram at or below `target`. A node's edges are sorted by it.
-TREE_EDGE = np.dtype([("token", "i4"), ("target", "i4"), ("least", "f4")])
+# `word` ends at a node, and the search then goes on from `after`. `depth` counts the letters so far.
+TREE_NODE = np.dtype(
+    [("first", "i4"), ("stop", "i4"), ("word", "i4"), ("after", "i4"), ("parent", "i4"), ("depth", "i4")]
+)
+TREE_EDGE = np.dtype([("token", "i4"), ("target", "i4")])
 
 # Scripts that put no space between words: Thai, Lao, Burmese, Khmer, kana and Chinese characters.
 UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
@@ -36,12 +38,13 @@ class LexicalTree(NamedTuple):
 
     nodes: Records
     edges: Records
+    ends: Ints  # the node of each word
 
 
-def build_tree(words: Sequence[str], unigrams: Floats, table: TokenTable, language: str) -> LexicalTree:
-    """The tree of distinct normalised `words`, whose costs out of context are `unigrams`."""
+def build_tree(words: Sequence[str], table: TokenTable, language: str) -> LexicalTree:
+    """The tree of distinct normalised `words`. A node has a higher number than its parent."""
     texts = folded_texts(table, language)
-    letters = build_trie([" " + word for word in words] or [" "])  # so state 0 is before a boundary and 1 after it
+    letters = build_trie([" " + word for word in words] or [" "])  # so its first states are CLOSED and OPEN
     usable = [column for column, text in enumerate(texts) if text and " " not in text[1:]]
     tokens = build_trie([texts[column] for column in usable] or [" "])
     ends = _ends(tokens, [texts[column] for column in usable])
@@ -49,7 +52,7 @@ def build_tree(words: Sequence[str], unigrams: Floats, table: TokenTable, langua
     columns = np.array(usable, np.int32)[order]
     offsets = np.searchsorted(ends[order], np.arange(len(tokens.automaton.states) + 1))
     relabel = np.array([tokens.labels.get(letter, 0) for letter in letters.words], np.int32)
-    sources, edges = _spell(*letters.automaton, *tokens.automaton, relabel, offsets, columns)
+    firsts, edges = _spell(*letters.automaton, *tokens.automaton, relabel, offsets, columns)
 
     nodes = np.zeros(len(letters.automaton.states), TREE_NODE)
     nodes["word"], word_ends = NO_WORD, _ends(letters, [" " + word for word in words])
@@ -57,8 +60,10 @@ def build_tree(words: Sequence[str], unigrams: Floats, table: TokenTable, langua
     spaced = any(text.startswith(" ") for text in texts)
     nodes["after"] = CLOSED if spaced else OPEN
     nodes["after"][word_ends[[_needs_no_space(word) for word in words]]] = OPEN
-    least = _look_ahead(*letters.automaton, nodes, np.asarray(unigrams, np.float32))
-    return _assembled(nodes, sources, edges, least)
+    nodes["first"], nodes["stop"] = firsts[:-1], firsts[1:]
+    nodes["first"][OPEN] = 0  # it has the edges of CLOSED too, since a boundary may come twice
+    _link_parents(*letters.automaton, nodes)
+    return LexicalTree(nodes, edges, word_ends)
 
 
 @lru_cache(maxsize=16)
@@ -95,22 +100,6 @@ def _ends(trie: Acceptor, texts: Sequence[str]) -> Ints:
     return _walk(*trie.automaton, labels, np.fromiter(map(len, texts), np.int32, len(texts)))
 
 
-def _assembled(nodes: Records, sources: Ints, edges: Records, least: Floats) -> LexicalTree:
-    """Swap the trie's first two states, to number them OPEN and CLOSED, and let OPEN take further boundaries."""
-    before = sources == 0
-    edges = np.concatenate([edges, edges[before]])
-    sources = np.concatenate([np.where(sources < 2, 1 - sources, sources), np.full(before.sum(), OPEN)])
-    edges["least"] = least[edges["target"]]
-    boundary = edges["target"] == 1
-    edges["target"][boundary], edges["least"][boundary] = OPEN, 0.0
-    counts = np.bincount(sources, minlength=len(nodes))
-    nodes["stop"] = np.cumsum(counts)
-    nodes["first"] = nodes["stop"] - counts
-    nodes["look_ahead"][:2] = 0.0
-    ranks = np.minimum(edges["least"], 1e4).view(np.int32)  # the bits of positive floats sort as they do
-    return LexicalTree(nodes, edges[np.argsort(sources.astype(np.int64) << 32 | ranks)])
-
-
 @kernel
 def _walk(states: Records, arcs: Records, labels: Ints, lengths: Ints) -> Ints:
     ends, position = np.zeros(len(lengths), np.int32), 0
@@ -121,16 +110,10 @@ def _walk(states: Records, arcs: Records, labels: Ints, lengths: Ints) -> Ints:
 
 
 @kernel
-def _look_ahead(states: Records, arcs: Records, nodes: Records, unigrams: Floats) -> Floats:
-    """Set each node's `look_ahead`, and return the same with the node's own word counted too."""
-    least = np.empty(len(nodes), np.float32)
-    for state in range(len(nodes) - 1, -1, -1):  # a trie numbers children after their parent
-        below = np.inf
+def _link_parents(states: Records, arcs: Records, nodes: Records) -> None:
+    for state in range(OPEN, len(nodes)):
         for arc in arcs[states[state].first : states[state].stop]:
-            below = min(below, least[arc.target])
-        word = nodes[state].word
-        nodes[state].look_ahead, least[state] = below, below if word == NO_WORD else min(below, unigrams[word])
-    return least
+            nodes[arc.target].parent, nodes[arc.target].depth = state, nodes[state].depth + 1
 
 
 @kernel
@@ -138,30 +121,23 @@ def _spell(
     states: Records, arcs: Records, token_states: Records, token_arcs: Records, relabel: Ints, offsets: Ints,
     columns: Ints,
 ) -> tuple[Ints, Records]:  # fmt: skip
-    """Walk the trie of tokens from each state of the trie of words. Returns each edge's source, and the edges.
+    """Walk the trie of tokens from each state of the trie of words. Returns each state's first edge, and the edges.
 
     The tokens that end in state `i` of their trie are `columns[offsets[i]:offsets[i + 1]]`.
     """
-    stack, size = np.empty((len(token_states), 2), np.int32), 0
-    for _ in range(2):  # the first round only counts
-        sources, edges, size = np.empty(size, np.int32), np.empty(size, TREE_EDGE), 0
-        for source in range(len(states)):
-            stack[0, 0], stack[0, 1], depth = source, 0, 1
-            while depth:
-                depth -= 1
-                state, spelled = stack[depth, 0], stack[depth, 1]
-                size = _add_edges(sources, edges, size, source, state, columns[offsets[spelled] : offsets[spelled + 1]])
-                for arc in arcs[states[state].first : states[state].stop]:
-                    longer = step(token_states, token_arcs, spelled, relabel[arc.label])[0]
-                    if longer >= 0:
-                        stack[depth, 0], stack[depth, 1], depth = arc.target, longer, depth + 1
-    return sources, edges
-
-
-@lean_kernel
-def _add_edges(sources: Ints, edges: Records, size: int, source: int, target: int, tokens: Ints) -> int:
-    for token in tokens:
-        if size < len(edges):
-            sources[size], edges[size].token, edges[size].target = source, token, target
-        size += 1
-    return size
+    stack, firsts = np.empty((len(token_states), 2), np.int32), np.zeros(len(states) + 1, np.int32)
+    edges, size = np.empty(2 * len(states), TREE_EDGE), 0
+    for source in range(len(states)):
+        stack[0, 0], stack[0, 1], depth = source, 0, 1
+        while depth:
+            depth -= 1
+            state, spelled = stack[depth, 0], stack[depth, 1]
+            for token in columns[offsets[spelled] : offsets[spelled + 1]]:
+                edges = grown(edges, size + 1)
+                edges[size].token, edges[size].target, size = token, state, size + 1
+            for arc in arcs[states[state].first : states[state].stop]:
+                longer = step(token_states, token_arcs, spelled, relabel[arc.label])[0]
+                if longer >= 0:
+                    stack[depth, 0], stack[depth, 1], depth = arc.target, longer, depth + 1
+        firsts[source + 1] = size
+    return firsts, edges[:size]

@@ -11,7 +11,8 @@ class SearchOptions(NamedTuple):
         kept: the same for a path of the trellis.
         alignment: the same for a path that only has other word boundaries than a better one.
         blank: a frame is blank for certain if every token's acoustic cost is this far above the blank's.
-        word_cap: the most that the LM may charge for a word.
+        token: the highest acoustic cost of a token that is tried.
+        word_bonus, letter_bonus: what each word and each letter earn back.
         letter_price, doubt_price: what an unknown word pays for each letter, and for each nat of its acoustic cost.
     """
 
@@ -20,6 +21,9 @@ class SearchOptions(NamedTuple):
     kept: float
     alignment: float
     blank: float
-    word_cap: float
+    token: float
+    novelty: float
+    word_bonus: float
+    letter_bonus: float
     letter_price: float
     doubt_price: float

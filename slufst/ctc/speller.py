@@ -14,13 +14,14 @@ from slufst.ctc.default_weights import CTC_DEFAULTS, Family
 from slufst.ctc.determinise import word_arcs
 from slufst.ctc.emissions import CTC, Posteriors
 from slufst.ctc.lexical_tree import CLOSED, NO_WORD, OPEN, UNSPACED, build_tree, folded_texts
+from slufst.ctc.look_ahead import pruning_lm
 from slufst.ctc.search_options import SearchOptions
 from slufst.ctc.token_table import TokenTable
 from slufst.languages.normalise import matching_words
 from slufst.lattice.lattice import Lattice
 from slufst.ngram.classes import ClassNgram
 
-EXPECTING_WORD_CAP = 8.0
+EXPECTING_WIDENING = 1.3
 ARCS_A_FRAME, SPARE_ARCS = 10, 5000  # the most that a lattice may have
 LARGEST_FIGURE = 100  # a model that writes figures may be heard to say any number up to this; others only as written
 _OUTER_PUNCTUATION = ',;:!?¿¡"“”«»()。、，！？'
@@ -40,36 +41,39 @@ class Speller:
 
     def __init__(self, vocabulary: Sequence[str], word_lm: ClassNgram, language: str, family: Family) -> None:
         self._options = CTC_DEFAULTS[family].search
-        self._for_table = lru_cache(maxsize=4)(partial(_TableSpeller, vocabulary, word_lm, language))
+        self._for_table = lru_cache(maxsize=4)(partial(_TableSpeller, vocabulary, word_lm, language, self._options))
 
     def lattice(self, posteriors: Posteriors, widening: float = 1.0, expecting: bool = False) -> Lattice:
         """The likely word strings, each once, with the cost of its best CTC alignment as `acoustic`.
 
         Words of the greedy transcript that the vocabulary lacks are there too, with their price as `language`. The
         word LM only prunes, and its costs are left out. Every beam is multiplied by `widening`. If the decoder is
-        `expecting` a concept, the LM has less say, since a bare answer is rare among whole sentences.
+        `expecting` a concept, they are wider still, since a bare answer is rare among whole sentences.
         """
-        usual = self._options._replace(word_cap=EXPECTING_WORD_CAP) if expecting else self._options
-        return self._for_table(posteriors.tokens).lattice(posteriors, _options(usual, widening))
+        widening *= EXPECTING_WIDENING if expecting else 1.0
+        return self._for_table(posteriors.tokens).lattice(posteriors, _options(self._options, widening))
 
 
 @lru_cache(maxsize=16)
 def _options(usual: SearchOptions, widening: float) -> SearchOptions:
-    beams = {name: getattr(usual, name) * widening for name in ("beam", "kept", "alignment", "blank")}
+    beams = {name: getattr(usual, name) * widening for name in ("beam", "kept", "alignment", "blank", "token")}
     return pinned(usual._replace(**beams))
 
 
 class _TableSpeller:
-    def __init__(self, vocabulary: Sequence[str], word_lm: ClassNgram, language: str, table: TokenTable) -> None:
+    def __init__(
+        self, vocabulary: Sequence[str], word_lm: ClassNgram, language: str, options: SearchOptions, table: TokenTable
+    ) -> None:
         self._word_lm, self._language, self._texts = word_lm, language, table.texts
-        self._folded = folded_texts(table, language)
+        self._folded, self._emissions = folded_texts(table, language), word_lm.emissions.copy()
+        self._emissions["cost"][0] = options.novelty
         self._words = [word for word in vocabulary if word.isalpha() or matching_words([word], language) == [word]]
         self._words = [word for word in self._words if any(map(str.isalnum, word))]
         self._numbers = dict(zip(self._words, range(len(self._words))))
         rows = [[row] for row in word_lm.rows(self._words).tolist()]
         if any(text.strip().isdigit() for text in self._folded):
             rows += self._add_figures()
-        self._graph = pinned(self._spelling_graph(table, rows))
+        self._graph = pinned(self._spelling_graph(table, rows, options))
         self._heard = lru_cache(maxsize=4096)(partial(_heard, self._numbers, word_lm, language))
         self._opens = [text[:1] == " " or UNSPACED.match(text) is not None for text in self._texts]
         self._closes = [UNSPACED.match(text[-1:]) is not None for text in self._texts]
@@ -77,7 +81,7 @@ class _TableSpeller:
     def lattice(self, posteriors: Posteriors, options: SearchOptions) -> Lattice:
         spellings, spans, rows = self._greedy_words(posteriors.greedy)
         scores, seconds = posteriors.log_probabilities, posteriors.frame_seconds
-        emissions = self._word_lm.emissions.take(rows)
+        emissions = self._emissions.take(rows)
         words, *arcs, frames = _spell(scores, posteriors.greedy, spans, emissions, self._graph, options)
         return Lattice(
             ("", *[spellings.get(word) or self._words[word] for word in words.tolist()]), *arcs,
@@ -95,16 +99,14 @@ class _TableSpeller:
                 rows.append(list(map(self._word_lm.row, words)))
         return rows
 
-    def _spelling_graph(self, table: TokenTable, rows: Sequence[Sequence[int]]) -> SpellingGraph:
-        offsets = np.cumsum([0, *map(len, rows)])
-        emissions = self._word_lm.emissions.take(np.array([row for own in rows for row in own], np.int64))
-        states, arcs = self._word_lm.tokens.automaton
-        costs = np.append(0, np.cumsum(arcs["cost"][emissions["label"] - 1] + emissions["cost"], dtype=np.float64))
-        unigrams = np.clip(np.diff(costs[offsets]), 0, EXPECTING_WORD_CAP)
-        tree = build_tree(self._words, unigrams, table, self._language)
+    def _spelling_graph(
+        self, table: TokenTable, rows: Sequence[Sequence[int]], options: SearchOptions
+    ) -> SpellingGraph:
+        tree = build_tree(self._words, table, self._language)
+        emissions = self._emissions.take(np.array([row for own in rows for row in own], np.int64))
+        lm = pruning_lm(self._word_lm, np.cumsum([0, *map(len, rows)]), emissions, tree)
         mask = -np.array([not text for text in self._folded], np.int32)
-        silent = np.flatnonzero(mask).astype(np.int32)
-        return SpellingGraph(*tree, silent, mask, self._word_lm.tokens.start, states, arcs, offsets, emissions)
+        return SpellingGraph(tree.nodes, tree.edges, np.flatnonzero(mask).astype(np.int32), mask, lm)
 
     def _greedy_words(self, greedy: Ints) -> tuple[dict[int, str], Records, list[int]]:
         """The spelling of each greedy word by its number; the spans of the unknown ones, and their LM rows."""
@@ -117,7 +119,17 @@ class _TableSpeller:
                 word = unknown.setdefault((spelling,), len(self._words) + len(unknown))
                 after = OPEN if self._closes[closing] else CLOSED
                 spans.append(
-                    (began, last, word, len(rows), len(rows) + len(own_rows), self._opens[opening], after, letters)
+                    (
+                        began,
+                        last,
+                        word,
+                        len(rows),
+                        len(rows) + len(own_rows),
+                        self._opens[opening],
+                        after,
+                        len(spelling),
+                        letters,
+                    )
                 )
                 rows += own_rows
             spellings.setdefault(word, spelling)
@@ -157,7 +169,7 @@ def _spell(
     """The words in use, the arrays of a Lattice that has them in that order, and each arc's frames."""
     points = search(scores, greedy, spans, emissions, graph, options)
     arcs = word_arcs(points, options.kept, SPARE_ARCS + ARCS_A_FRAME * len(scores))
-    labels, words, count = np.zeros(len(graph.offsets) + len(spans), np.int32), np.empty(len(arcs), np.int32), 0
+    labels, words, count = np.zeros(len(graph.lm.offsets) + len(spans), np.int32), np.empty(len(arcs), np.int32), 0
     numbers, costs, frames = np.empty((3, len(arcs)), np.int32), np.empty((2, len(arcs))), np.empty((len(arcs), 2))
     for index in range(len(arcs)):
         arc = arcs[index]

@@ -2,9 +2,6 @@
 
 import numpy as np
 
-from slufst._plumbing.arrays import Records
-from slufst._plumbing.jit import kernel
-
 START, NO_POINT = 0, -1
 
 # A point is the end of a word, reached from `first`; or, with no word, the place where two paths met. Then `second` is
@@ -15,14 +12,3 @@ POINT = np.dtype(
      ("acoustic", "f4"), ("second_acoustic", "f4"), ("behind", "f4")],
     align=True,
 )  # fmt: skip
-
-
-@kernel
-def grown(records: Records, size: int) -> Records:
-    """`records`, or a longer copy if they are fewer than `size`."""
-    if size <= len(records):
-        return records
-    longer = np.empty(2 * size, records.dtype)
-    for index in range(len(records)):
-        longer[index] = records[index]
-    return longer
