@@ -25,11 +25,11 @@ _CAPACITY = 4096  # hypotheses made in one frame, and points
 _BLANK = -1
 
 # A word of the greedy transcript that the tree cannot spell. It fills the frames from `began` to `last`, and its LM
-# tokens are `emissions[first:stop]`. It may follow a word at once if it `opens` with a boundary of its own. Of
-# its `letters`, so many are in `unknown` words: a number in figures has none.
+# tokens are `emissions[first:stop]`. It may follow a word at once if it `opens` with a boundary of its own. A number
+# in figures, or a hesitation, is such a span too, but is not priced as unknown.
 UNKNOWN_SPAN = np.dtype(
     [("began", "i8"), ("last", "i8"), ("word", "i8"), ("first", "i8"), ("stop", "i8"), ("opens", "i8"),
-     ("after", "i8"), ("letters", "i8"), ("unknown", "i8")]
+     ("after", "i8"), ("tokens", "i8"), ("is_unknown", "i8")]
 )  # fmt: skip
 
 # `score` leaves the look-ahead out, `rank` has it. `acoustic` is the cost since `point`. `ways` has a few bits set for
@@ -144,7 +144,7 @@ def _take_edge(source: Any, edge: Any, cost: float, graph: SpellingGraph, option
         _add(_extended(source, OPEN, edge.token, cost, options.scale, work), options, work)
         return
     history, paid, least = look_ahead(lm, source.history, edge.target)
-    paid -= options.letter_bonus * (target.depth - graph.nodes[source.node].depth)
+    paid -= options.token_bonus * (target.tokens - graph.nodes[source.node].tokens)
     paid -= options.word_bonus * (source.node <= OPEN)
     score, began = source.score + options.scale * cost + paid, state.frame if source.node <= OPEN else source.began
     if score + least > state.best + options.beam:
@@ -157,7 +157,7 @@ def _take_edge(source: Any, edge: Any, cost: float, graph: SpellingGraph, option
         extended = _extended(source, target.after, edge.token, cost, options.scale, work)
         extended.history, extended.began, extended.score = history, began, score
         emissions = lm.emissions[lm.offsets[target.word] : lm.offsets[target.word + 1]]
-        price = -options.letter_bonus * target.depth
+        price = -options.token_bonus * target.tokens
         _end_word(extended, source.history, target.word, emissions, price, lm, options, work)
 
 
@@ -255,8 +255,8 @@ def _follow_span(
         cost = 0.0
         for frame in range(span.began, span.last + 1):
             cost -= scores[frame, greedy[frame]]
-        price = options.letter_price * span.unknown + options.doubt_price * cost * (span.unknown > 0)
-        price -= options.letter_bonus * span.letters
+        price = options.unknown_price + options.token_price * span.tokens + options.doubt_price * cost
+        price = price * span.is_unknown - options.token_bonus * span.tokens
         for source in waiting[: state.waiting]:
             extended = _extended(source, span.after, greedy[span.last], cost, options.scale, work)
             extended.began, extended.score = span.began, extended.score + price - options.word_bonus

@@ -26,8 +26,9 @@ class CtcDefaults(NamedTuple):
         token=25.0,
         novelty=6.0,
         word_bonus=1.0,
-        letter_bonus=0.5,
-        letter_price=0.5,
+        token_bonus=0.5,
+        unknown_price=0.0,
+        token_price=0.5,
         doubt_price=0.0,
     )
 

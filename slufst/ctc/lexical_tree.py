@@ -10,8 +10,8 @@ import numpy as np
 
 from slufst._plumbing.arrays import Ints, Records
 from slufst._plumbing.jit import kernel
-from slufst.ctc.token_table import TokenTable
 from slufst.ctc.growing import grown
+from slufst.ctc.token_table import TokenTable
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import step
 from slufst.fst.trie import build_trie
@@ -21,9 +21,9 @@ from slufst.languages.normalise import pieces
 CLOSED, OPEN = 0, 1
 NO_WORD = -1
 
-# `word` ends at a node, and the search then goes on from `after`. `depth` counts the letters so far.
+# `word` ends at a node, and the search then goes on from `after`. `tokens` is the fewest that spell so far.
 TREE_NODE = np.dtype(
-    [("first", "i4"), ("stop", "i4"), ("word", "i4"), ("after", "i4"), ("parent", "i4"), ("depth", "i4")]
+    [("first", "i4"), ("stop", "i4"), ("word", "i4"), ("after", "i4"), ("parent", "i4"), ("tokens", "i4")]
 )
 TREE_EDGE = np.dtype([("token", "i4"), ("target", "i4")])
 
@@ -39,6 +39,7 @@ class LexicalTree(NamedTuple):
     nodes: Records
     edges: Records
     ends: Ints  # the node of each word
+    lengths: Ints  # its letters
 
 
 def build_tree(words: Sequence[str], table: TokenTable, language: str) -> LexicalTree:
@@ -62,8 +63,8 @@ def build_tree(words: Sequence[str], table: TokenTable, language: str) -> Lexica
     nodes["after"][word_ends[[_needs_no_space(word) for word in words]]] = OPEN
     nodes["first"], nodes["stop"] = firsts[:-1], firsts[1:]
     nodes["first"][OPEN] = 0  # it has the edges of CLOSED too, since a boundary may come twice
-    _link_parents(*letters.automaton, nodes)
-    return LexicalTree(nodes, edges, word_ends)
+    _measure(*letters.automaton, nodes, edges)
+    return LexicalTree(nodes, edges, word_ends, np.fromiter(map(len, words), np.int64, len(words)))
 
 
 @lru_cache(maxsize=16)
@@ -110,10 +111,18 @@ def _walk(states: Records, arcs: Records, labels: Ints, lengths: Ints) -> Ints:
 
 
 @kernel
-def _link_parents(states: Records, arcs: Records, nodes: Records) -> None:
+def _measure(states: Records, arcs: Records, nodes: Records, edges: Records) -> None:
+    """Set each node's `parent` and `tokens`. A word's boundary counts, but only once the word has begun."""
     for state in range(OPEN, len(nodes)):
         for arc in arcs[states[state].first : states[state].stop]:
-            nodes[arc.target].parent, nodes[arc.target].depth = state, nodes[state].depth + 1
+            nodes[arc.target].parent = state
+    for state in range(len(nodes)):
+        is_reached = state <= OPEN or nodes[state].tokens > 0
+        for edge in edges[nodes[state].first : nodes[state].stop * is_reached]:
+            target = nodes[edge.target]
+            if not 0 < target.tokens <= nodes[state].tokens + 1:
+                target.tokens = nodes[state].tokens + 1
+    nodes[OPEN].tokens = 0
 
 
 @kernel

@@ -11,7 +11,7 @@ from slufst.ctc.lexical_tree import OPEN, LexicalTree
 from slufst.fst.automaton import UNKNOWN
 from slufst.ngram.classes import ClassNgram
 
-# Of the words at or below a tree node: the least cost with no history, and the least that a list word adds to its token.
+# Of the words at or below a node: the least cost with no history, and the least that a list word adds to its token.
 _BELOW = np.dtype([("unigram", "f4"), ("member", "f4")])
 # The least cost of the words at or below a node that have an n-gram after a history. A key of 0 is a free slot.
 _SLOT = np.dtype([("key", "i8"), ("cost", "f4")], align=True)
@@ -38,7 +38,7 @@ def pruning_lm(word_lm: ClassNgram, offsets: Ints, emissions: Records, tree: Lex
     own = np.flatnonzero(~listed)
     own = own[np.argsort(firsts["label"][own], kind="stable")]
     bounds = np.searchsorted(firsts["label"][own], np.arange(len(word_lm.tokens.words) + 1))
-    letters = np.diff(np.append(0, np.cumsum(tree.nodes["depth"][tree.ends[own]]))[bounds])
+    letters = np.diff(np.append(0, np.cumsum(tree.lengths[own]))[bounds])
     size = 1 << (3 * int(letters[arcs["label"]].sum()) // 2 + 1).bit_length()
     slots = _least_ngrams(states, arcs, tree.nodes, tree.ends[own], bounds, size)
 

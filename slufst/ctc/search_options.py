@@ -24,6 +24,7 @@ class SearchOptions(NamedTuple):
     token: float
     novelty: float
     word_bonus: float
-    letter_bonus: float
-    letter_price: float
+    token_bonus: float
+    unknown_price: float
+    token_price: float
     doubt_price: float

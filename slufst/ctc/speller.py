@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 import numpy as np
 
 from slufst._plumbing.arrays import Ints, Records
 from slufst._plumbing.jit import kernel
 from slufst._plumbing.jit.pinning import pinned
-from slufst.ctc.beam_search import UNKNOWN_SPAN, SpellingGraph, search
+from slufst.ctc.beam_search import SpellingGraph, search
 from slufst.ctc.default_weights import CTC_DEFAULTS, Family
 from slufst.ctc.determinise import word_arcs
 from slufst.ctc.emissions import CTC, Posteriors
-from slufst.ctc.lexical_tree import CLOSED, NO_WORD, OPEN, UNSPACED, build_tree, folded_texts
+from slufst.ctc.greedy import Transcriber
+from slufst.ctc.lexical_tree import NO_WORD, build_tree, folded_texts
 from slufst.ctc.look_ahead import pruning_lm
 from slufst.ctc.search_options import SearchOptions
 from slufst.ctc.token_table import TokenTable
@@ -24,16 +24,6 @@ from slufst.ngram.classes import ClassNgram
 EXPECTING_WIDENING = 1.3
 ARCS_A_FRAME, SPARE_ARCS = 10, 5000  # the most that a lattice may have
 LARGEST_FIGURE = 100  # a model that writes figures may be heard to say any number up to this; others only as written
-_OUTER_PUNCTUATION = ',;:!?¿¡"“”«»()。、，！？'
-
-
-class _Heard(NamedTuple):
-    """A word of the greedy transcript."""
-
-    spelling: str
-    word: int  # its number in the tree, if it is one word there
-    rows: tuple[int, ...] | None  # its rows in the word LM, unless the tree can spell it
-    unknown_letters: int
 
 
 class Speller:
@@ -64,7 +54,7 @@ class _TableSpeller:
     def __init__(
         self, vocabulary: Sequence[str], word_lm: ClassNgram, language: str, options: SearchOptions, table: TokenTable
     ) -> None:
-        self._word_lm, self._language, self._texts = word_lm, language, table.texts
+        self._word_lm, self._language = word_lm, language
         self._folded, self._emissions = folded_texts(table, language), word_lm.emissions.copy()
         self._emissions["cost"][0] = options.novelty
         self._words = [word for word in vocabulary if word.isalpha() or matching_words([word], language) == [word]]
@@ -74,12 +64,10 @@ class _TableSpeller:
         if any(text.strip().isdigit() for text in self._folded):
             rows += self._add_figures()
         self._graph = pinned(self._spelling_graph(table, rows, options))
-        self._heard = lru_cache(maxsize=4096)(partial(_heard, self._numbers, word_lm, language))
-        self._opens = [text[:1] == " " or UNSPACED.match(text) is not None for text in self._texts]
-        self._closes = [UNSPACED.match(text[-1:]) is not None for text in self._texts]
+        self._transcriber = Transcriber(table, self._numbers, word_lm, language)
 
     def lattice(self, posteriors: Posteriors, options: SearchOptions) -> Lattice:
-        spellings, spans, rows = self._greedy_words(posteriors.greedy)
+        spellings, spans, rows = self._transcriber.words(posteriors.greedy)
         scores, seconds = posteriors.log_probabilities, posteriors.frame_seconds
         emissions = self._emissions.take(rows)
         words, *arcs, frames = _spell(scores, posteriors.greedy, spans, emissions, self._graph, options)
@@ -107,59 +95,6 @@ class _TableSpeller:
         lm = pruning_lm(self._word_lm, np.cumsum([0, *map(len, rows)]), emissions, tree)
         mask = -np.array([not text for text in self._folded], np.int32)
         return SpellingGraph(tree.nodes, tree.edges, np.flatnonzero(mask).astype(np.int32), mask, lm)
-
-    def _greedy_words(self, greedy: Ints) -> tuple[dict[int, str], Records, list[int]]:
-        """The spelling of each greedy word by its number; the spans of the unknown ones, and their LM rows."""
-        spellings: dict[int, str] = {}
-        unknown: dict[tuple[str, ...], int] = {}
-        spans, rows = [], []
-        for text, began, last, opening, closing in self._split(greedy.tolist()):
-            spelling, word, own_rows, letters = self._heard(text)
-            if own_rows is not None:
-                word = unknown.setdefault((spelling,), len(self._words) + len(unknown))
-                after = OPEN if self._closes[closing] else CLOSED
-                spans.append(
-                    (
-                        began,
-                        last,
-                        word,
-                        len(rows),
-                        len(rows) + len(own_rows),
-                        self._opens[opening],
-                        after,
-                        len(spelling),
-                        letters,
-                    )
-                )
-                rows += own_rows
-            spellings.setdefault(word, spelling)
-        return spellings, np.array(spans, UNKNOWN_SPAN), rows
-
-    def _split(self, greedy: list[int]) -> list[tuple[str, int, int, int, int]]:
-        """Each word, the frames in which its first and last tokens begin, and those tokens."""
-        texts, folded, opens, closes = self._texts, self._folded, self._opens, self._closes
-        words, text, began, last, previous = [], "", -1, -1, -1
-        for frame, token in enumerate(greedy):
-            if token != previous and texts[token]:
-                if began >= 0 and (opens[token] or closes[greedy[last]]):
-                    words.append((text, began, last, greedy[began], greedy[last]))
-                    text, began = "", -1
-                text += texts[token]
-                if folded[token] not in " ":
-                    began, last = frame if began < 0 else began, frame
-            previous = token
-        return [*words, (text, began, last, greedy[began], greedy[last])] if began >= 0 else words
-
-
-def _heard(numbers: dict[str, int], word_lm: ClassNgram, language: str, text: str) -> _Heard:
-    spelling = "".join(text.split()).strip(_OUTER_PUNCTUATION).rstrip(".")
-    words = matching_words([spelling], language)
-    if spelling in numbers:
-        return _Heard(spelling, numbers[spelling], None, 0)
-    unknown = [word for word in words if word not in numbers]
-    if words and not unknown and all(character.isalpha() or character in "'’-." for character in spelling):
-        return _Heard(spelling, numbers[words[0]] if len(words) == 1 else NO_WORD, None, 0)
-    return _Heard(spelling, NO_WORD, tuple(map(word_lm.row, words)), sum(map(len, unknown)))
 
 
 @kernel
