@@ -255,7 +255,7 @@ def _follow_span(
         cost = 0.0
         for frame in range(span.began, span.last + 1):
             cost -= scores[frame, greedy[frame]]
-        price = options.unknown_price + options.token_price * span.tokens + options.doubt_price * cost
+        price = options.unknown_price + options.token_price * span.tokens
         price = price * span.is_unknown - options.token_bonus * span.tokens
         for source in waiting[: state.waiting]:
             extended = _extended(source, span.after, greedy[span.last], cost, options.scale, work)

@@ -1,12 +1,13 @@
-"""The weights and calibrations for spelled posteriors, in a model that has not been tuned on any.
+"""The speller's options, and the weights and calibrations of a model that has not been tuned on CTC posteriors.
 
-`posterior_lm` weighs the prices that the speller puts on unknown words.
+`posterior_lm` weighs the speller's prices. The values for grammars were chosen on coffee orders (Parakeet and
+wav2vec2), half of Home Assistant's sentences, and ATIS dev as speech outside the domain; the others on ATIS dev.
 """
 
 from typing import Literal, NamedTuple
 
 from slufst.ctc.search_options import SearchOptions
-from slufst.search.calibration import Calibration
+from slufst.search.calibration import Calibration, Curve
 from slufst.search.weights import Weights
 
 type Family = Literal["grammar", "hmm", "crf"]
@@ -15,49 +16,54 @@ type Family = Literal["grammar", "hmm", "crf"]
 class CtcDefaults(NamedTuple):
     """`weights` and `calibrations` are keyed by mode."""
 
+    search: SearchOptions
     weights: dict[str, Weights]
     calibrations: dict[str, Calibration]
-    search: SearchOptions = SearchOptions(
-        scale=0.6,
-        beam=14.0,
-        kept=8.0,
-        alignment=1.0,
-        blank=8.0,
-        token=25.0,
-        novelty=6.0,
-        word_bonus=1.0,
-        token_bonus=0.5,
-        unknown_price=0.0,
-        token_price=0.5,
-        doubt_price=0.0,
-    )
 
 
-_SEQUENTIAL = Weights(acoustic=0.8, posterior_lm=1.0, words=-1.0)
-_UNCALIBRATED = {"integrated": Calibration(), "sequential": Calibration()}
+# A grammar's patterns are stricter than the LM drawn from them, so its speller gives the acoustics less weight.
+_WITH_GRAMMAR = SearchOptions(
+    scale=0.54, token_bonus=1.65, unknown_price=-4.0, token_price=0.6, word_bonus=0.0, novelty=6.0, beam=9.0, kept=7.0
+)
+_WITH_CORPUS = SearchOptions(
+    scale=0.75, token_bonus=1.6, unknown_price=0.0, token_price=0.5, word_bonus=2.0, novelty=7.0, beam=11.0, kept=9.0
+)
+_BEST_PATH_WITH_CORPUS = Weights(acoustic=0.75, posterior_lm=1.2, words=-2.0)
 
 CTC_DEFAULTS: dict[Family, CtcDefaults] = {
     "grammar": CtcDefaults(
+        _WITH_GRAMMAR,
         {
-            "integrated": Weights(acoustic=0.5, language=0.3, posterior_lm=0.8, hmm=0.7, words=-0.5, concepts=-1.0),
-            "sequential": _SEQUENTIAL,
+            "integrated": Weights(acoustic=0.75, language=0.05, posterior_lm=1.4, hmm=1.3, words=0.4),
+            "sequential": Weights(acoustic=0.5, posterior_lm=1.0),
         },
-        _UNCALIBRATED,
+        {
+            "integrated": Calibration(Curve(), Curve()),
+            "sequential": Calibration(Curve(), Curve()),
+        },
     ),
     "hmm": CtcDefaults(
+        _WITH_CORPUS,
         {
-            "integrated": Weights(acoustic=0.7, word_lm=-0.7, posterior_lm=1.0, hmm=0.8, words=-1.0),
-            "sequential": _SEQUENTIAL,
+            "integrated": Weights(acoustic=0.6, word_lm=-0.95, posterior_lm=1.1, hmm=1.0, words=-2.0, concepts=-1.6),
+            "sequential": _BEST_PATH_WITH_CORPUS,
         },
-        _UNCALIBRATED,
+        {
+            "integrated": Calibration(Curve(), Curve()),
+            "sequential": Calibration(Curve(), Curve()),
+        },
     ),
     "crf": CtcDefaults(
+        _WITH_CORPUS,
         {
             "integrated": Weights(
-                acoustic=0.8, word_lm=-0.4, posterior_lm=1.0, hmm=0.5, tagger=0.8, words=-1.0, concepts=-0.6
+                acoustic=0.52, word_lm=-0.7, posterior_lm=0.9, hmm=0.4, tagger=0.8, words=-2.0, concepts=-1.7
             ),
-            "sequential": _SEQUENTIAL,
+            "sequential": _BEST_PATH_WITH_CORPUS,
         },
-        _UNCALIBRATED,
+        {
+            "integrated": Calibration(Curve(), Curve()),
+            "sequential": Calibration(Curve(), Curve()),
+        },
     ),
 }

@@ -4,27 +4,33 @@ from typing import NamedTuple
 
 
 class SearchOptions(NamedTuple):
-    """How the search weighs and prunes. A path's score is its LM cost plus `scale` times its acoustic cost.
+    """A path's score is its LM cost, plus `scale` times its acoustic cost, plus the prices of its words.
 
     Attributes:
+        token_bonus: taken off a word's price for each token of its shortest spelling. A CTC model finds the blank
+            likely everywhere, so that without this, speech is cheaper to drop than to match poorly.
+        unknown_price, token_price: what a word outside the vocabulary pays, once and for each of its tokens.
+        word_bonus, novelty: what the decoder will take off for any word, and add for one that the LM does not know.
+            These two only guide the pruning.
         beam: how far behind the best a hypothesis may be.
-        kept: the same for a path of the trellis.
+        kept: the same for a path of the lattice.
         alignment: the same for a path that only has other word boundaries than a better one.
         blank: a frame is blank for certain if every token's acoustic cost is this far above the blank's.
         token: the highest acoustic cost of a token that is tried.
-        word_bonus, letter_bonus: what each word and each letter earn back.
-        letter_price, doubt_price: what an unknown word pays for each letter, and for each nat of its acoustic cost.
     """
 
     scale: float
-    beam: float
-    kept: float
-    alignment: float
-    blank: float
-    token: float
-    novelty: float
-    word_bonus: float
     token_bonus: float
     unknown_price: float
     token_price: float
-    doubt_price: float
+    word_bonus: float
+    novelty: float
+    beam: float
+    kept: float
+    alignment: float = 1.0
+    blank: float = 8.0
+    token: float = 18.0
+
+    def widened(self, factor: float) -> SearchOptions:
+        beams = ("beam", "kept", "alignment", "blank", "token")
+        return self._replace(**{name: getattr(self, name) * factor for name in beams})

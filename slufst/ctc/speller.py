@@ -46,8 +46,7 @@ class Speller:
 
 @lru_cache(maxsize=16)
 def _options(usual: SearchOptions, widening: float) -> SearchOptions:
-    beams = {name: getattr(usual, name) * widening for name in ("beam", "kept", "alignment", "blank", "token")}
-    return pinned(usual._replace(**beams))
+    return pinned(usual.widened(widening))
 
 
 class _TableSpeller:
