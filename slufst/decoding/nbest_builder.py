@@ -1,6 +1,7 @@
 """A search graph whose phrases have their values, and its readings as users see them."""
 
 import math
+from collections.abc import Container
 from datetime import datetime
 from functools import cached_property
 from operator import attrgetter
@@ -29,11 +30,11 @@ class NbestBuilder:
 
     def __init__(
         self, graph: Records, words: Words, lattice: Lattice, resolver: Resolver, curves: Floats,
-        now: datetime | None, reader: ParseReader | None = None,
+        now: datetime | None, reader: ParseReader | None = None, expected: Container[Any] = (),
     ) -> None:  # fmt: skip
         self._graph, self.lattice, self._resolver, self._curves = graph, lattice, resolver, curves
         self._words = words
-        self._now, self._reader = now, reader
+        self._now, self._reader, self._expected = now, reader, expected
         self._records, self._meanings = resolver.meanings_in(graph, words, now)
 
     def structured(self, count: int, depth: int, by_risk: bool) -> tuple[tuple[Interpretation, ...], float]:
@@ -90,7 +91,8 @@ class NbestBuilder:
             spoken, own = tuple(map(word, tokens[first_token:last_token])), notes[first_note:last_note]
             found = self._concepts(spans[first_span:last_span])
             matched = self._reader is not None and self._reader.is_exact(own)
-            related, parse, conditions = self._resolver.relate(found[:], spoken, self._now, matched), None, ()
+            related = self._resolver.relate(found[:], spoken, self._now, matched, self._expected)
+            parse, conditions = None, ()
             kept = related if len(related) == len(found) else _in_place(found, related)
             withdrawn = (
                 [(old.start or 0, old.end or 0) for old, new in zip(found, kept) if not new]
