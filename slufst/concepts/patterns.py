@@ -10,6 +10,7 @@ from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.hashing import text_key
 from slufst.fst.automaton import Automaton
 from slufst.search.pattern_arcs import fold_routes
+from slufst.search.pattern_moves import FUNCTION_WORD_COST, MOST_FUNCTION_WORDS
 from slufst.storage.checks import check_finite, check_indices
 
 # A slot is one definition of a concept. `exact` and `forgiving` are the starts of its phrase classes in the concept
@@ -65,7 +66,12 @@ class Patterns:
         """The arcs that the search reads: see `fold_routes`."""
         # Patterns of one intent differ only in their place, which is no part of a reading.
         keys = [text_key(repr(mark[:2] if mark.kind == "pattern" else mark)) for mark in self.marks]
-        return fold_routes(self.automaton, self.start, self.drop_costs, np.array(keys, np.int64))
+        first, arcs, routes = fold_routes(self.automaton, self.start, self.drop_costs, np.array(keys, np.int64))
+        if len(texts := np.flatnonzero(self.slots["has_text"]) + len(self.words)):
+            unbounded = np.flatnonzero(np.isin(arcs["label"], texts) & (arcs["dropped"] > 0))
+            arcs["cost"][unbounded] += FUNCTION_WORD_COST  # the word before free text is its only bound
+            arcs["dropped"][unbounded] += MOST_FUNCTION_WORDS
+        return first, arcs, routes
 
     def check(self) -> None:
         tokens = len(self.words) + len(self.slots)

@@ -61,7 +61,7 @@ class Sampler:
     def sentence(self, number: int, rng: random.Random) -> tuple[str | None, list[_Item | Mark]]:
         """The intent and the items of an exact sentence. Patterns, or else concepts, take turns by `number`."""
         if not self.patterns:
-            return None, [self._mention(self._loose[number % len(self._loose)], rng)]
+            return None, [self.mention(self._loose[number % len(self._loose)], rng)]
         pattern = self.patterns[number % len(self.patterns)]
         for _ in range(_MAX_ATTEMPTS):
             if (items := self._attempt(pattern, rng)) is not None:
@@ -131,7 +131,7 @@ class Sampler:
                     if isinstance(used := self._links.target(rule, expansion), Rule) and not used.is_concept:
                         stack += _body(used)
                     else:
-                        items.append(self._mention(used, rng))
+                        items.append(self.mention(used, rng))
                 case Repeat(part):
                     stack += [(rule, part)] * _geometric(0.5, rng)
                 case Tag(text):
@@ -153,7 +153,7 @@ class Sampler:
             return self._stray_words(_geometric(0.8, rng), rng)
         items: list[_Item] = []
         for _ in range(_geometric(0.4, rng)):
-            mention = self._mention(_any_of(self._loose, rng), rng)
+            mention = self.mention(_any_of(self._loose, rng), rng)
             items += self._stray_words(_geometric(0.6, rng) - 1, rng)
             items += [] if self._ordinary.issuperset(mention.words) else [mention]
         return items + self._stray_words(_geometric(0.5, rng) - 1, rng)
@@ -176,7 +176,7 @@ class Sampler:
         )
         return fitting[_pick(list(accumulate(weights)), rng)].intent if fitting else None
 
-    def _mention(self, concept: Definition, rng: random.Random) -> _Mention:
+    def mention(self, concept: Definition, rng: random.Random) -> _Mention:
         """People seldom say the longest numbers and dates that a rule allows, so a long phrase is drawn again."""
         for attempt in range(_MAX_ATTEMPTS):
             words = self._walk(concept, rng)

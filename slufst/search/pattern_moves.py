@@ -26,7 +26,9 @@ ADDED_SHARE = 0.1  # how much more an unexplained word costs within a pattern th
 ADDED_CONCEPT_COST = 2.0  # the same for a concept
 CONTEXT_SHARE = 0.25  # of a context's bonus within a pattern, so that a concept does not leave its own place for it
 CHANGED_SHARE, MOST_CHANGED = 0.3, 3.0  # taken off the cost of a dropped token if another word stood in its place
-PLAIN_WORD_COST = 6.0  # for a concept outside a pattern whose only word is a function word or a word of a pattern
+# For a concept outside a pattern whose only word is a function word or a word of a pattern, unless that is the whole turn.
+PLAIN_WORD_COST = 6.0
+_ROWS_OF_ONE_WORD = BREAK_WORD + 3  # in the table of words, after that of the empty token
 FREE_TEXT_COST = 0.1  # for each word of free text, beyond its unexplained cost
 EXPECTED_TEXT_SHARE = 0.5  # of that cost, for free text that the system asked for, so that it takes the whole turn
 # Where there is no way out, a word of free text costs more than any phrase, so that a real concept wins. An added word
@@ -93,7 +95,10 @@ def list_pattern_moves(
         if patterns.edits == FUNCTION_WORD_EDITS and patterns.words[label].cost < CONTENT_WORD_COST:
             count = add_move(moves, count, history, OUTSIDE, OUTSIDE, EXACT_ADDED_COST, 0.0, ADDED_WORD)
         elif patterns.edits == ALL_EDITS:
-            count = _add_unplaced(class_lm, patterns, history, label, openings, allowance, memo, moves, count)
+            plain_cost = -FUNCTION_WORD_COST if len(this_pass.labels) == _ROWS_OF_ONE_WORD else PLAIN_WORD_COST
+            count = _add_unplaced(
+                class_lm, patterns, history, label, openings, allowance, plain_cost, memo, moves, count
+            )
     return count
 
 
@@ -142,7 +147,7 @@ def _add_matches(
 @lean_kernel
 def _add_unplaced(
     class_lm: ClassLm, patterns: PatternArcs, history: int, label: int, openings: Records, allowance: float,
-    memo: Records, moves: Records, count: int,
+    plain_cost: float, memo: Records, moves: Records, count: int,
 ) -> int:  # fmt: skip
     """Append the moves that leave the pattern where it is. The n-gram of contexts prices what they read."""
     place, context, word = history >> 32, (history & 0xFFFFFFFF) >> 1, patterns.words[label]
@@ -162,7 +167,7 @@ def _add_unplaced(
                 opening.tag_cost, ADDED_CONCEPT,
             )  # fmt: skip
             if count > before and moves[before].state < 0 and is_plain and not entry.bias:
-                moves[before].cost += PLAIN_WORD_COST
+                moves[before].cost += plain_cost
     return count
 
 

@@ -8,7 +8,15 @@ from slufst.concepts.patterns import Mark, reported_name
 from slufst.corpus.utterance import Utterance
 from slufst.decoding.parses import Item, nest
 from slufst.grammar.compiled import Grammar
+from slufst.grammar.linking import Definition
+from slufst.grammar.syntax import Rule
+from slufst.languages.normalise import UNKNOWN_WORD
 from slufst.result import Concept
+from slufst.values.values import Value
+
+ANY_WORD = "something"  # said for free text, and for a list that is still empty
+# A built-in allows far more long numbers than short ones, so its phrases are drawn again until one is within these.
+_MOST_WORDS, _LARGEST_NUMBER, _MAX_DRAWS = 4, 1000, 200
 
 
 def sample_sentences(grammar: Grammar, count: int, seed: int = 0, now: datetime | None = None) -> Iterator[Utterance]:
@@ -22,13 +30,27 @@ def sample_sentences(grammar: Grammar, count: int, seed: int = 0, now: datetime 
             if isinstance(item, Mark):
                 items.append(item)
             elif isinstance(item, str):
-                words.append(item)
+                words.append(ANY_WORD if item == UNKNOWN_WORD else item)
             elif item.words:
-                value = grammar.values.resolve(item.concept.name, item.words, item.words, now)[0]
-                span = len(words), len(words) + len(item.words)
+                phrase, value = _everyday_phrase(grammar, item.concept, rng, now)
+                span = len(words), len(words) + len(phrase)
                 items.append(Concept(reported_name(item.concept.name), value.text, *span, value.mode))
-                words += item.words
+                words += phrase
         yield Utterance(f"sample-{number + 1}", tuple(words), tuple(map(_as_label, nest(items, {}))), intent)
+
+
+def _everyday_phrase(
+    grammar: Grammar, concept: Definition, rng: random.Random, now: datetime | None
+) -> tuple[list[str], Value]:
+    rules = grammar.values.grammars.get(concept.name, ()) if isinstance(concept, Rule) else ()
+    for _ in range(_MAX_DRAWS):
+        words = [ANY_WORD if word == UNKNOWN_WORD else word for word in grammar.sampler.mention(concept, rng).words]
+        value = grammar.values.resolve(concept.name, words, words, now)[0]
+        is_odd = isinstance(value.parsed, int) and not (0 < value.parsed < _LARGEST_NUMBER and len(words) <= 2)
+        is_phrase = not rules or any(rule.walker.exact(words) for rule in rules)  # not so if only figures can say it
+        if is_phrase and (value.parsed is None or (len(words) <= _MOST_WORDS and not is_odd)):
+            break
+    return words, value
 
 
 def _as_label(concept: Concept) -> Concept:

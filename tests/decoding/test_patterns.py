@@ -171,6 +171,16 @@ def test_a_near_miss_supposes_no_group_and_no_negation(tmp_path):
     assert shown(model.decode("order soup for lunch bread").concepts) == "g(count=1 dish=soup side=bread)"
 
 
+def test_free_text_needs_the_word_that_bounds_it(tmp_path):
+    rules = "public <intent:i> = get <dish> [for <name>]; public <dish> = tea; public <name> = <slufst.text>;"
+    assert shown(train(tmp_path, rules).decode("get tea thanks a lot").concepts) == "dish=tea"
+
+
+def test_a_function_word_is_a_concept_only_in_its_pattern_or_alone(tmp_path):
+    model = train(tmp_path, "public <intent:i> = turn <switch> the light; public <switch> = on | off;")
+    assert [shown(model.decode(text).concepts) for text in ("on", "it depends on you")] == ["switch=on", ""]
+
+
 def test_an_expected_concept_is_favoured_once(shop):
     assert shown(shop.decode("15th of June 1956", expect="day").concepts) == "day=1956-06-15"
     assert shown(shop.decode("water the roses", expect="task").concepts) == "task=water the roses"
