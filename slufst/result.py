@@ -137,6 +137,10 @@ class Result(NamedTuple):
         if self.intents:
             line["intents"] = dict(self.intents)
         line["concepts"] = [concept.to_json() for concept in self.concepts]
+        if self.matched:
+            line["matched"] = True
+        if self.unexplained:
+            line["unexplained"] = [list(span) for span in self.unexplained]
         if self.context:
             line["context"] = [concept.to_json() for concept in self.context]
         return line | {"confidence": self.confidence, "nbest": [entry.to_json() for entry in self.nbest]}

@@ -40,6 +40,7 @@ from slufst.review.reviewer import Reviewer
 from slufst.search.class_lm import NO_TABLE, ClassLm, ComposeOptions
 from slufst.search.composition import compose, estimate_costs
 from slufst.search.graph import Paths, tagged_word_symbols, union
+from slufst.search.pattern_moves import EXACT_FREE_TEXT_COST
 from slufst.search.posteriors import add_rival_paths, best_path
 from slufst.search.rescoring import rescore
 from slufst.search.strings import cheapest
@@ -100,13 +101,11 @@ class Decoder:
 
     def search(self, lattice: Lattice, request: Request) -> Search:
         """Every pass but the rescorer."""
-        is_text, respelled = len(lattice.target) == lattice.target.item(-1) and lattice.origin != CTC, None
-        if is_text or request.mode == "integrated":
-            respelled = self.respeller.graph(lattice, request.expect, 1 - request.fusion)
+        if len(lattice.target) == lattice.target.item(-1) and lattice.origin != CTC:
+            return self._search_text(lattice, request)
+        respelled = request.mode == "integrated" and self.respeller.graph(lattice, request.expect, 1 - request.fusion)
         graph, words = respelled or self.spelled(lattice, 1 - request.fusion)
         size, scores = len(graph), lattice.kind
-        if is_text:
-            return self._tag_text(graph, words, request, "text", scores)
         if words.respelled and self.parts.hmm is None and _is_ranked_list(lattice) and not request.fusion:
             return self._nearest_parses(graph, words, request, "integrated", scores, size)
         heard = self.with_language(graph, words, scores, request)
@@ -170,6 +169,20 @@ class Decoder:
                 estimate_costs(graph, table, class_lm, options)
             graph = compose(graph, table, NO_TABLE, class_lm, options, size)
         return graph
+
+    def _search_text(self, text: Lattice, request: Request) -> Search:
+        """A sentence of a pattern needs no respelling, unless one may take words from free text or a template."""
+        is_first_try = request.fit is Fit.EXACT and self.pattern_search is not None and not self.parts.templates
+        parses = self.exact_parses(text, request) if is_first_try else None
+        if parses and parses.graph["cost"].max() < EXACT_FREE_TEXT_COST:
+            return parses
+        respelled = self.respeller.graph(text, request.expect, 1 - request.fusion)
+        if is_first_try and not respelled:
+            if parses:
+                return parses
+            request = request._replace(fit=Fit.NEAR)
+        graph, words = respelled or self.spelled(text, 1 - request.fusion)
+        return self._tag_text(graph, words, request, "text", text.kind)
 
     def _tag_text(self, graph: Records, words: Words, request: Request, kind: str, scores: str) -> Search:
         """Find the concepts of a single path, which may have respellings beside it."""

@@ -9,7 +9,7 @@ from slufst.groups.trees import leaves
 from slufst.result import Concept, Interpretation, Reading
 
 # The answer and the confidences come from so many parses, whatever the length of the list that was asked for.
-HEAD, LEAST_IN_HEAD = 16, 0.003
+HEAD, LEAST_IN_HEAD = 16, 0.01
 # The chance that one concept, or several, that follow no pattern are meant as one of the intents that have them all.
 SPOTTED_INTENT = 0.4, 0.8
 _LISTED_INTENT = 0.001
@@ -35,8 +35,9 @@ def merge_parses(
     total = sum(each.probability for each in head) or 1.0
     shares: dict[Hashable, float] = defaultdict(float)
     for each in head:
-        for key in _numbered(each.concepts, Counter()):
+        for key, is_spoken in _numbered(each.concepts, {}):
             shares[key] += each.probability / total
+            shares[key, "spoken"] += is_spoken * each.probability / total
     ranked = _ranked(head)
     answer = ranked[0][1][0]
     intent, intents = _intents(head, answer, holds)
@@ -76,7 +77,9 @@ def _merged(parses: list[Reading], shares: Mapping[Hashable, float], calibrate: 
     def judged(concept: Concept) -> Concept:
         key = _key(concept)
         seen[key] += 1
-        confidence = min(concept.confidence or 0.0, calibrate(shares.get((key, seen[key]), mass)))
+        share = shares.get((key, seen[key]), mass)
+        spoken = shares.get(((key, seen[key]), "spoken")) or share  # the search does not count a fixed concept with it
+        confidence = min((concept.confidence or 0.0) * share / spoken if spoken else 0.0, calibrate(share))
         return concept._replace(confidence=confidence, children=tuple(map(judged, concept.children)))
 
     return parses[0]._replace(concepts=tuple(map(judged, parses[0].concepts)), probability=mass)
@@ -107,13 +110,14 @@ def _spotted_intents(reading: Reading, holds: Mapping[str, Sequence[str]]) -> di
     return {"": 1 - share} | {key.removeprefix(INTENT_PREFIX): share / len(fitting) for key in fitting}
 
 
-def _numbered(concepts: Sequence[Concept], seen: Counter[Hashable]) -> Iterator[Hashable]:
-    """A key for each node of the tree, which tells a repeat from the first."""
+def _numbered(concepts: Sequence[Concept], seen: dict[Hashable, int]) -> Iterator[tuple[Hashable, bool]]:
+    """A key for each node of the tree, which tells a repeat from the first; and whether it has words."""
     for concept in concepts:
         key = _key(concept)
-        seen[key] += 1
-        yield key, seen[key]
-        yield from _numbered(concept.children, seen)
+        seen[key] = seen.get(key, 0) + 1
+        yield (key, seen[key]), concept.start is not None
+        if concept.children:
+            yield from _numbered(concept.children, seen)
 
 
 def _key(concept: Concept) -> Hashable:

@@ -26,7 +26,7 @@ ADDED_SHARE = 0.1  # how much more an unexplained word costs within a pattern th
 ADDED_CONCEPT_COST = 2.0  # the same for a concept
 CONTEXT_SHARE = 0.25  # of a context's bonus within a pattern, so that a concept does not leave its own place for it
 CHANGED_SHARE, MOST_CHANGED = 0.3, 3.0  # taken off the cost of a dropped token if another word stood in its place
-# For a concept outside a pattern whose only word is a function word or a word of a pattern, unless that is the whole turn.
+# For a concept outside a pattern whose only word is a function word or a pattern's, unless it is the whole turn.
 PLAIN_WORD_COST = 6.0
 _ROWS_OF_ONE_WORD = BREAK_WORD + 3  # in the table of words, after that of the empty token
 FREE_TEXT_COST = 0.1  # for each word of free text, beyond its unexplained cost
