@@ -28,7 +28,7 @@ def decode(decoder: Decoder, lattice: Lattice, request: Request, nbest: int, val
 
 
 def answer(decoder: Decoder, search: Search, lattice: Lattice, request: Request, nbest: int, values: int) -> Result:
-    model, builder = decoder.parts, decoder.nbest_builder(search, lattice, request.now)
+    model, builder = decoder.parts, decoder.nbest_builder(search, lattice, request.now, request.expect)
     if search.fit:
         return _parsed(decoder, search, builder, request, nbest, values)
     if model.sets:

@@ -139,9 +139,12 @@ class Decoder:
         rescore(search.graph, hypotheses, search.words.table, self.concept_keys, self.parts.rescorer)
         return search._replace(graph=union(search.graph, hypotheses))
 
-    def nbest_builder(self, search: Search, lattice: Lattice, now: datetime | None) -> NbestBuilder:
+    def nbest_builder(
+        self, search: Search, lattice: Lattice, now: datetime | None, expect: Sequence[int] = ()
+    ) -> NbestBuilder:
         curves, reader = self._curves(search.kind, lattice.kind), search.fit and self._parse_reader
-        return NbestBuilder(search.graph, search.words, lattice, self._resolver, curves, now, reader)
+        expected = expect and [self.parts.concepts.names[number] for number in expect]
+        return NbestBuilder(search.graph, search.words, lattice, self._resolver, curves, now, reader, expected)
 
     def spelled(self, lattice: Lattice, language_share: float = 1.0) -> tuple[Records, Words]:
         """The graph of `lattice` with its tokens normalised, and the words that its arcs index."""
@@ -270,7 +273,12 @@ class Decoder:
 
     @cached_property
     def _resolver(self) -> Resolver:
-        return Resolver(self.parts.concepts.names, self.parts.values, self.parts.matching_language)
+        parts = self.parts
+        context_words = {
+            *(parts.patterns.words if parts.patterns else ()),
+            *(parts.hmm.tokens.words if parts.hmm else ()),
+        }
+        return Resolver(parts.concepts.names, parts.values, parts.matching_language, context_words)
 
     @cached_property
     def _taggers(self) -> dict[Mode, Tagger]:
