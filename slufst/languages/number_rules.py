@@ -31,6 +31,7 @@ class NumberRules(ABC):
     multipliers: ClassVar[Mapping[str, int]]  # after a number: "k"
     letter_multipliers: ClassVar[Mapping[str, int]]  # those that may as well be a unit or a seat: "m", "b"
     common_fractions: ClassVar[Mapping[str, str]]
+    plural_scales: range  # the powers of a thousand whose names are also said in the plural
     spaced_groups: range  # the groups that may follow a space in one number, beside those that open with a zero
 
     def __init__(self) -> None:
@@ -48,12 +49,15 @@ class NumberRules(ABC):
         """The words for equal parts, each with its number: "fifths", 5."""
 
     def cardinal(self) -> Pattern:
-        scale = self.multiplier(scales=True, dozens=False)
         digit = self.numbers(range(10))
         tenths = say(self.spelling.point, ".") + digit + maybe(digit) | say(self.half, "+1/2")
-        fractional = self.numbers(range(100)) + tenths | table(self.common_fractions) + maybe(self.of)
-        whole = self.whole(len(self.spelling.scales)) + maybe(self.multiplier())
-        return self.sign() + (whole | fractional + scale) | table(self.idioms)
+        number = one_of(
+            self.whole(len(self.spelling.scales)),
+            self.numbers(range(1, 1000)) + self.multiplier(dozens=True),
+            self.numbers(range(100)) + tenths + self.multiplier(scales=True),
+            table(self.common_fractions) + maybe(self.of) + self.scales(),
+        )
+        return self.sign() + number | table(self.idioms)
 
     def quantity(self) -> Pattern:
         """A number of things. `cardinal` is spread so thin that "thirty six" may lose to "thirty" and then "six"."""
@@ -85,8 +89,10 @@ class NumberRules(ABC):
         many_parts = self.numbers(range(100, 1000)) + write("/") + table(self.denominators(plural=True))
         digit = say(self.zero, "0") | self.numbers(range(1, 10))
         spelled_out = costly(self.numbers(range(1, 10)) + digit + maybe(digit), DOUBTFUL) + self.decimals()
-        number = self.amount(4, part | ratio, spoken | costly(many_parts, UNLIKELY) | spelled_out)
-        return self.sign() + number | table(self.idioms)
+        scale = maybe(maybe(self.of) + self.scales())
+        fraction = self.whole(4) + (part + scale | ratio) | (spoken | costly(many_parts, UNLIKELY)) + scale
+        padded = self.zero + self.decimals() | spelled_out
+        return self.sign() + (self.amount(4, dozens=True) | fraction | padded) | table(self.idioms)
 
     def digits(self) -> Pattern:
         """Digits and groups of them, run together. A written numeral arrives as one cardinal, which comes first."""
@@ -122,21 +128,24 @@ class NumberRules(ABC):
 
     def scale(self, power: int) -> Pattern:
         word = self.spelling.scales[power - 1]
-        return say(f"{word}|{word}s")
+        return say(f"{word}|{word}s" if power in self.plural_scales else word)
 
     def hundred(self) -> Pattern:
         return say("|".join({self.spelling.cardinal(n)[-1]: None for n in (100, 200)})) + maybe(self.conjunction)
 
-    def multiplier(self, scales: bool = False, letters: bool = False, dozens: bool = True) -> Pattern:
+    def multiplier(self, scales: bool = False, letters: bool = False, dozens: bool = False) -> Pattern:
         """What multiplies the number before it. A whole number reads its own `scales`."""
         factors = {
             **self.multipliers,
             **(self.letter_multipliers if letters else {}),
             **({self.dozen: 12} if dozens else {}),
         }
-        if scales:
-            factors |= {f"{word}|{word}s": 1000**power for power, word in enumerate(self.spelling.scales[:4], 1)}
-        return table({words: f"*{factor}" for words, factor in factors.items()})
+        words = table({words: f"*{factor}" for words, factor in factors.items()})
+        return words | self.scales() if scales else words
+
+    def scales(self) -> Pattern:
+        """A scale that multiplies a fraction."""
+        return one_of(*(self.scale(power) + write(f"*{1000**power}") for power in range(1, 5)))
 
     def whole(self, scales: int, loose: bool = True) -> Pattern:
         """A number from zero up, with the first `scales` powers of a thousand.
@@ -144,7 +153,7 @@ class NumberRules(ABC):
         With `loose`, also "a million and a half", and thousands set off by spaces, which arrive as several numerals.
         """
         lead, group = self.numbers(range(1, 1000)), self.numbers(range(1, 1000), 3)
-        rest = write("000") | maybe(self.conjunction) + group
+        rest = write("000") | group | self.conjunction + (group if loose else self.numbers(range(1, 100), 3))
         tails = []
         for power in range(1, scales + 1):
             ending = rest | say(self.half, "5".ljust(3 * power, "0")) if loose and power < 5 else rest
@@ -165,16 +174,14 @@ class NumberRules(ABC):
         figures = repeated(zero | self.numbers(range(1, 10))) | maybe(repeated(zero)) + self.numbers(range(10, 1000))
         return say(self.spelling.point, ".") + figures
 
-    def amount(self, scales: int, after: Pattern | None = None, alone: Pattern | None = None) -> Pattern:
-        """A number with any fraction and multiplier. More fractions may stand `after` a whole number, or `alone`."""
-        decimals, common = self.decimals(), table(self.common_fractions)
-        scale = maybe(self.of) + self.multiplier(scales=True, letters=True)
-        part = one_of(decimals, say(self.half, "+1/2"), say(self.conjunction, "+") + common, *filter(None, [after]))
-        maybe_scale = maybe(scale)
+    def amount(self, scales: int, dozens: bool = False) -> Pattern:
+        """A number with any decimals, and a small one with a half or a multiplier: "2.5 million", "20k"."""
+        scale = self.multiplier(scales=True, letters=True, dozens=dozens)
+        small, decimals = self.numbers(range(1, 1000)), self.decimals() + maybe(scale)
         return one_of(
-            self.whole(scales) + (maybe(self.multiplier(letters=True)) | part + maybe_scale),
-            one_of(maybe(self.zero) + decimals, *filter(None, [alone])) + maybe_scale,
-            common + scale,
+            self.whole(scales) + maybe(decimals) | decimals,
+            small + (self.multiplier(letters=True, dozens=dozens) | say(self.half, "+1/2") + maybe(scale)),
+            table(self.common_fractions) + maybe(self.of) + self.scales(),
         )
 
     def _spaced_groups(self) -> Pattern:

@@ -78,11 +78,11 @@ class Rules(NumberRules):
         bare = costly(self.numbers([5, *range(10, 100)]), DOUBTFUL)
         scale = field("times", write("1") + self.multiplier(scales=True, letters=True))  # "$2k" is "two dollars k"
         amount = self.amount(3) | self.loose_amount()
+        in_currency = maybe(self.of) + currency + maybe(field("cents", counted | bare) | scale)
         in_cents = field("currency", table(self.cents)) + field("power", -2)
         unsigned = one_of(
-            field("amount", amount) + (maybe(self.of) + currency + maybe(field("cents", counted | bare) | scale)),
+            field("amount", amount) + (in_currency | in_cents),
             costly(currency + field("amount", self.short_amount()), RARE),
-            field("amount", self.numbers(range(1000)) + maybe(self.decimals())) + in_cents,
             self.price_idioms(),
         )
         return maybe(costly(self.minus + field("sign", -1), DOUBTFUL)) + unsigned

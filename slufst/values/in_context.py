@@ -14,10 +14,14 @@ from slufst.values.phrase_facts import PhraseFacts, facts_of, is_implausible
 from slufst.values.ranges import relate_dates
 from slufst.values.values import Values
 
-MAX_FACTS_KEPT = 10_000
+MAX_KEPT = 10_000
 _REACH = 20  # tokens on either side in which a tense or a part of the day is sought
+_CONCEPTS_NEAR = 3  # on either side, whose tokens are told from free words
 _OPEN_DATE = frozenset({"day", "month", "weekday", "nth", "easter", "unit"})
 _FIXED_DATE = frozenset({"past", "week", "days", "months", "years", "part"})
+
+type _Hint = tuple[str, object]  # a field that a phrase lacks and its sentence supplies
+type _Verdict = tuple[float, _Hint | None]  # with the most confidence that the value may have
 
 
 class ContextReader:
@@ -27,6 +31,7 @@ class ContextReader:
         self._values, self._language = values, language
         self._names = frozenset(filter(values.has_builtins, values.grammars))
         self._facts: dict[tuple[str, ...], PhraseFacts | None] = {}
+        self._verdicts: dict[tuple[object, ...], _Verdict] = {}
         cues: ValueCues | None = language_part(language, "cues") if self._names and not is_format_1(language) else None
         self._sentences = cues and _Sentences(cues, language)
         self._neighbours = cues and Neighbours(cues, language, known)
@@ -49,25 +54,49 @@ class ContextReader:
                 facts[at] = self._facts_of(concepts[at], tokens, now)
         kept: list[Concept] = []
         past: set[int] = set()
-        for concept, own in zip(concepts, facts):
-            if own and self._sentences and self._neighbours:
-                place = _place(concept, concepts, facts, tokens)
-                ceiling = _own_ceiling(concept, own)
-                if ceiling and not matched and place.owners.keys().isdisjoint((place.start, place.end - 1)):
-                    ceiling = min(ceiling, self._neighbours.ceiling(own, place, concept.name in expected))
+        for at, (concept, own) in enumerate(zip(concepts, facts)):
+            if own and self._neighbours:
+                ceiling, hint = self._verdict(at, concepts, facts, tokens, matched, concept.name in expected)
                 if ceiling == NONE:
                     continue
-                if hint := self._sentences.hint(own, place):
+                if hint:
                     concept = _reread(concept, own, hint, now or datetime.now())
                     past |= {len(kept)} if hint[0] == "past" else set()
                 concept = _capped(concept, min(ceiling, _date_ceiling(concept, own, now)))
             kept.append(concept)
         return relate_dates(self._values, self._language, kept, tokens, past)
 
+    def _verdict(
+        self, at: int, concepts: Sequence[Concept], facts: Sequence[PhraseFacts | None], tokens: Sequence[str],
+        matched: bool, is_expected: bool,
+    ) -> _Verdict:  # fmt: skip
+        """It depends only on what is near, which the readings of one utterance mostly share."""
+        concept, own = concepts[at], facts[at]
+        assert own and self._neighbours and self._sentences
+        start, end = concept.start or 0, concept.end or 0
+        if matched and not own.fields:
+            return _own_ceiling(concept, own), None
+        near, first = slice(max(0, at - _CONCEPTS_NEAR), at + _CONCEPTS_NEAR + 1), max(0, start - _REACH)
+        spans = [((each.start or 0) - first, (each.end or 0) - first, each.name) for each in concepts[near]]
+        key = (concept.value, start - first, matched, is_expected, *spans, *tokens[first : end + _REACH])
+        if (verdict := self._verdicts.get(key)) is None:
+            owners = {
+                token: other.kinds[-1] if other else ""
+                for (begin, stop, _), other, each in zip(spans, facts[near], concepts[near])
+                if each is not concept
+                for token in range(max(begin, 0), min(stop, end - first + _REACH))
+            }
+            place = Place(tokens[first : end + _REACH], start - first, end - first, owners)
+            ceiling = _own_ceiling(concept, own)
+            if ceiling and not matched and owners.keys().isdisjoint((place.start, place.end - 1)):
+                ceiling = min(ceiling, self._neighbours.ceiling(own, place, is_expected))
+            verdict = _remember(self._verdicts, key, (ceiling, self._sentences.hint(own, place)))
+        return verdict
+
     def _has_false_sign(self, concept: Concept, tokens: Sequence[str]) -> bool:
         is_spoken = concept.value[:1] == "-" and concept.start and tokens[concept.start].isalpha()
         return bool(
-            is_spoken and self._neighbours and self._neighbours.is_before_false_sign(tokens[: concept.start][-1])
+            is_spoken and self._neighbours and self._neighbours.is_before_false_sign(tokens[(concept.start or 0) - 1])
         )
 
     def _narrowed(self, concept: Concept, tokens: Sequence[str], now: datetime | None) -> Concept:
@@ -90,12 +119,18 @@ class ContextReader:
         if concept.source not in ("built-in", "words"):
             return None
         key = (concept.name, concept.value, *tokens[concept.start : concept.end])
-        if key not in self._facts:
-            if len(self._facts) >= MAX_FACTS_KEPT:
-                self._facts = {}
-            facts = self._facts[key] = facts_of(self._values, concept, key[2:], self._language, now or datetime.now())
-            return facts
-        return self._facts.get(key)
+        try:
+            return self._facts[key]
+        except KeyError:
+            facts = facts_of(self._values, concept, key[2:], self._language, now or datetime.now())
+            return _remember(self._facts, key, facts)
+
+
+def _remember[Key, Found](cache: dict[Key, Found], key: Key, found: Found) -> Found:
+    if len(cache) >= MAX_KEPT:
+        cache.clear()
+    cache[key] = found
+    return found
 
 
 class _Sentences:
@@ -109,8 +144,7 @@ class _Sentences:
         cues = self._cues
         return re.compile(rf"\b(?:{cues.not_past}|(?P<past>{cues.past})|(?P<participle>{cues.participle}))\b")
 
-    def hint(self, facts: PhraseFacts, place: Place) -> tuple[str, object] | None:
-        """A field that the phrase lacks and its sentence supplies."""
+    def hint(self, facts: PhraseFacts, place: Place) -> _Hint | None:
         fields = facts.fields
         if "hour" in fields:
             period = "period" not in fields and 0 < int(fields["hour"]) <= 12 and self._part_of_day(place)
@@ -158,22 +192,7 @@ def _follows_date(place: Place) -> bool:
 
 
 def _sides(place: Place) -> tuple[range, range]:
-    return range(max(0, place.start - _REACH), place.start), range(
-        place.end, min(len(place.tokens), place.end + _REACH)
-    )
-
-
-def _place(
-    concept: Concept, concepts: Sequence[Concept], facts: Sequence[PhraseFacts | None], tokens: Sequence[str]
-) -> Place:
-    start, end = concept.start or 0, concept.end or 0
-    owners = {
-        at: own.kinds[-1] if own else ""
-        for other, own in zip(concepts, facts)
-        if other is not concept
-        for at in range(max(other.start or 0, start - _REACH), min(other.end or 0, end + _REACH))
-    }
-    return Place(tokens, start, end, owners)
+    return range(place.start), range(place.end, len(place.tokens))
 
 
 def _own_ceiling(concept: Concept, facts: PhraseFacts) -> float:
@@ -193,7 +212,7 @@ def _date_ceiling(concept: Concept, facts: PhraseFacts, now: datetime | None) ->
     return WHOLE
 
 
-def _reread(concept: Concept, facts: PhraseFacts, hint: tuple[str, object], now: datetime) -> Concept:
+def _reread(concept: Concept, facts: PhraseFacts, hint: _Hint, now: datetime) -> Concept:
     """A part of the day settles the hour, so the concept regains the share that the other reading had."""
     if (found := facts.read_with(now, *hint)) is None:
         return concept

@@ -115,7 +115,10 @@ class Neighbours:
             return True
         if any(place.owners.get(at) in _TEMPORAL for at in range(place.start - 3, place.end + 3)):
             return True
-        others = (*place.tokens[: place.start][-_REACH:], *place.tokens[place.end : place.end + _REACH])
+        others = (
+            *place.tokens[max(0, place.start - _REACH) : place.start],
+            *place.tokens[place.end : place.end + _REACH],
+        )
         return all(word in self._function_words for token in others for word in self._words_of(token))
 
     def _is_noun(self, words: Sequence[str]) -> bool:

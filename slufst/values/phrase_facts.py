@@ -20,6 +20,7 @@ from slufst.values.values import Values
 _KINDS = {opening(name): name for name in FORMS}
 _WITH_FIELDS = ("money", "date", "period", "time", "duration")
 _MOST_CUTS = 12  # words of a first or last token that may lie outside a phrase
+_LONGEST_CUT = 60  # in words; a longer phrase is a run of figures
 _PRICE = re.compile(r"[$€£¥](?:[0-9]|$)")
 _RANGE = re.compile(r"[0-9] ?[-–—] ?[0-9]")
 _FIGURES = re.compile("[0-9]")
@@ -119,6 +120,8 @@ def _splits_numeral(words: Sequence[str], tokens: Sequence[str], language: str) 
 def _cuts(words: Sequence[str], tokens: Sequence[str], language: str) -> Iterator[tuple[int, int]]:
     """The spans of `words` that touch the first and the last token, longest first."""
     yield 0, len(words)
+    if len(words) > _LONGEST_CUT:
+        return
     head, tail = (range(min(_MOST_CUTS, len(matching_words([token], language)))) for token in (tokens[0], tokens[-1]))
     for first, dropped in sorted(itertools.product(head, tail), key=sum)[1:]:
         if first < len(words) - dropped and words[first] not in (NUMERAL_BREAK, DATE_SLASH):

@@ -42,12 +42,15 @@ def relate_dates(
         if not opening or not closing:
             continue
         closing |= {"past"} if right in past else set()
-        before, gap = " ".join(said(tokens[: first.start][-_LOOK_BACK:])), " ".join(said(middle)).strip(NUMERAL_BREAK)
+        before, gap = (
+            " ".join(said(tokens[max(0, (first.start or 0) - _LOOK_BACK) : first.start])),
+            " ".join(said(middle)).strip(NUMERAL_BREAK),
+        )
         is_joined = DASH.search("".join(middle)) or _DAY in (_detail(opening), _detail(closing))
         start, end = first.parsed, last.parsed
         with suppress(ValueError, OverflowError):  # there is no such day
             if _is_range(cues, before, gap) if gap else is_joined:
-                start, end = (_days_forwards if left in dates else _hours_forwards)(start, opening, end, closing)
+                start, end = (_days_forwards if kinds[left] is date else _hours_forwards)(start, opening, end, closing)
             elif _detail(closing) == _DAY < _detail(opening) and "day" in opening:
                 end = start.replace(day=end.day)
             elif _detail(opening) == _DAY < _detail(closing) and "day" in closing and " " not in gap:

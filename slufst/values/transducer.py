@@ -7,6 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ ARC = np.dtype([("source", "i4"), ("label", "i4"), ("output", "i4"), ("target", 
 PATHS_PER_STATE = 16  # bounds the work on an ambiguous grammar; it never loses the best path
 MAX_GUESSES = 500  # a missing word is not guessed among more arcs than this
 _MAX_REMEMBERED = 100_000
+_STRETCH = 64  # words after which the outputs so far are set aside, so that the work on a long phrase is linear
 _END = 0  # in place of a label: the end of the phrase
 
 type Outputs = tuple[str, ...]
@@ -112,11 +114,16 @@ class Walker:
     def exact(self, pieces: Sequence[str]) -> Paths:
         """The distinct outputs for `pieces`, each with the cost of its best path. A COPY is followed by its index."""
         frontier = self._start
+        earlier: dict[str, Outputs] = {}
         for place, piece in enumerate(pieces):
-            frontier = self._advance(frontier, self._ids.get(piece, self._unknown))
+            if place % _STRETCH == _STRETCH - 1:
+                frontier = _folded(frontier, earlier)
+            if not (frontier := self._advance(frontier, self._ids.get(piece, self._unknown))):
+                break
             if self.copies:
                 frontier = {(state, _numbered(outputs, place)): cost for (state, outputs), cost in frontier.items()}
-        return self._finish(frontier)
+        paths = self._finish(frontier)
+        return {_unfolded(outputs, earlier): cost for outputs, cost in paths.items()} if earlier else paths
 
     def longest(self, pieces: Sequence[str]) -> tuple[int, Paths]:
         """The length and outputs of the longest prefix of `pieces` that is accepted, or 0 and none."""
@@ -132,7 +139,7 @@ class Walker:
 
     def nearest(self, pieces: Sequence[str], needed: Container[str] = ()) -> Paths:
         """The outputs when one word is missing from `pieces`, outside any built-in, or one not `needed` is extra."""
-        if self.copies:
+        if self.copies or len(pieces) > _STRETCH:
             return {}
         clean, edited = self._start, self._guess(self._start)
         for piece in pieces:
@@ -210,6 +217,23 @@ class Walker:
                 yield state, outputs, cost
             for target, more, step in epsilons:
                 heapq.heappush(queue, (cost + step, target, outputs + more, (*trail, state)))
+
+
+def _folded(frontier: _Frontier, earlier: dict[str, Outputs]) -> _Frontier:
+    """`frontier` with each path's outputs replaced by one symbol, which `earlier` maps back to them."""
+    folded = {}
+    for (state, outputs), cost in frontier.items():
+        earlier[symbol := f"\0{len(earlier)}"] = outputs
+        folded[state, (symbol,)] = cost
+    return folded
+
+
+def _unfolded(outputs: Outputs, earlier: dict[str, Outputs]) -> Outputs:
+    stretches = []
+    while outputs and outputs[0] in earlier:
+        stretches.append(outputs[1:])
+        outputs = earlier[outputs[0]]
+    return tuple(chain(outputs, *reversed(stretches)))
 
 
 def _numbered(outputs: Outputs, place: int) -> Outputs:

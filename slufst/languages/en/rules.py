@@ -25,32 +25,30 @@ class EnglishRules(Rules):
         "a couple dozen": "24",
     }
     scale_counts: ClassVar = {article: "1", _COUPLE: "2"}
-    dozen = "dozen|dozens|doz|dozs"
+    dozen = "dozen|dozens|doz"
     multipliers: ClassVar = {
-        "k": 10**3, "lakh|lakhs": 10**5, "mil|mln": 10**6, "crore|crores": 10**7, "bn|bln": 10**9, "tn|tln": 10**12,
+        "k": 10**3, "lakh|lakhs": 10**5, "mil|mln": 10**6, "crore|crores": 10**7, "bn|bln": 10**9, "tn": 10**12,
     }  # fmt: skip
     letter_multipliers: ClassVar = {"m": 10**6, "b": 10**9}
     common_fractions: ClassVar = {
         "half|a half|one half": "1/2", "quarter|a quarter|one quarter": "1/4", "three quarters": "3/4",
     }  # fmt: skip
+    plural_scales = range(2, 3)
     spaced_groups = range(0)
     dollars = "dollar|dollars|buck|bucks"
     currencies: ClassVar = {
-        "usd|us dollar|us dollars|u s dollars|american dollars|united states dollars|dollars us|dollars usd": "USD",
+        "usd|us dollar|us dollars|u s dollars|american dollars|dollars us|dollars usd": "USD",
         "euro|euros|eur": "EUR",
         "pound|pounds|pounds sterling|british pounds|quid|gbp": "GBP",
         "canadian dollar|canadian dollars|dollars canadian|dollars cad|c dollars": "CAD",
         "australian dollar|australian dollars|dollars australian": "AUD",
-        "new zealand dollars": "NZD",
         "hong kong dollars": "HKD",
-        "singapore dollars": "SGD",
         "franc|francs|swiss franc|swiss francs|chf": "CHF",
         "yen|japanese yen|jpy": "JPY",
         "yuan|chinese yuan|rmb|cny": "CNY",
-        "won|korean won|krw|₩": "KRW",
-        "rupee|rupees|indian rupees|inr|₹": "INR",
+        "won|krw": "KRW",
+        "rupee|rupees|inr|₹": "INR",
         "mexican pesos": "MXN",
-        "rand": "ZAR",
     }
     cents: ClassVar = {"cent|cents|¢": "USD", "euro cent|euro cents": "EUR", "penny|pence|p": "GBP"}
     units: ClassVar = {

@@ -34,6 +34,7 @@ class FrenchRules(Rules):
     multipliers: ClassVar = {"k|millier|milliers": 10**3, "md|mds": 10**9}
     letter_multipliers: ClassVar = {"m": 10**6}
     common_fractions: ClassVar = {"demi|un demi": "1/2", "quart|un quart": "1/4", "trois quarts": "3/4"}
+    plural_scales = range(1, 8)
     spaced_groups = range(100, 1000)
     dollars = "dollar|dollars"
     currencies: ClassVar = {
