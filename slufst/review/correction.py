@@ -29,6 +29,8 @@ def _is_live(draft: Draft, first: int, stop: int) -> bool:
         return True
     if start is None or not draft.reading.parse or any(draft.knowledge.is_learned(" ".join(own.words)) for own in cues):
         return False
+    if (following := draft.items[start].concept) and following.mode == "-":  # the pattern reads the cue as a negator
+        return False
     return not cues[0].concept and _name(draft.items[first - 1]) == _name(draft.items[start]) != ""
 
 

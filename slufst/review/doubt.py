@@ -78,6 +78,12 @@ class Doubt:
         if reading.parse:  # a wildcard took those that no edit has
             edited = {at for edit in edits for at in range(edit.start, edit.end)}
             left = [at for at in left if at in edited or tokens[at].is_figure]
+            near = [(each.start or 0, each.end or 0) for each in leaves(reading.concepts) if each.source == "near"]
+            edits = tuple(  # a near match has its own confidence
+                edit
+                for edit in edits
+                if not (edit.kind == "changed" and any(start <= edit.start and edit.end <= end for start, end in near))
+            )
         self._content = {at for at in left if tokens[at].is_content}
         self._said = sum([token.is_content for token in tokens])
         spans = [(each.start, each.end) for each in leaves(reading.concepts) if each.start is not None]

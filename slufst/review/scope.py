@@ -125,6 +125,6 @@ def next_in_list(items: Sequence[Item], last: int) -> tuple[int, list[Item]] | N
             return None
         if item.concept and not item.is_slight:
             return index, list(items[last + 1 : index])
-        if item.roles & (Role.BREAKS | Role.WISHES) or not (item.is_slight or item.roles & JOINING):
+        if item.roles & Role.BREAKS or not (item.is_slight or item.roles & JOINING):
             return None
     return None

@@ -7,8 +7,9 @@ import numpy as np
 from scipy import optimize, special
 
 from slufst._plumbing.arrays import Floats
+from slufst.ctc.emissions import CTC
 from slufst.decoding.answer import answer
-from slufst.decoding.parts import Mode
+from slufst.decoding.parts import Mode, tuning_key
 from slufst.evaluation.matching import align_concepts
 from slufst.model import Model
 from slufst.search.calibration import Calibration, Curve, log_odds
@@ -25,7 +26,8 @@ def fit_calibration(groups: Iterable[tuple[Model, Sequence[Case]]], mode: Mode, 
     concepts: list[_Outcome] = []
     utterances: list[_Outcome] = []
     for model, cases in groups:
-        uncalibrated = replace(model, calibrations={}).decoder
+        # Posteriors have default curves, which apply unless the model has its own.
+        uncalibrated = replace(model, calibrations={tuning_key(mode, CTC): Calibration()}).decoder
         for case in cases:
             request = case.request._replace(mode=mode)
             search = uncalibrated.rescored(uncalibrated.search(case.lattice, request))
