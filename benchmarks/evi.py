@@ -103,6 +103,7 @@ def main():
     unlisted, listed = slufst.train(grammars=[HERE / "evi.gram"]), listed_model(lists)
     report("birth date", unlisted, asked["dob"])
     report("postcode, no list", unlisted, asked["postcode"])
+    report("birth date, beside lists", listed, asked["dob"])
     for name, entries in lists.items():
         report(f"{name}, among {len(entries):,}", listed, asked[name])
     if options.large:

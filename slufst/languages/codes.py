@@ -39,6 +39,7 @@ class Codes:
         example_marks: what stands between a letter and a word that starts with it.
         one_letter_words: letters that are also words, so that "a hotel" is no code.
         separators: spoken marks, which the value leaves out.
+        asides: words that people put among the letters of a name.
         accented_names: names, as they are written, that only an accent tells from everyday words.
         sound_rules: regular expressions that rewrite a word, in order, so that English rules give its sound.
     """
@@ -54,6 +55,7 @@ class Codes:
     example_marks: str
     one_letter_words: str
     separators: str
+    asides: str
     plus: str = "plus"
     accented_names: Mapping[str, str] = field(default_factory=dict)
     sound_rules: Mapping[str, str] = field(default_factory=dict)

@@ -41,8 +41,8 @@ SIMILAR_LETTERS = ("aeiouy", "ckq", "csz", "gj", "fv", "bp", "dt", "mn", "gk", "
 WEAK_LETTERS = "aeiouyh"
 
 # Where an answer is expected, the recording may have lost the start or the end of it.
-CUT_COST, CUT_WORD_COST, CUT_CHARACTER_COST = 6.0, 2.0, 0.25  # the second is for a cut inside a word
-SAME_SOUND_COST, SAME_CONSONANTS_COST = 2.8, 6.0  # a whole word for one with the same sound key, or all but its vowels
+CUT_COST, CUT_WORD_COST, CUT_CHARACTER_COST = 6.0, 2.5, 0.3  # the second is for a cut inside a word
+SAME_SOUND_COST, SAME_CONSONANTS_COST = 2.8, 7.0  # a whole word for one with the same sound key, or all but its vowels
 
 
 class EditCosts(NamedTuple):

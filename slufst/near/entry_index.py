@@ -3,6 +3,7 @@
 The keys of the index are pairs of characters that are adjacent or one apart, and the sound keys of whole words.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
@@ -39,6 +40,8 @@ from slufst.near.sounds import VOWEL_BITS, sound_key
 KEYS = 1 << 13
 SOUND_WEIGHT = 3  # a sound key counts as this many pairs
 SHARE_DECAY = 0.17  # how much less the keys of a worse hypothesis count
+_ORDINAL_SUFFIXES = "st", "nd", "rd", "th"
+_ENGLISH_ORDINAL = re.compile(f"([0-9]+)(?:{'|'.join(_ORDINAL_SUFFIXES)})")
 _WORD_IN_NAME = 4  # an entry with a word this long is a name, whose numbers may be written out: "Seven Oaks"
 
 
@@ -117,8 +120,11 @@ class EntryIndex:
 
 def _forms(words: list[str], language: str) -> list[list[str]]:
     figures = with_figures(words, language)
-    is_name = any(len(word) >= _WORD_IN_NAME and word.isalpha() for word in figures)
-    return [figures, [word for word in words if word.isalnum()]] if is_name else [figures]
+    if any(len(word) >= _WORD_IN_NAME and word.isalpha() for word in figures):
+        return [figures, [word for word in words if word.isalnum()]]
+    if ordinal := _ENGLISH_ORDINAL.fullmatch("".join(figures[-1:])):  # the normaliser reads "8RD" as it does "8TH"
+        return [[*figures[:-1], ordinal[1], suffix] for suffix in _ORDINAL_SUFFIXES]
+    return [figures]
 
 
 @lean_kernel

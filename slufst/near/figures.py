@@ -13,7 +13,8 @@ _LONGEST_NUMBER = 7  # words below a thousand
 @functools.cache
 def number_words(language: str) -> frozenset[str]:
     """The words of which a phrase must have one for `with_figures` to change it."""
-    return frozenset({NUMERAL_BREAK, *(phrase[0] for phrase in _numbers(language))})
+    thousand = spelling.scales[:1] if (spelling := spelling_of(language)) else ()
+    return frozenset({NUMERAL_BREAK, *thousand, *(phrase[0] for phrase in _numbers(language))})
 
 
 def with_figures(words: Sequence[str], language: str) -> list[str]:
@@ -22,12 +23,15 @@ def with_figures(words: Sequence[str], language: str) -> list[str]:
     scales = (
         {word + s: 3 * power for power, word in enumerate(spelling.scales, 1) for s in ("", "s")} if spelling else {}
     )
+    spelling_of_thousand = " ".join(spelling.cardinal(1000)) if spelling else ""  # French has no word for the 1
     written: list[str] = []
     place = room = 0  # `room` is how many zeros of the last number a following one may fill
     while place < len(words):
         spans = (tuple(words[place:stop]) for stop in range(min(len(words), place + _LONGEST_NUMBER), place, -1))
         phrase = next((span for span in spans if span in numbers), (words[place],))
         text, place, zeros = numbers.get(phrase, phrase[0]), place + len(phrase), 0
+        if text in scales and text == spelling_of_thousand:
+            text, place = "1", place - 1
         if text.isdigit() and place < len(words) and words[place] in scales:
             zeros, place = scales[words[place]], place + 1
             text += "0" * zeros

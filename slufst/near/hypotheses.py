@@ -1,5 +1,6 @@
 """Token strings as the edit search reads them: each token with all the characters that it may stand for."""
 
+import functools
 import struct
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -33,7 +34,7 @@ from slufst.search.strings import cheapest
 OUTSIDE_COSTS, MOST_OUTSIDE_COST = {False: 2.7, True: 4.2}, 9.0
 SKIP_COST = 13.0  # a word in the middle of an entry
 SKIP_FUNCTION_WORD_COST = 6.0
-SKIP_SEPARATOR_COST = 0.5
+SKIP_ASIDE_COST = 1.0  # "space", "surname"
 INITIAL_COST = 7.0  # a word that stands for its first letter
 SHORT_WORD_COST = 1.0  # a word of two letters that stands for those, although the model knows it
 LONGEST_SPELLED_RUN = 2
@@ -79,12 +80,16 @@ class HypothesisEncoder(dict[str, bytes]):
 
     def __init__(self, language: str, is_ordinary: Callable[[str], bool]) -> None:
         self._language, self._is_ordinary = language, is_ordinary
-        self._reader, self._function_words = character_reader(language), word_classes(language).function_words
-        self._separators = self._reader.codes.separators.split("|") if self._reader else []
+        reader = self._reader = character_reader(language)
+        self._function_words = word_classes(language).function_words
+        self._is_letter = functools.lru_cache(MAX_TOKENS_KEPT)(self._names_letter)
+        self._asides = f"{reader.codes.separators}|{reader.codes.asides}".split("|") if reader else []
 
-    def rows(self, lattice: Lattice, hypotheses: Sequence[TokenPath]) -> Ints:
+    def rows(self, lattice: Lattice, hypotheses: Sequence[TokenPath], is_expected: bool) -> Ints:
+        """Spellings of several tokens are slow to find, so they are sought only where someone seems to spell."""
+        spells = is_expected or any(any(map(self._is_letter, each.tokens)) for each in hypotheses)
         ending: dict[int, list[SpelledSpan]] = {}
-        for span in self._reader.spans(lattice) if self._reader else ():
+        for span in self._reader.spans(lattice) if self._reader and spells else ():
             ending.setdefault(span.arcs[-1], []).append(span)
         parts = []
         for arcs, tokens, _ in hypotheses:
@@ -113,7 +118,7 @@ class HypothesisEncoder(dict[str, bytes]):
             rows += self._as_word(text, is_ordinary)
             rows.append(b"" if spelled else _reading(text[0], SPELLED, INITIAL_COST))
         skip = SKIP_FUNCTION_WORD_COST if self._function_words.issuperset(words) and len(text) > 1 else SKIP_COST
-        skip = 0.0 if is_filler else SKIP_SEPARATOR_COST if text in self._separators else skip
+        skip = 0.0 if is_filler else SKIP_ASIDE_COST if text in self._asides else skip
         is_name = any(each.kind in ("name", "number") for each in spelled)
         length = 0 if is_filler else 1 if is_name else 0 if is_ordinary else len(text)
         rows.append(_ROW.pack(SKIP, 0, 0, 1, in_units(skip), 1))
@@ -121,6 +126,12 @@ class HypothesisEncoder(dict[str, bytes]):
         rows.append(_ROW.pack(TOKEN_END, 0, 0, 0, in_units(outside), 0))
         found = self[token] = b"".join(rows)
         return found
+
+    def _names_letter(self, token: str) -> bool:
+        text = written(token)
+        if len(text) > LONGEST_SPELLED_RUN:
+            return self._reader is not None and text in self._reader.codes.alphabet_words
+        return text.isalpha() and text not in self._function_words and not (len(text) > 1 and self._is_ordinary(text))
 
     def _as_word(self, text: str, is_ordinary: bool) -> list[bytes]:
         if is_ordinary:

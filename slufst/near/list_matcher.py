@@ -86,8 +86,8 @@ class ListMatcher:
             return []
         found: list[Respelling] = []
         for hypotheses in best_hypotheses(lattice, HYPOTHESES[bool(expected) and lattice.has_lm]):
-            heard = self._encoder.rows(lattice, hypotheses)
-            candidates = self._candidates(expected, heard, hypotheses, EXPECTED)
+            heard = self._encoder.rows(lattice, hypotheses, bool(expected))
+            candidates = self._candidates(expected, heard, hypotheses, EXPECTED) if expected else []
             if candidates:
                 rivals, candidates = self._rivals(candidates, hypotheses)
                 found += self._for_expected(rivals, hypotheses, lattice.has_lm)
@@ -152,18 +152,13 @@ class ListMatcher:
         listed = probability(expected_log_odds(_match(best, hypotheses)))
         if listed < self._least_listed and not best.is_exact:
             return []
-        offered = [
-            (each, hypotheses[each.hypothesis], share * listed)
-            for each, share in zip(rivals, _shares(rivals))
-            if share >= LEAST_SHARE or each.is_exact
-        ]
-        costs = [each.cost - best.cost - hypothesis.cost for each, hypothesis, _ in offered]
-        costs = [cost - math.log(listed) for cost in costs]
-        shift = max([0.0, *(cost + _AHEAD for cost, row in zip(costs, offered) if row[0].is_exact)])
+        offered = _offered(rivals, listed)
+        costs = [each.cost - best.cost - hypotheses[each.hypothesis].cost - math.log(listed) for each, _ in offered]
+        shift = max([0.0, *(cost + _AHEAD for cost, (each, _) in zip(costs, offered) if each.is_exact)])
         return [
             respelling
-            for (each, hypothesis, confidence), cost in zip(offered, costs)
-            for respelling in self._respellings(each, hypothesis, cost - shift, confidence)
+            for (each, confidence), cost in zip(offered, costs)
+            for respelling in self._respellings(each, hypotheses, cost - shift, confidence)
         ]
 
     def _for_unexpected(self, rivals: Sequence[_Candidate], hypotheses: Sequence[TokenPath]) -> list[Respelling]:
@@ -172,17 +167,20 @@ class ListMatcher:
             return []
         if self._is_all_ordinary(best, hypotheses) and best.spans[best.hypothesis, EDITS]:
             return []
-        cost, listed = max(INEXACT_COST, UNEXPECTED_COST - odds) - best.cost, probability(odds)
+        cost = max(INEXACT_COST, UNEXPECTED_COST - odds) - best.cost
         return [
             respelling
-            for each, share in zip(rivals, _shares(rivals))
-            if not each.is_exact and share >= LEAST_SHARE
-            for respelling in self._respellings(each, hypotheses[each.hypothesis], cost + each.cost, share * listed)
+            for each, confidence in _offered(rivals, probability(odds))
+            if not each.is_exact
+            for respelling in self._respellings(each, hypotheses, cost + each.cost, confidence)
         ]
 
-    def _respellings(self, candidate: _Candidate, path: TokenPath, cost: float, confidence: float) -> list[Respelling]:
+    def _respellings(
+        self, candidate: _Candidate, hypotheses: Sequence[TokenPath], cost: float, confidence: float
+    ) -> list[Respelling]:
         """An elided word that opens the span is kept, as it was said and in full."""
         start, end = candidate.spans[candidate.hypothesis, START:].tolist()
+        path = hypotheses[candidate.hypothesis]
         words, openings = tuple(candidate.phrase.split()), list[Phrase]([()])
         if (first := "".join(pieces(path.tokens[start], self._language)[:1])).endswith("'") and first != words[0]:
             elisions = word_classes(self._language).elisions
@@ -238,6 +236,16 @@ def _match(candidate: _Candidate, hypotheses: Sequence[TokenPath]) -> Match:
     return Match(candidate.edits, candidate.unexplained, characters, candidate.list_size, spelled)
 
 
-def _shares(rivals: Sequence[_Candidate]) -> list[float]:
-    masses = [math.exp(rivals[0].cost - each.cost) for each in rivals]
-    return [mass / sum(masses) for mass in masses[:RIVALS]]
+def _offered(rivals: Sequence[_Candidate], listed: float) -> list[tuple[_Candidate, float]]:
+    """The first rivals with their confidences, given the probability that any entry was meant.
+
+    Near ones take the span of the best, since the search would favour a longer span over a better match.
+    """
+    best = rivals[0]
+    masses = [math.exp(best.cost - each.cost) for each in rivals]
+    total = sum(masses)
+    return [
+        (each if each.is_exact else each._replace(hypothesis=best.hypothesis, spans=best.spans), listed * mass / total)
+        for each, mass in zip(rivals[:RIVALS], masses)
+        if mass >= LEAST_SHARE * total or each.is_exact
+    ]

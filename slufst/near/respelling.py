@@ -99,9 +99,10 @@ def restored(reading: Reading) -> Reading:
     if parse is not None:
         edits = [edit._replace(start=places[edit.start], end=places[edit.end]) for edit in parse.edits]
         edits += [
-            PatternEdit("changed", places[place], places[place + 1], " ".join(token.respelling.words))
+            PatternEdit("changed" if words else "added", places[place], places[place + 1], " ".join(words))
             for place, token in respelled.items()
-            if token.respelling.near
+            for _, words, _, _, is_near in [token.respelling]
+            if is_near
         ]
         parse = parse._replace(edits=tuple(sorted(edits, key=lambda edit: edit.start)))
     return reading._replace(

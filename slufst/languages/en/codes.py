@@ -33,5 +33,6 @@ CODES = Codes(
     repeats={2: "double", 3: "triple|treble"},
     example_marks="as in|for|4|like|as|as for|like in",
     one_letter_words="a|i",
-    separators="dash|hyphen|space|slash",
+    separators="dash|hyphen|space|slash|capital",
+    asides="name|surname|first|last|second|then|apostrophe",
 )  # fmt: skip

@@ -31,7 +31,8 @@ CODES = Codes(
     repeats={2: "double|deux fois", 3: "triple|trois fois"},
     example_marks="comme|comme dans|de",
     one_letter_words="a|y",
-    separators="tiret|trait d' union|espace|slash",
+    separators="tiret|trait d' union|espace|slash|majuscule",
+    asides="nom|prenom|famille|puis|ensuite|plus|loin|accent|aigu|grave|circonflexe|apostrophe",
     accented_names={"c": "cé", "d": "dé", "t": "té"},
     sound_rules={
         "(?<=[aeiouy])(?:lt|ld)$|(?<=..)[dtp]?[sxz]?$": "", "(?<=[aeiouy])ill?(?=[aeiou]|$)": "y", "th": "t",
