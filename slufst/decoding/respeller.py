@@ -39,9 +39,8 @@ class Respeller:
         self._sources: list[Source] = template_sources(parts)
         if word_classes(language).elisions and parts.crf is None:  # a corpus shows its own elisions
             self._sources.append(Elisions(language, frozenset(parts.vocabulary)))
-        self._matcher = (
-            ListMatcher(lists, language, self._is_known, parts.hmm is not None) if (lists := _lists(parts)) else None
-        )
+        is_open = parts.hmm is not None or bool(parts.patterns and parts.patterns.slots["has_text"].any())
+        self._matcher = ListMatcher(lists, language, self._is_known, is_open) if (lists := _lists(parts)) else None
         self._codes, self._formats = None, _concepts_with(parts, ("letter", "digit")) - _concepts_with(parts, ("code",))
         if (use := _code_use(parts)) and (reader := character_reader(language)):
             self._codes = SpelledCodes(reader, language, self._is_known, use)

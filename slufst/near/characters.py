@@ -97,7 +97,7 @@ class CharacterReader:
         has_marks = any(own[0] in self._mark_openers for own in words if own)
         if not (has_marks or any(opens)):
             return []
-        successors, spans = Successors(lattice), []
+        successors, spans = Successors(lattice), list[SpelledSpan]()
         for arc, label in enumerate(successors.labels):
             if opens[label]:
                 spans += self._phrases_from(arc, words, successors)
@@ -110,8 +110,13 @@ class CharacterReader:
             if len(arcs) > 1:
                 yield from (SpelledSpan(arcs, each) for each in self._phrases.get(phrase, ()))
             for arc in successors.after(arcs[-1]) if phrase in self._repeats else ():
-                for text, cost, _ in self._single(words[successors.labels[arc]]):
-                    yield SpelledSpan((*arcs, arc), Characters(text * self._repeats[phrase], cost, "name"))
+                following = words[successors.labels[arc]]
+                runs = [
+                    Characters(word, 0.0, "name") for word in following if word.isalnum() and not word.isalpha()
+                ]  # "double 7z"
+                for text, cost, _ in self._single(following) or runs[: len(following) == 1]:
+                    repeated = text[0] * self._repeats[phrase] + text[1:]
+                    yield SpelledSpan((*arcs, arc), Characters(repeated, cost, "name"))
 
     def _examples_from(self, first: int, words: Sequence[Phrase], successors: Successors) -> Iterator[SpelledSpan]:
         """The example decides among the letters that were perhaps heard: "all for Roger" is R."""

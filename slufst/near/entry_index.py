@@ -220,7 +220,7 @@ def _shared_weights(index: IndexArrays, heard: Ints, behind: Floats) -> Floats:
 
 
 @lean_kernel
-def _count(index: IndexArrays, key: int, share: float, seen: Ints, found: Floats) -> None:
+def _count(index: IndexArrays, key: int, share: float, seen: Bools, found: Floats) -> None:
     if share > 0 and not seen[key]:
         seen[key], weight = True, np.float32(share * index.weights[key])
         for form in index.postings[index.firsts[key] : index.firsts[key + 1]]:

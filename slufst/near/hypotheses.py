@@ -91,13 +91,13 @@ class HypothesisEncoder(dict[str, bytes]):
         ending: dict[int, list[SpelledSpan]] = {}
         for span in self._reader.spans(lattice) if self._reader and spells else ():
             ending.setdefault(span.arcs[-1], []).append(span)
-        parts = []
+        parts: list[bytes] = []
         for arcs, tokens, _ in hypotheses:
             own = [*map(self.__getitem__, tokens)]
             for place, arc in enumerate(arcs if ending else ()):
-                for span, characters in ending.get(arc, ()):
-                    if tuple(arcs[max(0, place + 1 - len(span)) : place + 1]) == span:
-                        own[place] = _reading(characters.text, SPELLED, characters.cost, len(span)) + own[place]
+                for own_arcs, characters in ending.get(arc, ()):
+                    if tuple(arcs[max(0, place + 1 - len(own_arcs)) : place + 1]) == own_arcs:
+                        own[place] = _reading(characters.text, SPELLED, characters.cost, len(own_arcs)) + own[place]
             parts += (*own, _HYPOTHESIS_END)
         rows = bytearray().join(parts)
         return np.ndarray((len(rows) // _ROW.size, COLUMNS), _INT32, rows)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slufst._plumbing.arrays import Ints
+from slufst._plumbing.arrays import Bools, Ints
 from slufst.languages.normalise import matching_words, pieces
 from slufst.languages.word_classes import word_classes
 from slufst.lattice.lattice import Lattice
@@ -20,7 +20,7 @@ from slufst.near.edit_costs import UNIT
 from slufst.near.edit_search import EDITS, END, START
 from slufst.near.entry_index import EntryIndex, Shortlist, aligned_forms
 from slufst.near.hypotheses import LONGEST_SPELLED_RUN, HypothesisEncoder, TokenPath, best_hypotheses
-from slufst.near.odds import Match, expected_log_odds, probability, unexpected_log_odds
+from slufst.near.odds import Match, expected_log_odds, log_odds_against_chance, probability, unexpected_log_odds
 from slufst.near.respelling import Phrase, Respelling
 
 EXPECTED = Shortlist(size=30, least_share=0.0, most_edits=40 * UNIT, may_be_cut=1)
@@ -32,7 +32,7 @@ LARGE_LIST = 2000  # one this long has an index of its own, which outlasts `with
 PATH_SCALE = 0.3  # of the recogniser's scores: it knows less than a list about which names there are
 INEXACT_COST = 0.7
 JOIN_COST = 0.7  # for each word that is split or joined
-LEAST_LISTED = {False: 0.02, True: 0.5}  # the probability that an expected answer is an entry, by `is_open`
+LEAST_IF_CLOSED, LEAST_IF_OPEN = 0.02, 0.6  # how likely an expected answer must be to be an entry
 LEAST_LOG_ODDS = 0.0  # the same where the list is not expected
 LEAST_SHARE = 0.002  # of a rival
 UNEXPECTED_COST = 5.0  # less the log odds; an unexplained word costs the search 10
@@ -66,7 +66,7 @@ class ListMatcher:
         is_known: Callable[[str], bool],
         is_open: bool,
     ) -> None:
-        self._language, self._is_known, self._least_listed = language, is_known, LEAST_LISTED[is_open]
+        self._language, self._is_known, self._is_open = language, is_known, is_open
         self._function_words = word_classes(language).function_words
         small = [phrases for phrases in lists if len(phrases) < LARGE_LIST]
         self._indexes = [_large_index(phrases, language) for phrases in lists if len(phrases) >= LARGE_LIST]
@@ -100,7 +100,7 @@ class ListMatcher:
 
     def _candidates(
         self,
-        wanted: Sequence[tuple[EntryIndex, Ints]],
+        wanted: Sequence[tuple[EntryIndex, Bools]],
         heard: Ints,
         hypotheses: Sequence[TokenPath],
         shortlist: Shortlist,
@@ -149,10 +149,12 @@ class ListMatcher:
             return []
         if self._is_all_ordinary(best, hypotheses):
             return self._for_unexpected(rivals, hypotheses)
-        listed = probability(expected_log_odds(_match(best, hypotheses)))
-        if listed < self._least_listed and not best.is_exact:
+        match = _match(best, hypotheses)
+        listed = probability(expected_log_odds(match))
+        limit = listed if best.is_exact else min(listed, probability(log_odds_against_chance(match)))
+        if not best.is_exact and (limit < LEAST_IF_OPEN if self._is_open else listed < LEAST_IF_CLOSED):
             return []
-        offered = _offered(rivals, listed)
+        offered = _offered(rivals, limit)
         costs = [each.cost - best.cost - hypotheses[each.hypothesis].cost - math.log(listed) for each, _ in offered]
         shift = max([0.0, *(cost + _AHEAD for cost, (each, _) in zip(costs, offered) if each.is_exact)])
         return [
@@ -207,7 +209,7 @@ class ListMatcher:
         joined = [*map(add, tokens[1:], tokens[2:])]
         return not all(index.words.isdisjoint(joined) for index in self._indexes)
 
-    def _lists_wanted(self, expect: tuple[int, ...]) -> list[list[tuple[EntryIndex, Ints]]]:
+    def _lists_wanted(self, expect: tuple[int, ...]) -> list[list[tuple[EntryIndex, Bools]]]:
         """For the expected lists and then for the others: each index that has some, and a mask of its lists."""
         masks = [np.array([not own.isdisjoint(expect) for own in users]) for users in self._users]
         return [

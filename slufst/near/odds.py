@@ -11,6 +11,10 @@ PER_LOG_SIZE = -0.43  # a long list has something near to any name
 PER_UNEXPLAINED_COST, MOST_UNEXPLAINED_COST = -0.3, 15.0
 SPELLED_BONUS = 1.2
 
+# Those entries are long. A short one is often near by chance, as "Boston" is to "Lisbon", so the odds are also held
+# under what its characters are worth, in nats, less its edits.
+CHARACTER_WORTH, SPELLED_CHARACTER_WORTH, WORTH_PER_LOG_SIZE = 2.0, 3.4, -0.6
+
 # Elsewhere most words are no entry, so the characters that match must pay for the edits. These were chosen on
 # model-written misspellings and on off-topic text.
 CHANCE_PER_CHARACTER, MOST_CHARACTERS, CHANCE_PER_LOG_SIZE = 1.0, 11, -0.35
@@ -32,6 +36,11 @@ def expected_log_odds(match: Match) -> float:
     odds = OFFSET + match.edits * (PER_EDIT_COST + PER_EDIT_COST_OF_CHARACTER / match.characters)
     odds += PER_LOG_SIZE * math.log(match.list_size) + SPELLED_BONUS * match.spelled
     return odds + PER_UNEXPLAINED_COST * min(match.unexplained, MOST_UNEXPLAINED_COST)
+
+
+def log_odds_against_chance(match: Match) -> float:
+    worth = CHARACTER_WORTH + match.spelled * (SPELLED_CHARACTER_WORTH - CHARACTER_WORTH)
+    return worth * match.characters - match.edits + WORTH_PER_LOG_SIZE * math.log(match.list_size)
 
 
 def unexpected_log_odds(match: Match) -> float:

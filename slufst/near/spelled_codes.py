@@ -26,7 +26,6 @@ CUT_NUMBER_COST = 3.0  # "twenty two" is seldom 20 and then 2
 # A sound-alike beside an ordinary word is more often a word itself, as in "AB12 for the order".
 EDGE_COSTS = {True: 2.5, False: 9.0}  # by whether it is a function word
 LEADING_EDGE_SHARE = 0.6
-AFTER_RUN_COST = 8.0  # the recogniser would have written it into the run, so "7946 for 2" has no 4
 
 # Repairs, which are tried only where a code of a stated format is expected.
 REPAIR_COST = 4.0
@@ -85,7 +84,8 @@ class SpelledCodes:
             for reading in readings[label]
         ]
         found = self._with_spans(found, lattice, repair)
-        found += self._sound_alikes(tokens, successors, {arc for each in found if not each.near for arc in each.arcs})
+        spelled = {arc for each in found if not each.near for arc in each.arcs}
+        found += self._sound_alikes(tokens, successors, spelled, repair)
         found += self._figures_after_figures(tokens, successors)
         if repair:
             found += self._stutters(tokens, successors)
@@ -166,7 +166,9 @@ class SpelledCodes:
             for other in self._reader.meant.get(character, ()):
                 yield before + other + after, USUAL_ERROR_COST
 
-    def _sound_alikes(self, tokens: Sequence[str], successors: Successors, spelled: set[int]) -> Iterator[Respelling]:
+    def _sound_alikes(
+        self, tokens: Sequence[str], successors: Successors, spelled: set[int], repair: bool
+    ) -> Iterator[Respelling]:
         labels = successors.labels
         known = [[each for each in self._reader.of_token(token) if each.kind != "misheard"] for token in tokens]
         alike = [arc for arc, label in enumerate(labels) if any(each.kind == "sound-alike" for each in known[label])]
@@ -185,8 +187,8 @@ class SpelledCodes:
             before_word = bool(following) and not any(spells[each] for each in following)
             edge = EDGE_COSTS[self._function_words.issuperset(self._reader.words_of(tokens[labels[arc]]))]
             extra = edge * max(before_word, LEADING_EDGE_SHARE * (arc in after_word))
-            if arc in after_run and any(each.text.isdigit() for each in known[labels[arc]]):
-                extra = AFTER_RUN_COST
+            if arc in after_run and not repair and any(each.text.isdigit() for each in known[labels[arc]]):
+                continue  # the recogniser would have written it into the run, so "7946 for 2" has no 4
             if any(each.kind == "name" for each in known[labels[arc]]):  # "o" is more often O than 0
                 extra = EDGE_COSTS[True]
             for text, cost, kind in known[labels[arc]]:

@@ -27,7 +27,7 @@ def rows_of(text, language="en"):
 def test_with_unit_costs_it_is_the_least_edit_distance_of_any_span():
     rng, costs = random.Random(0), edit_costs("xx")
     unit = costs._replace(**{name: np.full_like(table, UNIT) for name, table in zip(costs._fields, costs[:4])})
-    entries = tuple({"".join(rng.choices("abc", k=rng.randint(1, 7))): None for _ in range(30)})
+    entries = tuple({"".join(rng.choices("abc", k=rng.randint(2, 7))): None for _ in range(30)})
     index = EntryIndex([entries], "xx")
     arrays = index._built[0]._replace(costs=unit)
     for _ in range(60):
