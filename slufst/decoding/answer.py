@@ -6,7 +6,7 @@ from slufst.concepts.patterns import reported_name
 from slufst.decoding.conditions import admitted
 from slufst.decoding.decoder import Decoder, Request, Search
 from slufst.decoding.nbest_builder import NbestBuilder
-from slufst.decoding.parse_nbest import HEAD, LEAST_IN_HEAD, merge_parses
+from slufst.decoding.parse_nbest import HEAD, LEAST_IN_HEAD, UNGROUPED, lacks_groups, merge_parses
 from slufst.decoding.pattern_search import Fit
 from slufst.decoding.subsets import DOUBT, best_subsets
 from slufst.groups.trees import leaves
@@ -68,6 +68,8 @@ def _parsed(
     entries, intent, intents = merge_parses(parses, holds, builder.calibrate_share, nbest, values)
     best = entries[0].readings[0]
     confidence = builder.calibrate_answer(best.probability)
+    if not best.parse and lacks_groups(best, holds):
+        confidence *= UNGROUPED
     if not best.words:
         intent, intents = None, {}
     result = Result(lattice.id, entries, confidence, intent, intents, request.context)

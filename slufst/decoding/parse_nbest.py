@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from slufst.grammar.syntax import INTENT_PREFIX
+from slufst.grammar.syntax import GROUP_PREFIX, INTENT_PREFIX
 from slufst.groups.trees import leaves
 from slufst.result import Concept, Interpretation, Reading
 
@@ -12,6 +12,7 @@ from slufst.result import Concept, Interpretation, Reading
 HEAD, LEAST_IN_HEAD = 16, 0.01
 # The chance that one concept, or several, that follow no pattern are meant as one of the intents that have them all.
 SPOTTED_INTENT = 0.4, 0.8
+UNGROUPED = 0.4  # the chance that concepts which belong in a group are rightly left outside one
 _LISTED_INTENT = 0.001
 
 
@@ -48,6 +49,12 @@ def merge_parses(
             listed = tuple(_merged(own, shares, calibrate) for own in readings[:depth])
             entries.append(Interpretation(labels, min(1.0, sum(map(_mass, readings))), listed))
     return Understanding(tuple(entries), intent, intents)
+
+
+def lacks_groups(reading: Reading, holds: Mapping[str, Sequence[str]]) -> bool:
+    """Whether several of its concepts stand alone, though patterns have them in a group."""
+    grouped = {name for key, names in holds.items() if key.startswith(GROUP_PREFIX) for name in names}
+    return sum(concept.name in grouped for concept in reading.concepts) > 1
 
 
 type _Ranked = list[tuple[tuple[str, ...], list[list[Reading]]]]

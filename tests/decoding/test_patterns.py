@@ -181,6 +181,13 @@ def test_a_function_word_is_a_concept_only_in_its_pattern_or_alone(tmp_path):
     assert [shown(model.decode(text).concepts) for text in ("on", "it depends on you")] == ["switch=on", ""]
 
 
+def test_concepts_that_have_lost_their_group_are_not_sure(tmp_path):
+    rules = """public <intent:i> = <group:g>; public <group:g> = <size> <dish> served hot;
+    public <size> = small; public <dish> = soup;"""
+    result = train(tmp_path, rules).decode("small soup")
+    assert shown(result.concepts) == "size=small dish=soup" and result.confidence < 0.5
+
+
 def test_an_expected_concept_is_favoured_once(shop):
     assert shown(shop.decode("15th of June 1956", expect="day").concepts) == "day=1956-06-15"
     assert shown(shop.decode("water the roses", expect="task").concepts) == "task=water the roses"
