@@ -205,7 +205,9 @@ def memory_source(content: Any) -> Source:
     if not hasattr(content, "read"):
         return Source([bytes(content)], "input")
     name, live = getattr(content, "name", None), not (hasattr(content, "seekable") and content.seekable())
-    read = getattr(content, "read1", content.readline if live and isinstance(content, io.TextIOBase) else content.read)
+    read: Any = getattr(
+        content, "read1", content.readline if live and isinstance(content, io.TextIOBase) else content.read
+    )
     pieces = (
         piece.encode(errors="surrogateescape") if isinstance(piece, str) else piece for piece in _pieces(read, MEGABYTE)
     )

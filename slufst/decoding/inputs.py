@@ -25,6 +25,8 @@ def as_lattice(utterance: Input) -> Lattice:
         return Lattice.from_words(utterance)
     if type(utterance).__module__.strip("_") in ("pynini", "pywrapfst"):
         return Lattice.from_fst(utterance)
+    if isinstance(utterance, Iterator) and not hasattr(utterance, "read"):
+        return as_lattice(list(utterance))
     return _one_utterance(utterance)
 
 
@@ -51,7 +53,7 @@ def _one_utterance(reply: Any) -> Lattice:
     if isinstance(reply, bytes | bytearray) or hasattr(reply, "read"):
         found = list(scan_lattices(reply))
     else:
-        is_list = isinstance(reply, list | Iterator) or type(reply) is tuple
+        is_list = isinstance(reply, list) or type(reply) is tuple
         found = list(read_values([(None, list_as_json(reply) if is_list else as_json(reply))]))
     lattices = [item for item in found if isinstance(item, Lattice)]
     if len(lattices) < len(found):

@@ -53,7 +53,7 @@ def channels(*texts):
         lambda: ['{"partial": "two"}', '{"text": "two bags"}'],
         lambda: channels("two bags", "two bags"),
         lambda: channels("", "two bags"),
-        lambda: ["two", "bags"],
+        lambda: iter(["two", "bags"]),
     ],
 )
 def test_every_form_of_a_reply(make):
@@ -65,6 +65,7 @@ def test_every_form_of_a_reply(make):
     [
         [("six bags", -0.6931), ("sixty bags", -1.3863)],
         [["six bags", 0.5], ["sixty bags", 0.25]],
+        [{"text": "six bags", "confidence": 0.5}, {"text": "sixty bags", "confidence": 0.25}],
         [{"text": "six bags", "score": -0.6931}, {"text": "sixty bags", "score": -1.3863}],
         [{"transcript": "six bags", "confidence": 0.5}, {"transcript": "sixty bags", "confidence": 0.25}],
     ],

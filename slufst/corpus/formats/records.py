@@ -33,7 +33,7 @@ _READ_FIELDS = (
     "concepts",
     "audio",
 )
-_OWN_OUTPUT_FIELDS = ("intents", "confidence", "nbest", "matched", "unexplained", "parse")
+_OWN_OUTPUT_FIELDS = ("intents", "confidence", "nbest", "matched", "unexplained", "explanation")
 _MASSIVE_FIELDS = ("annot_utt", "utt", "locale", "partition", "scenario", "worker_id", "slot_method", "judgments")
 LINE_FIELDS = frozenset(_READ_FIELDS + _OWN_OUTPUT_FIELDS + _MASSIVE_FIELDS)
 

@@ -33,7 +33,7 @@ def is_spreadsheet(head: str, path: str) -> bool:
     lines = _first_lines(head)
     if _SUFFIX.search(path) or not lines:
         return bool(lines)
-    for delimiter in "\t;,":
+    for delimiter in filter(head.__contains__, "\t;,"):
         rows = [line.split(delimiter) for line in lines]
         known = [sum(_heading(cell) in (*_COLUMN_OF, *_TEXT_OR_ID) for cell in cells) for cells in rows]
         is_even = len(rows) > 1 and len(rows[0]) == len(rows[1]) and f"{delimiter} " not in lines[0]

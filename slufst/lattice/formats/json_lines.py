@@ -94,7 +94,8 @@ def _records(values: Iterable[Numbered]) -> Iterator[Numbered]:
 def _with_segments_joined(values: Iterable[Numbered]) -> Iterator[Numbered]:
     """faster-whisper's segments, saved one a line, are one recording. Their ids count up from 1."""
     held: list[Numbered] = []
-    for line, value in itertools.chain(values, [(None, [])]):
+    end: Numbered = None, []  # it holds no record, and only closes the last recording
+    for line, value in itertools.chain(values, [end]):
         is_segment = isinstance(value, dict) and "seek" in value and type(value.get("id")) is int
         if held and not (is_segment and value["id"] > held[-1][1]["id"]):
             yield held[0][0], {"segments": [segment for _, segment in held]}

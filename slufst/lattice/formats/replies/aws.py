@@ -11,7 +11,7 @@ def recognises(reply: Reply) -> bool:
 
 
 def phrases(reply: Reply) -> Phrases:
-    reply = reply.get("transcriptevent", reply.get("transcriptionjob", reply))
+    reply = reply.get("transcriptevent") or reply.get("transcriptionjob") or reply
     if exception := next((field for field in reply if field.endswith("exception")), None):
         raise failure("AWS", reply[exception] or exception)
     if "FAILED" in (reply.get("status"), reply.get("transcriptionjobstatus")):

@@ -1,9 +1,12 @@
 """Azure AI Speech: short audio, continuous recognition, batch and fast transcription."""
 
+from typing import Any
+
 from slufst.lattice.formats.common import number
 from slufst.lattice.formats.replies.phrase import Phrase, Phrases, Reply, TimedWord, failure, ranked, timed
 
 _OWN_FIELDS = {"recognizedphrases", "combinedphrases", "nbest", "recognitionstatus", "displaytext"}
+_PARTIAL_FIELDS = {"id", "text", "offset", "duration", "channel", "speakerid", "primarylanguage"}
 _HEARD = ("Success", "NoMatch", "InitialSilenceTimeout", "BabbleTimeout")
 # The fields of a word's start and length, and how many of their units make a second.
 _TIMES = (
@@ -18,7 +21,7 @@ def recognises(reply: Reply) -> bool:
 
 
 def phrases(reply: Reply) -> Phrases:
-    listed = reply.get("recognizedphrases", reply.get("phrases", [] if "combinedphrases" in reply else [reply]))
+    listed: Any = reply.get("recognizedphrases", reply.get("phrases", [] if "combinedphrases" in reply else [reply]))
     if not listed:
         yield Phrase([])
     for phrase in listed:
@@ -35,7 +38,7 @@ def phrases(reply: Reply) -> Phrases:
 def _is_partial(reply: Reply) -> bool:
     """What `recognizing` events carry. A manifest may have the same fields, but counts in seconds and not ticks."""
     in_ticks = isinstance(reply.get("duration"), int) and reply["duration"] >= 100_000
-    return in_ticks and "text" in reply and "offset" in reply and "recognitionstatus" not in reply
+    return in_ticks and {"text", "offset"} <= reply.keys() <= _PARTIAL_FIELDS
 
 
 def _text(entry: Reply) -> str:

@@ -41,10 +41,11 @@ def _text(entry: Reply) -> str:
 
 
 def _words(entry: Reply) -> list[TimedWord]:
-    times, scores = entry.get("timestamps", []), entry.get("wordconfidence", [])
-    pairs = itertools.zip_longest(times, scores)
-    words = [timed((time or score)[0], *(time or [None] * 3)[1:3], score and score[1]) for time, score in pairs]
-    return [word for word in words if word[0] != HESITATION]
+    spans = [(word, start, end) for word, start, end in entry.get("timestamps", [])]
+    scores = entry.get("wordconfidence", [])
+    spans = spans or [(word, None, None) for word, _ in scores]
+    confidences = itertools.chain((confidence for _, confidence in scores), itertools.repeat(None))
+    return [timed(*span, confidence) for span, confidence in zip(spans, confidences) if span[0] != HESITATION]
 
 
 def _slots(best: Hypothesis, network: list[Reply]) -> list[list[Hypothesis]]:

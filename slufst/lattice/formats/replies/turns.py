@@ -50,7 +50,7 @@ class OpenTurns:
 
     def add(self, phrases: Sequence[Phrase]) -> Iterator[Turn]:
         """The turns that one reply ends, in order of channel."""
-        ended = set()
+        ended: set[tuple[str, int]] = set()
         for phrase in phrases:
             if phrase.turn is not None and phrase.turn == self._last_turn:
                 continue

@@ -1,7 +1,16 @@
-"""Vosk: results, n-best lists, and the files of vosk-transcriber."""
+"""Vosk: results, n-best lists, whose `confidence` is a log score, and the files of vosk-transcriber."""
 
 from slufst.lattice.formats.common import number
-from slufst.lattice.formats.replies.phrase import Phrase, Phrases, Reply, TimedWord, first_object, hypothesis, timed
+from slufst.lattice.formats.replies.phrase import (
+    Phrase,
+    Phrases,
+    Reply,
+    TimedWord,
+    first_object,
+    hypothesis,
+    ranked,
+    timed,
+)
 
 
 def recognises(reply: Reply) -> bool:
@@ -18,9 +27,14 @@ def phrases(reply: Reply) -> Phrases:
     if "monologues" in reply:
         monologues = [_words(monologue["terms"]) for monologue in reply["monologues"]]
         yield Phrase([hypothesis(None if any(monologues) else "", [word for words in monologues for word in words])])
-    elif "alternatives" in reply:  # here `confidence` is a log score
-        scored = [(entry, -number(entry["confidence"])) for entry in reply["alternatives"]]
-        yield Phrase([hypothesis(entry.get("text"), _words(entry.get("result", [])), cost) for entry, cost in scored])
+    elif "alternatives" in reply:
+        entries = [
+            (own.get("text"), _words(own.get("result", [])), number(own["confidence"])) for own in reply["alternatives"]
+        ]
+        if all(0 <= confidence <= 1 for _, _, confidence in entries):  # probabilities, so not written by Vosk itself
+            yield Phrase(ranked(entries))
+        else:
+            yield Phrase([hypothesis(text, words, -score) for text, words, score in entries])
     elif "result" in reply:
         yield Phrase([hypothesis(reply.get("text"), _words(reply["result"]))])
 
