@@ -20,7 +20,7 @@ from slufst.errors import GrammarError
 from slufst.fst.acceptor import Acceptor
 from slufst.grammar.linking import Definition, Links, is_slot
 from slufst.grammar.pattern_compiler import negated_items, tag_mark
-from slufst.grammar.syntax import Choice, Expansion, Reference, Repeat, Rule, Series, Tag, Token
+from slufst.grammar.syntax import VOID, Choice, Expansion, Reference, Repeat, Rule, Series, Tag, Token
 from slufst.languages.normalise import CLOCK_COLON, DATE_SLASH, NUMERAL_BREAK, UNKNOWN_WORD, phrase_words
 from slufst.languages.word_classes import word_classes
 from slufst.result import Concept
@@ -122,7 +122,9 @@ class Sampler:
                 case Choice(parts, probabilities):
                     if not parts:
                         return None
-                    stack.append((rule, parts[_pick(list(accumulate(probabilities)), rng)]))
+                    # A <VOID> among alternatives only sets a price.
+                    weights = (own * (part != VOID) for part, own in zip(parts, probabilities))
+                    stack.append((rule, parts[_pick(list(accumulate(weights)), rng)]))
                 case Series(parts):
                     negated = parts and isinstance(parts[-1], Tag) and negated_items(expansion)
                     steps = (Mark("negate"), negated[0], Mark("affirm"), negated[1]) if negated else parts

@@ -25,8 +25,8 @@ CRF_WEIGHTS = _by_key(
     Weights(acoustic=0.85, language=0.7, word_lm=-0.15, hmm=0.55, tagger=0.8, words=-0.7, concepts=-0.7),
     Weights(posterior_lm=0.3, hmm=0.5, tagger=0.7, words=-0.7, concepts=-0.6),
 )
-# A recogniser's own LM knows little of a new domain, and a sampled word LM adds nothing to the HMM.
-_FROM_GRAMMAR = Weights(language=0.2, posterior_lm=0.35, hmm=0.7, words=-0.5, concepts=-1.0)
+# A recogniser's own LM knows little of a new domain. Chosen on the coffee and hotel lattices.
+_FROM_GRAMMAR = Weights(language=0.2, word_lm=0.3, posterior_lm=0.35, hmm=0.7, words=-0.5, concepts=-1.0)
 GRAMMAR_WEIGHTS = _by_key(_FROM_GRAMMAR, _FROM_GRAMMAR, HMM_WEIGHTS["sequential"])
 
 # The CRF and the HMM judge the same words, so together they are too sure; and a lattice may lack the right words.
