@@ -52,7 +52,7 @@ def test_score_shows_the_groups_that_differ(model, tmp_path):
 
 
 def test_explain_gives_the_pattern_the_edits_and_the_sources(model):
-    shown = run("decode", "-m", model, "--explain", "--text", "hello two ham on rye").stdout
+    shown = run("decode", "-m", model, "--explain", "--text", "hello i'd like two ham on rye please").stdout
     assert "order at order.gram:5, with edits" in shown
     assert ["added", '"hello"'] in rows(shown) and ["dropped", "sandwich,", "after", '"ham"'] in rows(shown)
     assert [row[-1] for row in rows(shown) if row[:1] in (["count"], ["bread"])] == ["built-in", "lexicon"]
