@@ -16,7 +16,7 @@ _NAMES = {"kaldi-text": re.compile(r"(^|[/\\.])text(\.gz)?$"), "trn": re.compile
 # What nobody says: figures with an underscore, a usual stem of ids with a number, LibriSpeech's ids, or a hash.
 _PLAINLY_AN_ID = re.compile(
     r"(?=\S*\d)\S*[^\W_]_[^\W_]\S*"
-    r"|(?:u|utt|utterance|spk|speaker|id|seg|segment|call|turn|rec|sample|clip|sent|test|dev|train)[-.]?\d[\w.-]*"
+    r"|(?:(?-i:u)|utt|utterance|spk|seg)[-.]?\d[\w.-]*"
     r"|[^\W\d]{2,}[\w-]*-\d+-\d[\w-]*|\d{2,5}-\d{3,6}-00\d\d|(?=\S{16})(?=\S*[a-f])[0-9a-f]{8}[0-9a-f-]*[\w-]*",
     re.IGNORECASE,
 )

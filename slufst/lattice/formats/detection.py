@@ -37,11 +37,15 @@ _NOT_READ = (
     (re.compile(r"(?ms).*^\\data\\\s*^ngram "), "this is a language model, not an input; give it to --lm"),
     (re.compile(r"#JSGF"), "this is a grammar, not an input; give it to train --grammar"),
     (
-        re.compile(r"(;;[^\r\n]*+\s*+)*+(\S++[ \t]++){2}(\d*+\.\d++[ \t]++){2}\S++([ \t]++[-\d.]++)?\s*(\n|$)"),
+        re.compile(
+            r"(;;[^\r\n]*+\s*+)*+\S++[ \t]++([A-Z]|\S*\d|-)[ \t]++(\d*+\.\d++[ \t]++){2}\S++([ \t]++[-\d.]++)?\s*(\n|$)"
+        ),
         "this is CTM, which does not mark utterances; give the words as text or JSON Lines",
     ),
     (
-        re.compile(r"\S++[ \t]++(\S*[./]\S*[^\s\d]\S*:\d+|\S+\.(wav|flac|sph)|\S.* \|)[ \t]*+([\r\n]|$)"),
+        re.compile(
+            r"(?=\S*[\d_]|[^\r\n]*/)\S++[ \t]++(\S*[./]\S*[^\s\d]\S*:\d+|\S+\.(wav|flac|sph)|\S.* \|)[ \t]*+([\r\n]|$)"
+        ),
         "this is a Kaldi script file (scp); give the archives or recordings that it points to",
     ),
     (

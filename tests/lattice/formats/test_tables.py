@@ -96,6 +96,11 @@ def test_other_files_are_refused_by_name(content, message):
         "<unk> bags\n",
         "note: two bags\nname: kim\n",
         "meet at 10:30\n",
+        "U2 songs\n",
+        "train66 to leeds\n",
+        "play intro.wav\n",
+        "open example.org:8080\n",
+        "pay kim 12.50 3.20 today\n",
     ],
 )
 def test_plain_text_is_never_another_format(text):

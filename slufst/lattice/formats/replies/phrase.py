@@ -16,6 +16,7 @@ type TimedWord = tuple[str, Measures]
 
 # Services list their own choice first, whatever the confidences say, so each entry costs a little more than the last.
 LEAST_RANK_COST = 0.05
+_SCALARS = frozenset({str, float, int, bool})
 
 
 class Phrase(NamedTuple):
@@ -37,13 +38,15 @@ class Phrase(NamedTuple):
 
 def folded(value: Any) -> Any:
     """JSON without its nulls, and with one spelling of each field: `is_final` and `isFinal` are `isfinal`."""
-    if isinstance(value, (dict, Mapping)):
-        return {
-            _field_name(key): item if type(item) in (str, float) else folded(item)
-            for key, item in value.items()
-            if item is not None
-        }
-    return [folded(item) for item in value] if isinstance(value, (list, tuple)) else value
+    if isinstance(value, (list, tuple)):
+        return [item if type(item) in _SCALARS else folded(item) for item in value]
+    if not isinstance(value, (dict, Mapping)):
+        return value
+    return {
+        _field_name(key): item if type(item) in _SCALARS else folded(item)
+        for key, item in value.items()
+        if item is not None
+    }
 
 
 @functools.lru_cache(maxsize=1024)
