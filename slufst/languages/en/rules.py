@@ -122,7 +122,8 @@ class EnglishRules(Rules):
         return costly(hours + field("minutes", self.numbers(range(10, 60))), DOUBTFUL)
 
     def year(self) -> Pattern:
-        pair = maybe(NUMERAL_BREAK) + (self.numbers(range(10, 100)) | self.zero + self.numbers(range(1, 10), 2))
+        pair = self.numbers(range(10, 100)) | self.zero + self.numbers(range(1, 10), 2)
+        pair |= NUMERAL_BREAK + self.numbers(range(32, 100))  # "19 86", but "19-20" is two days
         rest = write("00") | maybe("and") + self.numbers(range(1, 100), 2)
         centuries = table({"nineteen hundred|one thousand nine hundred": "19", "two thousand": "20"})
         older = self.numbers(range(10, 19)) + self.numbers(range(60, 100))  # up to 59 it is a time
