@@ -56,7 +56,7 @@ WORD_STRINGS = 32
 HYPOTHESES = 64
 EXPECT_BONUS = 7.0, 8.0  # without and with a CRF, which is sure of itself even where it has seen nothing alike
 
-_CERTAIN = np.ones(1)
+_CERTAIN: Floats = np.ones(1)
 
 
 class Request(NamedTuple):
@@ -128,7 +128,7 @@ class Decoder:
     def exact_parses(self, text: Lattice, request: Request) -> Search | None:
         """The exact parses of a single path, if it has any."""
         graph, words = self.spelled(text)
-        parses = self.pattern_search and self.pattern_search.exact(graph, words.table, False, request.expect)
+        parses = self.pattern_search.exact(graph, words.table, False, request.expect) if self.pattern_search else None
         return None if parses is None else Search(parses[0], words, "text", fit=parses[1])
 
     def rescored(self, search: Search) -> Search:
@@ -143,7 +143,7 @@ class Decoder:
         self, search: Search, lattice: Lattice, now: datetime | None, expect: Sequence[int] = ()
     ) -> NbestBuilder:
         curves, reader = self._curves(search.kind, lattice.kind), search.fit and self._parse_reader
-        expected = expect and [self.parts.concepts.names[number] for number in expect]
+        expected = [self.parts.concepts.names[number] for number in expect] if expect else ()
         return NbestBuilder(search.graph, search.words, lattice, self._resolver, curves, now, reader, expected)
 
     def spelled(self, lattice: Lattice, language_share: float = 1.0) -> tuple[Records, Words]:
@@ -250,11 +250,12 @@ class Decoder:
 
     @cached_property
     def pattern_search(self) -> PatternSearch | None:
-        return self.parts.patterns and PatternSearch(self.parts.patterns, self.parts.concepts, self.parts.language)
+        parts = self.parts
+        return PatternSearch(parts.patterns, parts.concepts, parts.language) if parts.patterns else None
 
     @cached_property
     def _parse_reader(self) -> ParseReader | None:
-        return self.parts.patterns and ParseReader(self.parts.patterns, self.parts.concepts.names)
+        return ParseReader(self.parts.patterns, self.parts.concepts.names) if self.parts.patterns else None
 
     @cached_property
     def speller(self) -> Speller:

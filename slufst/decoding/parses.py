@@ -51,7 +51,7 @@ class ParseReader:
             concepts = [each and each._replace(name=self._reported.get(each.name, each.name)) for each in concepts]
         items: list[Item] = []
         edits: list[PatternEdit] = []
-        unplaced, done = set(), 0
+        unplaced, done = set[int](), 0
         for note, start, end, before in notes:
             items += _items(concepts, done, before, unplaced)
             done, (passed, dropped) = before, self._route(note >> ROUTE_SHIFT)
