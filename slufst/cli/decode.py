@@ -1,6 +1,7 @@
 """`slufst decode`."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,10 @@ def _parse_context(_: click.Context, __: click.Parameter, given: tuple[str, ...]
     show_default=True,
     help="Search the whole lattice, or tag only its best path.",
 )
-@click.option("--nbest", type=click.IntRange(min=1), default=1, metavar="M", help="Distinct concept strings to list.")
-@click.option("--values", type=click.IntRange(min=1), default=1, metavar="N", help="Readings to list for each.")
+@click.option(
+    "--nbest", type=click.IntRange(1, 10_000), default=1, metavar="M", help="Distinct concept strings to list."
+)
+@click.option("--values", type=click.IntRange(1, 10_000), default=1, metavar="N", help="Readings to list for each.")
 @options.reading
 @options.posteriors
 @options.lm
@@ -74,6 +77,8 @@ def decode(
     """
     if not inputs and not texts:
         raise click.UsageError('name an INPUT (a file, a folder, or - for standard input), or give --text "..."')
+    if len(inputs) == 1 and re.fullmatch(r"[^/\\.]+ [^/\\.]+\.?", inputs[0]) and not os.access(inputs[0], os.F_OK):
+        raise click.UsageError(f"there is no file {inputs[0]!r}; to decode it as a sentence, put --text before it")
     if decoding["fusion"] and lm is None:
         raise click.UsageError("--fusion is the share of a language model: name one with --lm")
     if reading["asr"] and (acoustic_model or dictionary):

@@ -117,11 +117,10 @@ def draw(
     output: str | None,
 ) -> None:
     """Draw a lattice's best word strings, with the answer and its concepts marked."""
-    import slufst
     from slufst.lattice import drawing
 
     graphs = []
-    decoder = None if no_concepts else slufst.load(model)
+    decoder = None if no_concepts else options.load_model(model)
     for item in _readable(inputs, reading, model, as_json):
         result = decoder and decoder.decode(item)
         graph = drawing.draw(item, result.words if result else None, result.concepts if result else (), paths, beam)
@@ -141,19 +140,19 @@ def draw(
 
 def _readable(inputs: tuple[str, ...], reading: dict[str, Any], model: str, as_json: bool) -> Iterator[Lattice]:
     """The lattices of `inputs`. Those that cannot be read are reported on the way."""
-    import slufst
     from slufst.cli.reader import Reader
+    from slufst.ctc.emissions import Posteriors
 
     if not inputs:
         raise click.UsageError("give an INPUT: a file, a folder, or - for standard input")
     found = Reader.of(reading).scan(inputs)
-    loaded = functools.cache(lambda: slufst.load(model))
+    loaded = functools.cache(lambda: options.load_model(model))
     items = itertools.chain(list(itertools.islice(found, 1)), found)  # so that the bar does not time start-up
     for item in items if "-" in inputs or sys.stdout.isatty() else track(items, "Reading"):
         if isinstance(item, InputError):
             report_failure(item.id, item, as_json)
         else:
-            yield loaded().lattice(item) if isinstance(item, slufst.Posteriors) else item
+            yield loaded().lattice(item) if isinstance(item, Posteriors) else item
 
 
 def _facts(item: Lattice) -> dict[str, Any]:

@@ -123,8 +123,13 @@ lexicons = click.option(
 
 def _parse_entries(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[tuple[str, str]]:
     """A file given with no NAME goes to the concept that it is called after, as a lexicon does."""
-    pairs = [("", "", each) if os.access(each, os.F_OK) else each.partition("=") for each in given]
-    return [(name.strip(), os.path.expanduser(path)) if path else ("", name) for name, _, path in pairs]  # noqa: PTH111
+    pairs = []
+    for each in given:
+        name, _, path = ("", "", each) if os.access(each, os.F_OK) or "=" not in each else each.partition("=")
+        if not path:
+            raise click.BadParameter(f"expected NAME=FILE, not {each!r}")
+        pairs.append((name.strip(), os.path.expanduser(path)))  # noqa: PTH111 (the shell leaves a ~ after = alone)
+    return pairs
 
 
 entries = click.option(
@@ -136,10 +141,16 @@ entries = click.option(
 )
 
 
+def is_grammar(path: str) -> bool:
+    return path.lower().endswith((".gram", ".jsgf"))
+
+
 def load_model(name: str, entries: Iterable[tuple[str, str]] = ()) -> Model:
     from slufst.grammar.lexicon import read_lexicon
     from slufst.model import load
 
+    if is_grammar(name):
+        raise InputError(f"this is a grammar; build a model of it with: slufst train {name} -o MODEL", name)
     loaded = load(name)
     for concept, path in entries:
         lexicon = read_lexicon(path, loaded.matching_language)

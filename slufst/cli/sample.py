@@ -35,6 +35,8 @@ def sample(
     """
     if not (files or grammars or lexicons):
         raise click.UsageError("name a GRAMMAR or a --lexicon")
+    if model := next((path for path in (*files, *grammars) if path.endswith(".slufst")), None):
+        raise click.UsageError(f"{model} is a model; name the grammar and the lexicons that it was built from")
     from slufst.grammar.compiled import compile_grammar
     from slufst.progress import track
     from slufst.training.grammar_sentences import sample_sentences

@@ -50,11 +50,13 @@ def train(
 ) -> None:
     """Build a model from corpora, grammars and lexicons.
 
-    A CORPUS is JSON Lines, CSV, CoNLL, marked-up text or a seq.in folder. --dev, --lattices, --grammar and --lexicon
-    may be repeated.
+    A CORPUS is JSON Lines, CSV, CoNLL, marked-up text or a seq.in folder; a .gram or .jsgf file in its place is a
+    grammar. --dev, --lattices, --grammar and --lexicon may be repeated.
     """
     if not (corpus or grammars or lexicons):
         raise click.UsageError("name a CORPUS, a --grammar or a --lexicon")
+    grammars += tuple(filter(options.is_grammar, corpus))
+    corpus = tuple(itertools.filterfalse(options.is_grammar, corpus))
     options.check_output(Path(output), [*corpus, *dev, *lattices, *grammars, *lexicons])
     from slufst import training
     from slufst.cli.contents import counted, summary

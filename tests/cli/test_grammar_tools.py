@@ -27,7 +27,7 @@ def rows(text):
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     path = tmp_path_factory.mktemp("food") / "food.slufst"
-    assert "3 lexicons: 7 concepts, 2 intents, 3 groups" in run("train", *SOURCES, "-o", path).stderr
+    assert "3 lexicons: 7 concepts, 2 intents, 3 groups" in run("train", *SOURCES[1:], "-o", path).stderr
     return path
 
 
@@ -99,6 +99,20 @@ def test_samples_are_a_corpus_of_exact_sentences(model, tmp_path):
     assert all(loaded.decode(line.words).matched and line.concepts[0].children for line in lines)
     assert run("sample", *SOURCES, "-n", 30, "--text").stdout.splitlines() == [" ".join(line.words) for line in lines]
     assert run("sample", *SOURCES, "-n", 30, "--seed", 1).stdout != (tmp_path / "samples.jsonl").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        (["decode", "-m", FOOD / "order.gram", "--text", "tea"], "slufst train"),
+        (["decode", "two teas please"], "--text"),
+        (["decode", "--text", "tea", "--entries", "drink="], "NAME=FILE"),
+        (["sample", "food.slufst"], "name the grammar"),
+    ],
+)
+def test_a_newcomers_mistake_gets_its_remedy(arguments, remedy):
+    result = run(*arguments)
+    assert result.exit_code != 0 and remedy in result.stderr
 
 
 def test_a_glob_after_lexicon_is_not_taken_for_corpora(tmp_path):
