@@ -113,6 +113,8 @@ def _is_own_line(record: Mapping[str, Any]) -> bool:
     items = record.get("alternatives") or record.get("words")
     first = items[0] if isinstance(items, list) and items else None
     is_ours = not isinstance(first, OBJECT) or ("alternatives" in record and first.keys() <= {"text", "words", "score"})
+    if is_ours and record.get("alternatives"):
+        return True
     return is_ours and record.keys() <= LINE_FIELDS and record.get("words") != []
 
 
