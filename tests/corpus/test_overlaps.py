@@ -1,5 +1,8 @@
+from datetime import datetime
+
 import pytest
 
+import slufst
 from slufst import Concept, Utterance
 from slufst.corpus.overlaps import segment, warn_of_overlaps
 
@@ -29,3 +32,13 @@ def test_a_concept_inside_another_is_reported(inner):
     line = Utterance("u7", ("grand", "hotel", "le-havre"), (Concept("hotel", "x", 0, 3), Concept("part", *inner)))
     with pytest.warns(UserWarning, match=r"utterance u7: the concept 'part' overlaps another.* 1 more"):
         warn_of_overlaps([line, line], "en")
+
+
+def test_our_own_output_trains_the_same_answers():
+    now, bundled = datetime(2031, 2, 3), slufst.load("hotel-en")
+    texts = ["staying August 14-18", "from 2-9 July", "at most $85 a night"]
+    results = [bundled.decode(text, now=now) for text in texts]
+    assert [concept.value for concept in results[0].concepts[-2:]] == ["2031-08-14", "2031-08-18"]
+    retrained = slufst.train([result.to_json() for result in results] * 3, tagger="hmm")
+    for text, result in zip(texts, results):
+        assert [c[:5] for c in retrained.decode(text, now=now).concepts] == [c[:5] for c in result.concepts]

@@ -117,3 +117,10 @@ def test_a_written_model_reads_back_the_same(tmp_path_factory, sentences, order)
 def test_a_word_with_a_space_cannot_be_written(tmp_path):
     with pytest.raises(UsageError, match="'new york'"):
         write_arpa(estimate([["new york"]]), tmp_path / "lm")
+
+
+@pytest.mark.parametrize("unknown", ["", "-99 <unk>\n"])
+def test_a_word_outside_the_model_is_rare_but_possible(tmp_path, unknown):
+    unigrams = f"-99 <s>\n-1 </s>\n-1 to\n-3 leeks\n{unknown}"
+    model = read(tmp_path, f"\\data\\\nngram 1={unigrams.count('\n')}\n\\1-grams:\n{unigrams}\\end\\\n")
+    assert log10(model, "to leeds") == pytest.approx(log10(model, "to leeks") - 1)
