@@ -51,31 +51,35 @@ class Respeller:
             for hypotheses in ([Hypothesis(["xq"])], [Hypothesis(["xq"]), Hypothesis(["zq"])]):
                 self.graph(lattice_from_lists([hypotheses]), (), 1.0)
 
-    def graph(self, lattice: Lattice, expect: tuple[int, ...], language_share: float) -> tuple[Records, Words] | None:
-        """None if there is nothing to respell."""
+    def graph(
+        self, lattice: Lattice, expect: tuple[int, ...], language_share: float, near: bool = True
+    ) -> tuple[Records, Words] | None:
+        """None if there is nothing to respell. Without `near`, no list is searched and no code repaired."""
         respellings = [respelling for source in self._sources for respelling in source(lattice)]
         if self._codes:
-            respellings += self._codes.respellings(lattice, repair=not self._formats.isdisjoint(expect))
-        if self._matcher:
+            respellings += self._codes.respellings(lattice, repair=near and not self._formats.isdisjoint(expect))
+        if self._matcher and near:
             respellings += self._matcher.respellings(lattice, expect)
         if not respellings:
             return None
         respelled, origins = with_respellings(lattice, respellings)
         words = self._word_cache.respelled_words(respelled.words)
         graph = spell_out(respelled, words.table, language_share)
-        graph["origin"], graph["cost"] = (
-            origins[graph["origin"]],
-            graph["scores"][:, BIAS] + graph["scores"][:, ACOUSTIC],
-        )
+        graph["origin"] = origins[graph["origin"]]
+        graph["cost"] = graph["scores"][:, BIAS] + graph["scores"][:, ACOUSTIC]  # the look-ahead of the next pass
         return graph, words
 
-    def path_graph(self, lattice: Lattice, path: Records, expect: tuple[int, ...]) -> tuple[Records, Words] | None:
+    def path_graph(
+        self, lattice: Lattice, path: Records, expect: tuple[int, ...], near: bool = True
+    ) -> tuple[Records, Words] | None:
         """The same for one `path` of the lattice's graph, taken as a text."""
         arcs = np.unique(path["origin"][path["token"] > 0])
         if not ((self._sources or self._codes or self._matcher) and len(arcs)):
             return None
         text = Lattice.from_words([lattice.words[label] for label in lattice.label[arcs].tolist()])
-        found = self.graph(text if lattice.times is None else replace(text, times=lattice.times[arcs]), expect, 1.0)
+        found = self.graph(
+            text if lattice.times is None else replace(text, times=lattice.times[arcs]), expect, 1.0, near
+        )
         if found:
             found[0]["origin"] = arcs[found[0]["origin"]]
         return found

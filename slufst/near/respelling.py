@@ -3,6 +3,7 @@
 The search sees a respelling as one more token. `restored` puts the input's own tokens back into a reading.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain
@@ -11,6 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from slufst._plumbing.arrays import Ints
+from slufst.languages.normalise import NUMERAL_BREAK
 from slufst.lattice.lattice import Lattice
 from slufst.result import Concept, PatternEdit, Reading
 
@@ -99,10 +101,9 @@ def restored(reading: Reading) -> Reading:
     if parse is not None:
         edits = [edit._replace(start=places[edit.start], end=places[edit.end]) for edit in parse.edits]
         edits += [
-            PatternEdit("changed" if words else "added", places[place], places[place + 1], " ".join(words))
+            _edit(token.respelling.words, places[place], places[place + 1])
             for place, token in respelled.items()
-            for _, words, _, _, is_near in [token.respelling]
-            if is_near
+            if token.respelling.near
         ]
         parse = parse._replace(edits=tuple(sorted(edits, key=lambda edit: edit.start)))
     return reading._replace(
@@ -113,12 +114,13 @@ def restored(reading: Reading) -> Reading:
     )
 
 
-def confidence_limit(tokens: Iterable[str]) -> float:
-    """How sure the respellings among `tokens` are together."""
-    limit = 1.0
-    for token in tokens:
-        limit *= token.respelling.confidence if isinstance(token, RespelledToken) else 1.0
-    return limit
+def _confidence_limit(tokens: Iterable[RespelledToken]) -> float:
+    return math.prod(token.respelling.confidence for token in tokens)
+
+
+def _edit(words: Phrase, start: int, end: int) -> PatternEdit:
+    expected = " ".join(word for word in words if word != NUMERAL_BREAK)
+    return PatternEdit("changed" if words else "added", start, end, expected)
 
 
 def _restored_concepts(
@@ -133,7 +135,7 @@ def _restored_concepts(
                 start=places[concept.start],
                 end=places[concept.end],
                 end_time=last.end_time if last and last.end_time is not None else concept.end_time,
-                confidence=concept.confidence and min(concept.confidence, confidence_limit(own)),
+                confidence=concept.confidence and min(concept.confidence, _confidence_limit(own)),
                 source="near" if any(each.respelling.near for each in own) and not concept.children else concept.source,
             )
         yield concept

@@ -28,7 +28,7 @@ EDGE_COSTS = {True: 2.5, False: 9.0}  # by whether it is a function word
 LEADING_EDGE_SHARE = 0.6
 
 # Repairs, which are tried only where a code of a stated format is expected.
-REPAIR_COST = 4.0
+REPAIR_COST = 3.5
 USUAL_ERROR_COST = 4.5
 STUTTER_COST = 3.0  # the recogniser wrote a character twice
 STRAY_COST = 6.5  # it added some other character
