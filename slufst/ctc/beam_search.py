@@ -32,17 +32,17 @@ UNKNOWN_SPAN = np.dtype(
      ("after", "i8"), ("tokens", "i8"), ("is_unknown", "i8")]
 )  # fmt: skip
 
-# `score` leaves the look-ahead out, `rank` has it. `acoustic` is the cost since `point`. `ways` has a few bits set for
-# each LM arc by which the last word may have been read.
+# `score` leaves the look-ahead out, `rank` has it. `acoustic` is the cost since `point`.
 _HYPOTHESIS = np.dtype(
     [("history", "i4"), ("node", "i4"), ("token", "i4"), ("point", "i4"), ("began", "i4"), ("acoustic", "f4"),
-     ("score", "f8"), ("rank", "f8"), ("ways", "i8")],
+     ("score", "f8"), ("rank", "f8")],
     align=True,
 )  # fmt: skip
 _COUNTS = np.dtype(
-    [("frame", "i4"), ("size", "i4"), ("points", "i4"), ("last_point", "i4"), ("waiting", "i4"), ("best", "f8")],
+    [("frame", "i4"), ("size", "i4"), ("points", "i4"), ("last_point", "i4"), ("waiting", "i4"), ("best", "f8"),
+     ("beam", "f8")],
     align=True,
-)
+)  # fmt: skip
 
 
 class SpellingGraph(NamedTuple):
@@ -74,7 +74,7 @@ def search(
     _frame_costs(scores, scores.view(np.int32), graph, blanks, bests.view(np.int32))
     state = counts[0]
     _begin(old[0], points[START], graph.lm.start)
-    size, state.points, span, frame = 1, 1, 0, 0
+    size, state.points, state.beam, span, frame = 1, 1, options.beam, 0, 0
     while frame < len(scores):
         blank, stop = blanks[frame], frame + 1
         certain = bests[frame] > blank + options.blank
@@ -88,7 +88,8 @@ def search(
         if span < len(spans):
             _follow_span(old[:size], waiting, spans[span], span_emissions, scores, greedy, graph, options, work)
             span += frame == spans[span].last
-        size, frame = _prune(new[: state.size], old, state.best, options.beam), stop
+        size, state.beam = _prune(new[: state.size], old, state.best, options.beam)
+        frame = stop
     points = grown(points, state.points + 2 * size + 1)
     _finish(old[:size], graph, options, _Work(new, slots, points, counts))
     return points[: state.points]
@@ -110,7 +111,7 @@ def _frame_costs(scores: Floats, bits: Ints, graph: SpellingGraph, blanks: Float
 @lean_kernel
 def _begin(hypothesis: Any, point: Any, history: int) -> None:
     hypothesis.history, hypothesis.node, hypothesis.token, hypothesis.point = history, OPEN, _BLANK, START
-    hypothesis.began, hypothesis.acoustic, hypothesis.score, hypothesis.rank, hypothesis.ways = 0, 0.0, 0.0, 0.0, 0
+    hypothesis.began, hypothesis.acoustic, hypothesis.score, hypothesis.rank = 0, 0.0, 0.0, 0.0
     point.first, point.second, point.word = NO_POINT, NO_POINT, NO_WORD
     point.began, point.ended, point.price = 0, 0, 0.0
 
@@ -121,12 +122,16 @@ def _advance(
 ) -> None:
     """Extend each hypothesis by the blank, by its last token again, and by each edge. No token costs under `least`."""
     state, scale = work.counts[0], options.scale
+    beam, allowed = state.beam, max(1, state.last_point - state.points)
     for index in range(len(old)):
         source = old[index]
+        # As the frame's room runs out, the beam narrows, so that what is left goes to the best.
+        free = min(1 - state.size / _CAPACITY, (state.last_point - state.points) / allowed)
+        state.beam = beam if free > 0.6 else min(beam, MAX_FRAME_COST) * free
         # The first is the best one between words. Its blank is never pruned, so a path always reaches the end.
-        if index == 0 or source.rank + scale * blank <= state.best + options.beam:
+        if index == 0 or source.rank + scale * blank <= state.best + state.beam:
             _add(_extended(source, source.node, _BLANK, blank, scale, work), options, work)
-        room = min((state.best + options.beam - source.rank) / scale, options.token, MAX_FRAME_COST)
+        room = min((state.best + state.beam - source.rank) / scale, options.token, MAX_FRAME_COST)
         if least > room:
             continue
         if source.token != _BLANK and -row[source.token] <= room:
@@ -147,7 +152,7 @@ def _take_edge(source: Any, edge: Any, cost: float, graph: SpellingGraph, option
     paid -= options.token_bonus * (target.tokens - graph.nodes[source.node].tokens)
     paid -= options.word_bonus * (source.node <= OPEN)
     score, began = source.score + options.scale * cost + paid, state.frame if source.node <= OPEN else source.began
-    if score + least > state.best + options.beam:
+    if score + least > state.best + state.beam:
         return
     if target.stop > target.first:
         extended = _extended(source, edge.target, edge.token, cost, options.scale, work)
@@ -158,7 +163,7 @@ def _take_edge(source: Any, edge: Any, cost: float, graph: SpellingGraph, option
         extended.history, extended.began, extended.score = history, began, score
         emissions = lm.emissions[lm.offsets[target.word] : lm.offsets[target.word + 1]]
         price = -options.token_bonus * target.tokens
-        _end_word(extended, source.history, target.word, emissions, price, lm, options, work)
+        _end_word(extended, target.word, emissions, price, lm, options, work)
 
 
 @lean_kernel
@@ -175,19 +180,17 @@ def _extended(source: Any, node: int, token: int, cost: float, scale: float, wor
 
 @lean_kernel
 def _end_word(
-    hypothesis: Any, before: int, word: int, emissions: Records, price: float, lm: PruningLm, options: SearchOptions,
-    work: _Work,
-) -> None:  # fmt: skip
-    """Pay the LM for a word that follows the history `before`. Its `price` has been paid, and is only noted."""
+    hypothesis: Any, word: int, emissions: Records, price: float, lm: PruningLm, options: SearchOptions, work: _Work
+) -> None:
+    """Pay the LM for a word. Its `price` has been paid, and is only noted."""
     state, history = work.counts[0], hypothesis.history
     for emission in emissions:
         history, cost = step(lm.states, lm.arcs, history, emission.label)
         hypothesis.score += cost + emission.cost
-    if hypothesis.score <= state.best + options.beam and state.points < state.last_point:
-        point, way = _new_point(hypothesis, work), ((np.int64(before) << 32 | word) + 1) * HASH_MULTIPLIER
+    if hypothesis.score <= state.best + state.beam and state.points < state.last_point:
+        point = _new_point(hypothesis, work)
         point.word, point.price, point.began, point.ended = word, price, hypothesis.began, state.frame + 1
         hypothesis.history, hypothesis.rank = history, hypothesis.score
-        hypothesis.ways = 1 << (way >> 58 & 63) | 1 << (way >> 52 & 63) | 1 << (way >> 46 & 63)
         _add(hypothesis, options, work)
 
 
@@ -231,11 +234,9 @@ def _add(hypothesis: Any, options: SearchOptions, work: _Work) -> None:
 def _join(better: Any, worse: Any, options: SearchOptions, work: _Work) -> None:
     """Let `better` stand for the paths of `worse` too."""
     state, behind = work.counts[0], worse.score - better.score
-    beam = options.kept if worse.ways & ~better.ways else options.alignment
-    if behind <= beam and better.point != worse.point and state.points < state.last_point:
+    if behind <= options.kept and better.point != worse.point and state.points < state.last_point:
         point = _new_point(better, work)
         point.second, point.second_acoustic, point.behind = worse.point, worse.acoustic, behind
-        better.ways |= worse.ways
 
 
 @lean_kernel
@@ -252,6 +253,7 @@ def _follow_span(
                 waiting[state.waiting] = source
                 state.waiting += 1
     if state.frame == span.last:
+        state.beam = options.beam
         cost = 0.0
         for frame in range(span.began, span.last + 1):
             cost -= scores[frame, greedy[frame]]
@@ -260,14 +262,12 @@ def _follow_span(
         for source in waiting[: state.waiting]:
             extended = _extended(source, span.after, greedy[span.last], cost, options.scale, work)
             extended.began, extended.score = span.began, extended.score + price - options.word_bonus
-            _end_word(
-                extended, source.history, span.word, emissions[span.first : span.stop], price, graph.lm, options, work
-            )
+            _end_word(extended, span.word, emissions[span.first : span.stop], price, graph.lm, options, work)
 
 
 @lean_kernel
-def _prune(new: Records, old: Records, best: float, beam: float) -> int:
-    """Copy the hypotheses within the beam to `old`, and count them. The best one between words comes first."""
+def _prune(new: Records, old: Records, best: float, beam: float) -> tuple[int, float]:
+    """Copy the best hypotheses to `old`, the best one between words first. Returns their count and the next beam."""
     first, limit = 0, best + beam
     for index in range(len(new)):
         if new[index].node <= OPEN and new[index].rank < new[first].rank:
@@ -278,7 +278,7 @@ def _prune(new: Records, old: Records, best: float, beam: float) -> int:
     for index in range(len(new)):
         if new[index].rank <= limit and index != first and size <= MAX_ACTIVE:
             old[size], size = new[index], size + 1
-    return size
+    return size, min(beam, 1.2 * (limit - best))
 
 
 @lean_kernel

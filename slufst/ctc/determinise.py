@@ -16,7 +16,8 @@ from slufst.ctc.lexical_tree import NO_WORD
 from slufst.ctc.trellis import NO_POINT, START
 
 _SAME_COST = 1e-3
-_NARROWING, _WIDEST_NARROWED_BEAM = 0.75, 32.0
+_NARROWING, _WIDEST_NARROWED_BEAM, _NARROWEST_BEAM = 0.7, 32.0, 0.3
+_POINTS_AN_ARC, _MEMBERS_AN_ARC = 10, 20  # bounds on the work, for each arc that is allowed
 
 WORD_ARC = np.dtype(
     [("source", "i4"), ("target", "i4"), ("word", "i4"), ("began", "i4"), ("ended", "i4"), ("acoustic", "f8"),
@@ -36,10 +37,12 @@ def word_arcs(points: Records, beam: float, most: int) -> Records:
     """The arcs of the paths within `beam` of the best, or fewer if they are over `most`, in the order of a Lattice."""
     behind = _behind_best(points)
     while True:
-        arcs, subsets = _determinise(points, behind, beam + _SAME_COST, most if beam > _SAME_COST else 1 << 30)
-        if len(arcs):
-            break
-        beam = min(_NARROWING * beam, _WIDEST_NARROWED_BEAM)
+        if beam < 0 or np.count_nonzero(behind <= beam) <= _POINTS_AN_ARC * most:
+            arcs, subsets = _determinise(points, behind, beam, most)
+            if len(arcs):
+                break
+        # Ties are within any beam, so the last resort is a negative one, which leaves the best path alone.
+        beam = min(_NARROWING * beam, _WIDEST_NARROWED_BEAM) if beam > _NARROWEST_BEAM else -1.0
     ordered = np.empty(len(arcs), WORD_ARC)
     for index in range(len(arcs)):
         ordered[index] = arcs[len(arcs) - 1 - index]
@@ -84,12 +87,12 @@ def _determinise(points: Records, behind: Floats, beam: float, most: int) -> tup
             members = grown(members, subsets[subset_count - 1].stop + size)
             while first < size:
                 stop = _group_end(found, first, size)
-                if _write_arc(arcs[arc_count], state, found[first:stop], points) <= beam:
+                if _write_arc(arcs[arc_count], state, found[first:stop], points) <= max(beam, 0.0):
                     source = _subset_of(found[first:stop], subsets, subset_count, members, chains)
                     arcs[arc_count].source, arc_count = source, arc_count + 1
                     subset_count += source == subset_count
                 first = stop
-            if arc_count > most:
+            if beam >= 0 and (arc_count > most or subsets[subset_count - 1].stop > _MEMBERS_AN_ARC * most):
                 return arcs[:0], subsets
             subsets[state].rank, rank, state = rank, rank + 1, subsets[state].next
     subsets[0].rank = rank

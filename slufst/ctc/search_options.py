@@ -14,7 +14,6 @@ class SearchOptions(NamedTuple):
             These two only guide the pruning.
         beam: how far behind the best a hypothesis may be.
         kept: the same for a path of the lattice.
-        alignment: the same for a path that only has other word boundaries than a better one.
         blank: a frame is blank for certain if every token's acoustic cost is this far above the blank's.
         token: the highest acoustic cost of a token that is tried.
     """
@@ -27,10 +26,9 @@ class SearchOptions(NamedTuple):
     novelty: float
     beam: float
     kept: float
-    alignment: float = 1.0
     blank: float = 8.0
     token: float = 18.0
 
     def widened(self, factor: float) -> SearchOptions:
-        beams = ("beam", "kept", "alignment", "blank", "token")
+        beams = ("beam", "kept", "blank", "token")
         return self._replace(**{name: getattr(self, name) * factor for name in beams})

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from slufst._plumbing.arrays import Ints, Records
+from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.jit import kernel
 from slufst._plumbing.jit.pinning import pinned
 from slufst.ctc.beam_search import SpellingGraph, search
@@ -22,7 +22,7 @@ from slufst.lattice.lattice import Lattice
 from slufst.ngram.classes import ClassNgram
 
 EXPECTING_WIDENING = 1.3
-ARCS_A_FRAME, SPARE_ARCS = 10, 5000  # the most that a lattice may have
+ARCS_A_FRAME, SPARE_ARCS = 2, 1000  # the most that a lattice may have under the usual beam
 LARGEST_FIGURE = 100  # a model that writes figures may be heard to say any number up to this; others only as written
 
 
@@ -41,7 +41,7 @@ class Speller:
         `expecting` a concept, they are wider still, since a bare answer is rare among whole sentences.
         """
         widening *= EXPECTING_WIDENING if expecting else 1.0
-        return self._for_table(posteriors.tokens).lattice(posteriors, _options(self._options, widening))
+        return self._for_table(posteriors.tokens).lattice(posteriors, _options(self._options, widening), widening)
 
 
 @lru_cache(maxsize=16)
@@ -65,11 +65,12 @@ class _TableSpeller:
         self._graph = pinned(self._spelling_graph(table, rows, options))
         self._transcriber = Transcriber(table, self._numbers, word_lm, language)
 
-    def lattice(self, posteriors: Posteriors, options: SearchOptions) -> Lattice:
+    def lattice(self, posteriors: Posteriors, options: SearchOptions, widening: float) -> Lattice:
         spellings, spans, rows = self._transcriber.words(posteriors.greedy)
         scores, seconds = posteriors.log_probabilities, posteriors.frame_seconds
         emissions = self._emissions.take(rows)
-        words, *arcs, frames = _spell(scores, posteriors.greedy, spans, emissions, self._graph, options)
+        most = int(SPARE_ARCS * min(max(widening, 1.0), 7.0) ** 2) + ARCS_A_FRAME * len(scores)
+        words, *arcs, frames = _spell(scores, posteriors.greedy, spans, emissions, self._graph, options, most)
         return Lattice(
             ("", *[spellings.get(word) or self._words[word] for word in words.tolist()]), *arcs,
             has_lm=False, times=None if seconds is None else frames * seconds, id=posteriors.id, origin=CTC,
@@ -98,11 +99,12 @@ class _TableSpeller:
 
 @kernel
 def _spell(
-    scores: Records, greedy: Ints, spans: Records, emissions: Records, graph: SpellingGraph, options: SearchOptions
-) -> tuple[Ints, Ints, Ints, Ints, Records, Records, Records]:
+    scores: Floats, greedy: Ints, spans: Records, emissions: Records, graph: SpellingGraph, options: SearchOptions,
+    most: int,
+) -> tuple[Ints, Ints, Ints, Ints, Floats, Floats, Floats]:  # fmt: skip
     """The words in use, the arrays of a Lattice that has them in that order, and each arc's frames."""
     points = search(scores, greedy, spans, emissions, graph, options)
-    arcs = word_arcs(points, options.kept, SPARE_ARCS + ARCS_A_FRAME * len(scores))
+    arcs = word_arcs(points, options.kept, most)
     labels, words, count = np.zeros(len(graph.lm.offsets) + len(spans), np.int32), np.empty(len(arcs), np.int32), 0
     numbers, costs, frames = np.empty((3, len(arcs)), np.int32), np.empty((2, len(arcs))), np.empty((len(arcs), 2))
     for index in range(len(arcs)):
