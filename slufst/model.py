@@ -61,6 +61,7 @@ class Model(Parts):
         lm: LanguageModel | None = None,
         fusion: float | None = None,
         beam: float | None = None,
+        near: bool = True,
     ) -> Result:
         """Understand one utterance: a text, a list of words, a corpus line, a lattice or CTC posteriors.
 
@@ -74,10 +75,11 @@ class Model(Parts):
             lm: a language model from `read_lm`, to mix with the lattice's or the model's own.
             fusion: the share of `lm` in that mix, from 0 to 1; by default half.
             beam: paths that cost this much more than the best are dropped. `math.inf` opens it.
+            near: whether words that only resemble an entry of a list, or a code of a stated format, may match.
         """
         nbest, values = _size("nbest", nbest), _size("values", values)
         lattice = self.lattice(utterance, expect=expect, beam=beam)
-        request = self._request(lattice, mode, context, expect, now, lm, fusion, beam)
+        request = self._request(lattice, mode, context, expect, now, lm, fusion, beam, near)
         return decode(self.decoder, lattice, request, nbest, values)
 
     def decode_many(
@@ -159,7 +161,7 @@ class Model(Parts):
     def _request(
         self, lattice: Lattice, mode: Mode = "integrated", context: Iterable[Any] | None = None,
         expect: Iterable[str] = (), now: datetime | None = None, lm: LanguageModel | None = None,
-        fusion: float | None = None, beam: float | None = None,
+        fusion: float | None = None, beam: float | None = None, near: bool = True,
     ) -> Request:  # fmt: skip
         if mode not in MODES:
             raise UsageError(f"mode is 'integrated' or 'sequential', not {mode!r}")
@@ -175,7 +177,7 @@ class Model(Parts):
         expected = self._concept_numbers([expect] if isinstance(expect, str) else expect) if expect else ()
         share = 0.0 if lm is None else 0.5 if fusion is None else float(fusion)
         said = lattice.context if context is None else parse_context(context)
-        return Request(mode, lm, share, BEAM if beam is None else float(beam), said, expected, now)
+        return Request(mode, lm, share, BEAM if beam is None else float(beam), said, expected, now, bool(near))
 
     def _known(self, expected: tuple[str, ...]) -> tuple[str, ...]:
         """One log of a dialogue serves several models, so an input may expect a concept that this one lacks."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from slufst.concepts.patterns import reported_name
+from slufst.decoding.caution import with_caution
 from slufst.decoding.conditions import admitted
 from slufst.decoding.decoder import Decoder, Request, Search
 from slufst.decoding.nbest_builder import NbestBuilder
@@ -73,7 +74,8 @@ def _parsed(
     if not best.words:
         intent, intents = None, {}
     result = Result(lattice.id, entries, confidence, intent, intents, request.context)
-    return decoder.reviewer.review(result, lattice, request.now)
+    result = decoder.reviewer.review(result, lattice, request.now)
+    return with_caution(result) if templates else result
 
 
 def _frames_text(reading: Reading, language: str) -> bool:

@@ -22,6 +22,7 @@ from slufst._plumbing.jit.pinning import pinned
 from slufst.concepts.union import Matcher
 from slufst.ctc.emissions import CTC
 from slufst.decoding.fusion import fused_class_lm
+from slufst.decoding.listed_words import word_lm_with_lists
 from slufst.decoding.nbest_builder import NbestBuilder
 from slufst.decoding.parses import ParseReader
 from slufst.decoding.parts import Mode, Parts
@@ -33,6 +34,7 @@ from slufst.decoding.spell_out import spell_out
 from slufst.decoding.tagging import likely_intents, taggers_by_mode
 from slufst.decoding.word_cache import WordCache, Words
 from slufst.lattice.lattice import OWN_LM, Lattice
+from slufst.ngram.classes import ClassNgram
 from slufst.ngram.lm_files import LanguageModel
 from slufst.result import Concept
 from slufst.review.knowledge import Knowledge
@@ -69,6 +71,7 @@ class Request(NamedTuple):
     context: tuple[Concept, ...] = ()
     expect: tuple[int, ...] = ()
     now: datetime | None = None
+    near: bool = True
     fit: Fit = Fit.EXACT
 
 
@@ -103,7 +106,9 @@ class Decoder:
         """Every pass but the rescorer."""
         if len(lattice.target) == lattice.target.item(-1) and lattice.origin != CTC:
             return self._search_text(lattice, request)
-        respelled = request.mode == "integrated" and self.respeller.graph(lattice, request.expect, 1 - request.fusion)
+        respelled = request.mode == "integrated" and self.respeller.graph(
+            lattice, request.expect, 1 - request.fusion, request.near
+        )
         graph, words = respelled or self.spelled(lattice, 1 - request.fusion)
         size, scores = len(graph), lattice.kind
         if words.respelled and self.parts.hmm is None and _is_ranked_list(lattice) and not request.fusion:
@@ -111,7 +116,7 @@ class Decoder:
         heard = self.with_language(graph, words, scores, request)
         if request.mode == "sequential":
             path = union(heard, best_path(heard))
-            graph, words = self.respeller.path_graph(lattice, path, request.expect) or (path, words)
+            graph, words = self.respeller.path_graph(lattice, path, request.expect, request.near) or (path, words)
             return self._tag_text(graph, words, request, "sequential", scores)
         if self.parts.hmm is None:
             return self._nearest_parses(heard, words, request, "integrated", scores, size)
@@ -179,7 +184,7 @@ class Decoder:
         parses = self.exact_parses(text, request) if is_first_try else None
         if parses and parses.graph["cost"].max() < EXACT_FREE_TEXT_COST:
             return parses
-        respelled = self.respeller.graph(text, request.expect, 1 - request.fusion)
+        respelled = self.respeller.graph(text, request.expect, 1 - request.fusion, request.near)
         if is_first_try and not respelled:
             if parses:
                 return parses
@@ -262,7 +267,7 @@ class Decoder:
         from slufst.ctc.speller import Speller
 
         parts = self.parts
-        return Speller(parts.vocabulary, parts.word_lm, parts.matching_language, parts.family)
+        return Speller(parts.vocabulary, self._word_ngram, parts.matching_language, parts.family)
 
     @cached_property
     def reviewer(self) -> Reviewer:
@@ -291,7 +296,11 @@ class Decoder:
 
     @cached_property
     def _word_lm(self) -> ClassLm:
-        return pinned(ClassLm.of(self.parts.word_lm))
+        return pinned(ClassLm.of(self._word_ngram))
+
+    @cached_property
+    def _word_ngram(self) -> ClassNgram:
+        return word_lm_with_lists(self.parts)
 
     @cached_property
     def _concept_lm(self) -> Callable[[tuple[int, ...]], ClassLm]:

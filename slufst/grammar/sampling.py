@@ -30,6 +30,7 @@ OFF_TOPIC_SHARE = 0.25  # of the sentences that follow no pattern
 DROP_RATE, EXTRA_RATE = 0.01, 0.03  # for each item of a pattern
 KNOWN_SHARE = 0.6  # of stray words; the rest are unknown
 MAX_ITEMS = 100
+_LONGER_NAME = 0.4  # that a phrase of a list which is still empty has another word
 _LONG_PHRASE, _MAX_REDRAWS = 6, 3
 _FIGURE_MARKS = frozenset({NUMERAL_BREAK, CLOCK_COLON, DATE_SLASH})  # only figures give these, and we write words
 _UNLIKE = 0.05  # how much less a pattern's sentence says of another's intent, for each concept that only one has
@@ -187,10 +188,10 @@ class Sampler:
         return _Mention(concept, [word for word in words if word != NUMERAL_BREAK])
 
     def _walk(self, concept: Definition, rng: random.Random) -> list[str]:
-        """A random walk through the concept's phrases. A list that is still empty gives an unknown word."""
+        """A random walk through the concept's phrases. A list that is still empty gives unknown words."""
         acceptor, words = self._phrases[concept], []
         if len(acceptor.automaton.arcs) == 0:
-            return [UNKNOWN_WORD]
+            return [UNKNOWN_WORD] * _geometric(_LONGER_NAME, rng)
         state = acceptor.start
         while state >= 0:
             if (concept, state) not in self._branches:

@@ -12,12 +12,14 @@ from slufst.corpus.utterance import Utterance
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import UNKNOWN
 from slufst.grammar.compiled import Grammar
+from slufst.grammar.lexicon import Lexicon
 from slufst.grammar.phrase_classes import least_cost, opens_with_any_word, tempered, with_free_wildcards
 from slufst.grammar.syntax import Rule
 from slufst.languages.word_classes import word_classes
 from slufst.model import Model
 from slufst.ngram.word_lm import train_word_lm, with_list_words
 from slufst.review.knowledge import Conventions
+from slufst.search.pattern_moves import CONTENT_WORD_COST
 from slufst.training.defaults import GRAMMAR_WEIGHTS
 
 SPOTTED_COST = 2.5  # for a concept outside any pattern
@@ -53,7 +55,13 @@ def with_templates(model: Model, grammar: Grammar) -> Model:
     """`model` with what its hassil templates need at decoding, if it has any."""
     if grammar.hassil is None:
         return model
-    return replace(model, categories=model.categories | grammar.hassil.lists, templates=grammar.hassil.data)
+    data, patterns = grammar.hassil.data, model.patterns
+    for name in grammar.hassil.lists:
+        for source in grammar.definitions.get(name, ()):
+            data = data.with_entries([name], source.entries) if isinstance(source, Lexicon) else data
+    # Templates mark every word that may be left out, and one as small as "on" decides a command.
+    patterns = patterns and replace(patterns, drop_costs=np.maximum(patterns.drop_costs, CONTENT_WORD_COST))
+    return replace(model, categories=model.categories | grammar.hassil.lists, templates=data, patterns=patterns)
 
 
 def with_patterns(
