@@ -36,7 +36,8 @@ def main(folder):
     for path in sorted(folder.rglob("*.fsg")):
         words = Symbols()
         name, theirs = read_fsg(path, words)
-        exact = compile_grammar(path.with_name(path.name.partition(".")[0] + ".gram")).exact
+        grammar = compile_grammar(path.with_name(path.name.partition(".")[0] + ".gram"))
+        exact = {definition.name: phrases for definition, phrases in grammar.exact.items()}
         # A file that names no rule of its grammar stands for all of them.
         ours = pynini.union(*(fst_from_acceptor(exact[rule], words) for rule in ([name] if name in exact else exact)))
         mark = [(words.add(NUMERAL_BREAK), 0)]

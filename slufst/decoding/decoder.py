@@ -21,6 +21,7 @@ from slufst._plumbing.hashing import text_key
 from slufst._plumbing.jit.pinning import pinned
 from slufst.concepts.union import Matcher
 from slufst.ctc.emissions import CTC
+from slufst.ctc.misfit import with_misfit
 from slufst.decoding.fusion import fused_class_lm
 from slufst.decoding.listed_words import word_lm_with_lists
 from slufst.decoding.nbest_builder import NbestBuilder
@@ -148,6 +149,8 @@ class Decoder:
         self, search: Search, lattice: Lattice, now: datetime | None, expect: Sequence[int] = ()
     ) -> NbestBuilder:
         curves, reader = self._curves(search.kind, lattice.kind), search.fit and self._parse_reader
+        if lattice.origin == CTC:
+            curves = with_misfit(curves, search.graph)
         expected = [self.parts.concepts.names[number] for number in expect] if expect else ()
         return NbestBuilder(search.graph, search.words, lattice, self._resolver, curves, now, reader, expected)
 
