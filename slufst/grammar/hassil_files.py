@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from slufst._plumbing.files import read_text
 from slufst.errors import GrammarError, require
+from slufst.languages.registry import language_code
 
 EXTRA = "home"
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -73,7 +74,7 @@ class Templates:
         language, earlier = file.fields.get("language"), self.fields.get("language")
         if language is not None and not isinstance(language, str):
             raise GrammarError('the language is a code in quotes, such as "no"', file.path, 1)
-        if language and earlier and language != earlier:
+        if language and earlier and language_code(language) != language_code(earlier):
             cause = f"it is in {language!r} but an earlier file is in {earlier!r}; a model has one language"
             raise GrammarError(cause, file.path, 1)
         for section in _SECTIONS:
@@ -108,5 +109,5 @@ def _parse_yaml(text: str, path: Path) -> Any:
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = re.sub(r"\s+", " ", str(getattr(error, "problem", None) or error))
-        hint = "a template that opens with a bracket goes in quotes"
-        raise GrammarError(f"not valid YAML: {cause}; {hint}", path, mark and mark.line + 1) from None
+        hint = "; a template that opens with a bracket goes in quotes" * isinstance(error, yaml.parser.ParserError)
+        raise GrammarError(f"not valid YAML: {cause}{hint}", path, mark and mark.line + 1) from None
