@@ -18,8 +18,9 @@ from slufst.corpus.corpus_files import parse_context
 from slufst.ctc.emissions import Posteriors
 from slufst.decoding.answer import decode
 from slufst.decoding.decoder import Decoder, Request
+from slufst.decoding.filling import filled
 from slufst.decoding.parts import MODES, Mode, Parts
-from slufst.decoding.passes import BEAM
+from slufst.decoding.passes import BEAM, list_tries
 from slufst.errors import ModelError, UsageError, require
 from slufst.grammar.lexicon import Items, Lexicon, make_entries
 from slufst.grammar.phrase_classes import tempered
@@ -74,13 +75,17 @@ class Model(Parts):
             now: what "tomorrow" is relative to; by default the present.
             lm: a language model from `read_lm`, to mix with the lattice's or the model's own.
             fusion: the share of `lm` in that mix, from 0 to 1; by default half.
-            beam: paths that cost this much more than the best are dropped. `math.inf` opens it.
+            beam: paths that cost this much more than the best are dropped. `math.inf` opens it. By default it
+                widens until the list that is asked for is filled.
             near: whether words that only resemble an entry of a list, or a code of a stated format, may match.
         """
         nbest, values = _size("nbest", nbest), _size("values", values)
         lattice = self.lattice(utterance, expect=expect, beam=beam)
         request = self._request(lattice, mode, context, expect, now, lm, fusion, beam, near)
-        return decode(self.decoder, lattice, request, nbest, values)
+        if beam is not None:
+            return decode(self.decoder, lattice, request._replace(size=max(nbest, values)), nbest, values)
+        result = decode(self.decoder, lattice, request, nbest, values)
+        return result if nbest == values == 1 else filled(self.decoder, result, lattice, request, nbest, values)
 
     def decode_many(
         self, utterances: Iterable[Input], *, jobs: int = 1, executor: Executor | None = None, **options: Any
@@ -94,9 +99,13 @@ class Model(Parts):
         """The best distinct pairs of a word string and its segmentation, however many of them mean the same."""
         lattice = self.lattice(utterance, expect=options.get("expect", ()), beam=options.get("beam"))
         request = self._request(lattice, **options)
-        search = self.decoder.rescored(self.decoder.search(lattice, request))
-        builder = self.decoder.nbest_builder(search, lattice, request.now)
-        return tuple(builder.distinct(_size("size", size), tagged_word_symbols(builder.valued.graph)))
+        size = _size("size", size)
+        for wider, sought in [(BEAM, 1), *list_tries(size)] if options.get("beam") is None else [(request.beam, size)]:
+            search = self.decoder.search(lattice, request._replace(beam=wider, size=sought))
+            builder = self.decoder.nbest_builder(self.decoder.rescored(search, sought), lattice, request.now)
+            if len(readings := builder.distinct(size, tagged_word_symbols(builder.valued.graph))) >= size:
+                break
+        return tuple(readings)
 
     def lattice(self, utterance: Input, *, expect: Iterable[str] = (), beam: float | None = None) -> Lattice:
         """The lattice that `decode` searches, given the same options. Posteriors are spelled in the model's words."""

@@ -20,7 +20,7 @@ from slufst.taggers.sets import Evidence, SetClassifier, label_of
 
 
 def decode(decoder: Decoder, lattice: Lattice, request: Request, nbest: int, values: int) -> Result:
-    search = decoder.rescored(decoder.search(lattice, request))
+    search = decoder.rescored(decoder.search(lattice, request), request.size)
     result = answer(decoder, search, lattice, request, nbest, values)
     patterns = decoder.pattern_search
     if search.kind == "integrated" and patterns and (search.fit is None or patterns.has_text):
@@ -64,7 +64,9 @@ def _parsed(
     is_exact = search.fit in (Fit.EXACT, Fit.AROUND_TEXT)
     if not parses or (is_exact and _lacks_expected(decoder, parses[0], request)):
         looser = request._replace(fit=Fit.NEAR if is_exact else Fit.NONE)
-        return answer(decoder, decoder.rescored(decoder.search(lattice, looser)), lattice, looser, nbest, values)
+        return answer(
+            decoder, decoder.rescored(decoder.search(lattice, looser), request.size), lattice, looser, nbest, values
+        )
     holds = {} if templates else decoder.parts.patterns.holds  # a command is never guessed from its slots alone
     entries, intent, intents = merge_parses(parses, holds, builder.calibrate_share, nbest, values)
     best = entries[0].readings[0]

@@ -27,7 +27,7 @@ from slufst.decoding.listed_words import word_lm_with_lists
 from slufst.decoding.nbest_builder import NbestBuilder
 from slufst.decoding.parses import ParseReader
 from slufst.decoding.parts import Mode, Parts
-from slufst.decoding.passes import BEAM, NBEST_PASS_SHARE, Purpose, concept_pass, favouring, language_passes
+from slufst.decoding.passes import BEAM, Purpose, concept_pass, favouring, language_passes, string_limits
 from slufst.decoding.pattern_search import Fit, PatternSearch
 from slufst.decoding.resolver import Resolver
 from slufst.decoding.respeller import Respeller
@@ -55,15 +55,14 @@ from slufst.taggers.protocol import Tagger, WordStrings
 if TYPE_CHECKING:
     from slufst.ctc.speller import Speller
 
-WORD_STRINGS = 32
-HYPOTHESES = 64
+HYPOTHESES, HYPOTHESES_A_READING = 64, 8  # for the rescorer: at least, and in a long list
 EXPECT_BONUS = 7.0, 8.0  # without and with a CRF, which is sure of itself even where it has seen nothing alike
 
 _CERTAIN: Floats = np.ones(1)
 
 
 class Request(NamedTuple):
-    """How to decode. The fields but the last are those of `Model.decode`."""
+    """How to decode. The fields are those of `Model.decode`, but for `fit` and `size`, the length of the list."""
 
     mode: Mode = "integrated"
     lm: LanguageModel | None = None
@@ -74,6 +73,7 @@ class Request(NamedTuple):
     now: datetime | None = None
     near: bool = True
     fit: Fit = Fit.EXACT
+    size: int = 1
 
 
 class Search(NamedTuple):
@@ -121,10 +121,11 @@ class Decoder:
             return self._tag_text(graph, words, request, "sequential", scores)
         if self.parts.hmm is None:
             return self._nearest_parses(heard, words, request, "integrated", scores, size)
-        class_lm, options = self._concept_pass(request, "integrated", scores, "nbest" if self.parts.crf else "lattice")
+        purpose = self._purpose(request.mode, words)
+        class_lm, options = self._concept_pass(request, "integrated", scores, purpose)
         graph = compose(heard, words.table, NO_TABLE, class_lm, options, size)
         if self.parts.crf:
-            strings, shares = _strings_to_tag(heard, graph)
+            strings, shares = _strings_to_tag(heard, graph, *string_limits(purpose, request.beam, request.size))
             return self._tag(strings, words, shares, request, "integrated", scores)
         if not self.parts.intents:
             return Search(graph, words, "integrated")
@@ -137,11 +138,11 @@ class Decoder:
         parses = self.pattern_search.exact(graph, words.table, False, request.expect) if self.pattern_search else None
         return None if parses is None else Search(parses[0], words, "text", fit=parses[1])
 
-    def rescored(self, search: Search) -> Search:
+    def rescored(self, search: Search, size: int = 1) -> Search:
         """`search` cut to its best hypotheses, each with the cost of its whole-sentence features added."""
         if self.parts.rescorer is None or search.kind != "integrated":
             return search
-        hypotheses = best_hypotheses(search.graph, HYPOTHESES)
+        hypotheses = best_hypotheses(search.graph, max(HYPOTHESES, HYPOTHESES_A_READING * size))
         rescore(search.graph, hypotheses, search.words.table, self.concept_keys, self.parts.rescorer)
         return search._replace(graph=union(search.graph, hypotheses))
 
@@ -166,13 +167,12 @@ class Decoder:
 
     def with_language(self, graph: Records, words: Words, scores: str, request: Request) -> Records:
         """The passes of the word LM and the fused LM."""
-        size, integrated = len(graph), request.mode == "integrated"
+        size, purpose = len(graph), self._purpose(request.mode, words)
         language_models = [(words.table, self._word_lm)]
         if request.lm is not None and request.fusion:
             language_models.append(fused_class_lm(request.lm, graph, words, self.parts.matching_language))
-        beam = request.beam * (self._nbest_pass_share if integrated else NBEST_PASS_SHARE)
         passes = language_passes(
-            self.parts.weights_for(request.mode, scores), integrated, scores == OWN_LM, request.fusion, beam
+            self.parts.weights_for(request.mode, scores), purpose, scores == OWN_LM, request.fusion, request.beam
         )
         for rank, (fused, options) in enumerate(passes):
             table, class_lm = language_models[fused]
@@ -205,8 +205,9 @@ class Decoder:
             return self._nearest_parses(graph, words, request, kind, scores, len(graph))
         shares = _CERTAIN
         if words.respelled:
-            class_lm, options = self._concept_pass(request, "sequential", scores, "nbest")
-            graph, shares = _strings_to_tag(graph, compose(graph, words.table, NO_TABLE, class_lm, options, len(graph)))
+            class_lm, options = self._concept_pass(request, "sequential", scores, "long nbest")
+            tagged = compose(graph, words.table, NO_TABLE, class_lm, options, len(graph))
+            graph, shares = _strings_to_tag(graph, tagged, *string_limits("long nbest", request.beam, request.size))
         return self._tag(graph, words, shares, request, kind, scores)
 
     def _nearest_parses(
@@ -231,16 +232,18 @@ class Decoder:
     def _concept_pass(
         self, request: Request, mode: Mode, scores: str, purpose: Purpose
     ) -> tuple[ClassLm, ComposeOptions]:
-        beam = request.beam * self._nbest_pass_share if purpose == "nbest" else request.beam
         options = concept_pass(
-            self.parts.weights_for(mode, scores), mode == "integrated", purpose, request.fusion, beam
+            self.parts.weights_for(mode, scores), mode == "integrated", purpose, request.fusion, request.beam
         )
         return self._concept_lm(request.expect), options
 
-    @property
-    def _nbest_pass_share(self) -> float:
-        """A set classifier learns even from faint word strings, so its passes keep the whole beam."""
-        return NBEST_PASS_SHARE if self.parts.crf and not self.parts.sets else 1.0
+    def _purpose(self, mode: Mode, words: Words) -> Purpose:
+        """What the passes over a lattice are for. Faint word strings count for a set classifier and for respellings."""
+        if mode == "sequential" or self.parts.hmm is None:
+            return "path" if mode == "sequential" else "patterns"
+        if self.parts.crf is None:
+            return "lattice"
+        return "long nbest" if self.parts.sets or words.respelled else "nbest"
 
     @cached_property
     def concept_keys(self) -> Ints:
@@ -330,9 +333,9 @@ def _curves(parts: Parts, search_kind: str, scores: str) -> Floats:
     return np.array(parts.calibration(search_kind, scores), np.float64)
 
 
-def _strings_to_tag(heard: Records, graph: Records) -> tuple[Records, Floats]:
+def _strings_to_tag(heard: Records, graph: Records, count: int, beam: float) -> tuple[Records, Floats]:
     """The best word strings of `graph`, side by side and rid of its concept scores; and their probabilities."""
-    paths = best_word_strings(graph, WORD_STRINGS)
+    paths = best_word_strings(graph, count, beam)
     shares = np.exp(paths.costs.min() - paths.costs)
     add_rival_paths(heard, graph, paths)
     strings = union(graph, paths)
@@ -340,8 +343,8 @@ def _strings_to_tag(heard: Records, graph: Records) -> tuple[Records, Floats]:
     return strings, shares / shares.sum()
 
 
-def best_word_strings(graph: Records, count: int) -> Paths:
-    return cheapest(graph, np.ascontiguousarray(graph["word"]), count)
+def best_word_strings(graph: Records, count: int, beam: float = np.inf) -> Paths:
+    return cheapest(graph, np.ascontiguousarray(graph["word"]), count, beam)
 
 
 def best_hypotheses(graph: Records, count: int) -> Paths:

@@ -64,16 +64,16 @@ def _ranked(parses: Sequence[Reading]) -> _Ranked:
     """For each string of labels, for each meaning, its parses: all best first."""
     tree: dict[tuple[str, ...], dict[Hashable, list[Reading]]] = {}
     for each in parses:
-        tree.setdefault(_labels(each), {}).setdefault(_meaning(each.concepts), []).append(each)
+        tree.setdefault(_labels(each), {}).setdefault(meaning_of(each.concepts), []).append(each)
     ranked = [(labels, sorted(meanings.values(), key=_mass, reverse=True)) for labels, meanings in tree.items()]
     return sorted(ranked, key=lambda entry: sum(map(_mass, entry[1])), reverse=True)
 
 
 def _with_answer_first(ranked: _Ranked, answer: list[Reading]) -> _Ranked:
-    meaning = _meaning(answer[0].concepts)
+    meaning = meaning_of(answer[0].concepts)
     ranked.sort(key=lambda entry: entry[0] != _labels(answer[0]))
     readings = ranked[0][1]
-    readings.sort(key=lambda own: _meaning(own[0].concepts) != meaning)
+    readings.sort(key=lambda own: meaning_of(own[0].concepts) != meaning)
     readings[0] = answer
     return ranked
 
@@ -128,10 +128,10 @@ def _numbered(concepts: Sequence[Concept], seen: dict[Hashable, int]) -> Iterato
 
 
 def _key(concept: Concept) -> Hashable:
-    return concept.name, concept.value, concept.mode, concept.children and _meaning(concept.children)
+    return concept.name, concept.value, concept.mode, concept.children and meaning_of(concept.children)
 
 
-def _meaning(concepts: Sequence[Concept]) -> Hashable:
+def meaning_of(concepts: Sequence[Concept]) -> Hashable:
     return tuple(map(_key, concepts))
 
 
