@@ -66,8 +66,7 @@ def mode_features(reading: FlatReading) -> list[list[str]]:
         link = " ".join(before) if len(before) < 2 else None
         rows.append(
             [
-                "bias", f"name {concept.name}", f"mode {concept.mode}", f"mode {concept.mode} {concept.name}",
-                f"last {''.join(before[-1:])}", f"first {''.join(after[:1])}",
+                "bias", f"name {concept.name}", f"last {''.join(before[-1:])}", f"first {''.join(after[:1])}",
                 *(f"word {word}" for word in reading.phrases[index]),
                 *(f"before {word}" for word in before),
                 *(f"before {one} {two}" for one, two in itertools.pairwise(before)),

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from slufst.grammar.lexicon import Lexicon
 from slufst.groups.concept_features import FlatReading, hashed, mode_features, name_features, position_features
 from slufst.groups.flattening import FlatCorpus, flatten
 from slufst.groups.grouper import TOP_LEVEL, Grouper, allowed_transitions, group_ranges
-from slufst.groups.trees import has_groups
+from slufst.groups.trees import has_groups, walk
 from slufst.taggers.chain_training import Schedule, fit_chain
 from slufst.taggers.linear_chain import LinearChain
 
@@ -21,21 +21,29 @@ SCHEDULE = Schedule(epochs=12, rate=0.5, dropout=0.15, rare_dropout=0.3)  # by c
 
 
 def learn_groups(
-    corpus: list[Utterance], dev: list[Utterance], lexicons: Iterable[Lexicon], language: str, seed: int
-) -> tuple[list[Utterance], list[Utterance], Grouper | None]:
+    corpus: list[Utterance], dev: list[Utterance], lexicons: Iterable[Lexicon], language: str, seed: int,
+    samples: Sequence[Utterance] = (),
+) -> tuple[list[Utterance], list[Utterance], Grouper | None]:  # fmt: skip
     """Returns `corpus` and `dev` as the taggers are to see them, and what groups their concepts again.
 
-    The taggers see no group and no negation. A corpus with no groups is returned as it is.
+    Of a corpus with groups, the taggers see no group and no negation. Any other is returned as it is.
+    `samples` are sentences of a grammar with groups, so that a sentence that misses its patterns is grouped too.
     """
-    if not any(has_groups(line.concepts) for line in corpus):
-        return corpus, dev, None
     phrases = defaultdict(list)
-    for lexicon in lexicons:
-        for entry in lexicon.entries:
-            phrases[lexicon.name, entry.value].append(entry.pieces)
-    flat = flatten(corpus, phrases, language)
+    if is_grouped := any(has_groups(line.concepts) for line in corpus):
+        for lexicon in lexicons:
+            for entry in lexicon.entries:
+                phrases[lexicon.name, entry.value].append(entry.pieces)
+    elif not samples:
+        return corpus, dev, None
+    # A flat corpus shows where no group is only for the concepts that the grammar never puts in one.
+    inside = {concept.name for line in samples for depth, concept in walk(line.concepts) if depth}
+    lessons = [line for line in corpus if is_grouped or inside.isdisjoint(each.name for each in line.concepts)]
+    flat = flatten([*lessons, *samples], phrases, language)
     grouper = _train_grouper(flat, language, seed) if any(map(any, flat.groups)) else None
-    return _affirmed(flat.lines), _affirmed(flatten(dev, phrases, language).lines), grouper
+    if not is_grouped:
+        return corpus, dev, grouper
+    return _affirmed(flat.lines[: len(corpus)]), _affirmed(flatten(dev, phrases, language).lines), grouper
 
 
 def _affirmed(lines: Iterable[Utterance]) -> list[Utterance]:

@@ -89,6 +89,7 @@ class Grouper:
             return flat.concepts, 1.0
         concepts, all_right = [], 1.0
         for concept, negated in zip(flat.concepts, _posteriors(self.mode_crf, mode_features(flat))[:, 1].tolist()):
+            negated = 1.0 if concept.mode == "-" else negated  # by its own phrase, in a grammar or a flat corpus
             right = min(max(negated, 1 - negated), 1.0)
             confidence = None if concept.confidence is None else concept.confidence * right
             concepts.append(concept._replace(mode="-" if negated > 0.5 else "+", confidence=confidence))
