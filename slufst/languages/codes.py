@@ -34,7 +34,7 @@ class Codes:
         sound_alikes: everyday words that sound the same as a character.
         mishearings: words that only sound similar, which are tried where a code is expected.
         rhymes: groups of characters whose names a recogniser confuses.
-        usual_errors: characters that it often writes for others.
+        usual_errors: characters that it often writes for others, the commonest first.
         repeats: the words that repeat the next character, by count.
         example_marks: what stands between a letter and a word that starts with it.
         one_letter_words: letters that are also words, so that "a hotel" is no code.

@@ -66,9 +66,10 @@ class CharacterReader:
         self._add(codes.characters.items(), 0.0, "name")
         self._add(_by_phrase(codes.sound_alikes), SOUND_ALIKE_COST, "sound-alike")
         self._add(_by_phrase(codes.mishearings), MISHEARD_COST, "misheard")
-        self.meant: dict[str, list[str]] = {}  # by the character that the recogniser wrote
-        for heard, character in _by_phrase(codes.usual_errors):
-            self.meant.setdefault(heard, []).append(character)
+        self.meant: dict[str, list[tuple[str, int]]] = {}  # by the character that was written, with the error's rank
+        for character, errors in codes.usual_errors.items():
+            for rank, heard in enumerate(errors.split("|")):
+                self.meant.setdefault(heard, []).append((character, rank))
         rules = language_part(language, "rules")
         numbers = [(phrase, str(n)) for n in range(10, 1000) for phrase in rules.phrases(n)]
         numbers += [(" ".join(codes.spelling.cardinal(n)), str(n)) for n in range(1000, 10_000, 1000)]

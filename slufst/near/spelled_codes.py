@@ -29,7 +29,8 @@ LEADING_EDGE_SHARE = 0.6
 
 # Repairs, which are tried only where a code of a stated format is expected.
 REPAIR_COST = 3.5
-USUAL_ERROR_COST = 4.5
+USUAL_ERROR_COST, LESS_USUAL_COST = 4.2, 0.7
+SIGN_COST = -1.5  # a lone sign is a misheard word, as "+" is "and" for N, but the search skips it for nothing
 STUTTER_COST = 3.0  # the recogniser wrote a character twice
 STRAY_COST = 6.5  # it added some other character
 INITIAL_COST = 7.0  # among words of the spelling alphabet, any word may stand for its first letter
@@ -132,8 +133,9 @@ class SpelledCodes:
         if run_cost is not None and (repair or run_cost < WORD_RUN_COST):
             readings.append(("+" * token.startswith("+") + text, run_cost, False))
         if repair:
-            readings += [(each.text, REPAIR_COST, True) for each in known if each.kind == "misheard"]
-            readings += [(meant, USUAL_ERROR_COST, True) for meant in self._reader.meant.get(text, ())]
+            cost = SIGN_COST if is_hesitation(token, self._language) and not text else REPAIR_COST
+            readings += [(each.text, cost, True) for each in known if each.kind == "misheard"]
+            readings += [(meant, cost, True) for meant, cost in self._meant(text)]
             readings += [("", STRAY_COST, True)] * (0 < len(text) <= 2)
             if run_cost is not None and len(text) <= LONGEST_LOWER_CASE_RUN:
                 readings += [(variant, run_cost + cost, True) for variant, cost in self._repaired_runs(text)]
@@ -163,8 +165,12 @@ class SpelledCodes:
             for other in others + ["t"] * bool(_TENS.match(text, place)):
                 if other.isdigit() != character.isdigit():
                     yield before + other + after, REPAIR_COST
-            for other in self._reader.meant.get(character, ()):
-                yield before + other + after, USUAL_ERROR_COST
+            for other, cost in self._meant(character):
+                yield before + other + after, cost
+
+    def _meant(self, character: str) -> list[tuple[str, float]]:
+        known = self._reader.meant.get(character, ())
+        return [(meant, USUAL_ERROR_COST + LESS_USUAL_COST * rank) for meant, rank in known]
 
     def _sound_alikes(
         self, tokens: Sequence[str], successors: Successors, spelled: set[int], repair: bool
@@ -220,4 +226,4 @@ class SpelledCodes:
 
     def _respelling(self, arcs: tuple[int, ...], text: str, cost: float, is_repair: bool) -> Respelling:
         words: Phrase = tuple([self._names.get(character, character) for character in text])
-        return Respelling(arcs, words, cost, math.exp(-REPAIR_DOUBT * cost * is_repair), is_repair)
+        return Respelling(arcs, words, cost, math.exp(-REPAIR_DOUBT * abs(cost) * is_repair), is_repair)
