@@ -25,7 +25,7 @@ from slufst.near.spelled_codes import CodeUse, SpelledCodes
 from slufst.search.weights import ACOUSTIC, BIAS
 from slufst.values.symbols import opening
 
-type Source = Callable[[Lattice], list[Respelling]]
+type RespellingSource = Callable[[Lattice], list[Respelling]]
 
 _NUMBER_BUILTINS = ("cardinal", "digits")
 
@@ -36,7 +36,7 @@ class Respeller:
     def __init__(self, parts: Parts, word_cache: WordCache) -> None:
         self._parts, self._word_cache = parts, word_cache
         language = parts.matching_language
-        self._sources: list[Source] = template_sources(parts)
+        self._sources: list[RespellingSource] = template_sources(parts)
         if word_classes(language).elisions and parts.crf is None:  # a corpus shows its own elisions
             self._sources.append(Elisions(language, frozenset(parts.vocabulary)))
         is_open = parts.hmm is not None or bool(parts.patterns and parts.patterns.slots["has_text"].any())

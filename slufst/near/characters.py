@@ -20,7 +20,7 @@ MAX_TOKENS_KEPT = 1 << 14
 
 _NOT_CHARACTERS = re.compile(r"[\W_]+")
 
-type Kind = Literal["name", "accented", "number", "sound-alike", "misheard"]
+type CharacterKind = Literal["name", "accented", "number", "sound-alike", "misheard"]
 
 
 class Characters(NamedTuple):
@@ -28,7 +28,7 @@ class Characters(NamedTuple):
 
     text: str
     cost: float
-    kind: Kind
+    kind: CharacterKind
 
 
 class SpelledSpan(NamedTuple):
@@ -151,7 +151,7 @@ class CharacterReader:
             return (written(token),)
         return pieces(token, self._language)
 
-    def _add(self, readings: Iterable[tuple[str, str]], cost: float, kind: Kind) -> None:
+    def _add(self, readings: Iterable[tuple[str, str]], cost: float, kind: CharacterKind) -> None:
         for phrase, text in dict.fromkeys(readings):
             self._phrases.setdefault(tuple(phrase.split()), []).append(Characters(text, cost, kind))
 

@@ -23,7 +23,7 @@ SPOKEN, ORDINARY, SPELLED = range(3)
 ORDINARY_FACTOR = 1.6
 
 
-class Prices(NamedTuple):
+class EditPrices(NamedTuple):
     """`similar` is for two characters of one group. `repeated` is for adding or dropping one of a double character."""
 
     changed: float
@@ -34,8 +34,8 @@ class Prices(NamedTuple):
     vowel: float  # to add or drop one
 
 
-SPOKEN_PRICES = Prices(changed=5.0, similar=2.5, added=4.0, dropped=4.0, repeated=1.0, vowel=2.8)
-SPELLED_PRICES = Prices(changed=6.5, similar=3.8, added=6.5, dropped=3.8, repeated=2.5, vowel=4.3)
+SPOKEN_PRICES = EditPrices(changed=5.0, similar=2.5, added=4.0, dropped=4.0, repeated=1.0, vowel=2.8)
+SPELLED_PRICES = EditPrices(changed=6.5, similar=3.8, added=6.5, dropped=3.8, repeated=2.5, vowel=4.3)
 FIGURE_COST = 8.0  # one figure for another: "lamp 3" is not "lamp 2"
 SIMILAR_LETTERS = ("aeiouy", "ckq", "csz", "gj", "fv", "bp", "dt", "mn", "gk", "vw", "lw")
 WEAK_LETTERS = "aeiouyh"
@@ -88,7 +88,7 @@ def symbols_of(text: str) -> Ints:
     return np.where(is_letter, codes - ord("a"), np.where(is_digit, codes - ord("0") + 26, codes + OTHER))
 
 
-def _tables(prices: Prices, groups: Sequence[str]) -> tuple[np.ndarray, ...]:
+def _tables(prices: EditPrices, groups: Sequence[str]) -> tuple[np.ndarray, ...]:
     changed = np.full((OTHER + 1, OTHER + 1), prices.changed)
     changed[len(ascii_lowercase) : OTHER, len(ascii_lowercase) : OTHER] = FIGURE_COST
     for group in groups:

@@ -34,8 +34,8 @@ from slufst.near.edit_search import (
     align,
     summed,
 )
-from slufst.near.figures import number_words, with_figures
 from slufst.near.sounds import VOWEL_BITS, sound_key
+from slufst.near.written_numbers import number_words, with_figures
 
 KEYS = 1 << 13
 SOUND_WEIGHT = 3  # a sound key counts as this many pairs

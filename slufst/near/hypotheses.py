@@ -54,7 +54,7 @@ class TokenPath(NamedTuple):
     cost: float
 
 
-def best_hypotheses(lattice: Lattice, count: int) -> list[list[TokenPath]]:
+def best_token_paths(lattice: Lattice, count: int) -> list[list[TokenPath]]:
     """The `count` best token strings as one list; or if they are too long for that, windows on the best one."""
     if len(lattice.target) == lattice.target.item(-1):
         paths, costs = [range(len(lattice.target))], [0.0]

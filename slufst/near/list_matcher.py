@@ -19,7 +19,7 @@ from slufst.lattice.lattice import Lattice
 from slufst.near.edit_costs import UNIT
 from slufst.near.edit_search import EDITS, END, START
 from slufst.near.entry_index import EntryIndex, Shortlist, aligned_forms
-from slufst.near.hypotheses import LONGEST_SPELLED_RUN, HypothesisEncoder, TokenPath, best_hypotheses
+from slufst.near.hypotheses import LONGEST_SPELLED_RUN, HypothesisEncoder, TokenPath, best_token_paths
 from slufst.near.odds import Match, expected_log_odds, log_odds_against_chance, probability, unexpected_log_odds
 from slufst.near.respelling import Phrase, Respelling
 
@@ -85,7 +85,7 @@ class ListMatcher:
         if not expected and all(map(self._is_plain, lattice.words)) and not self._joins(lattice):
             return []
         found: list[Respelling] = []
-        for hypotheses in best_hypotheses(lattice, HYPOTHESES[bool(expected) and lattice.has_lm]):
+        for hypotheses in best_token_paths(lattice, HYPOTHESES[bool(expected) and lattice.has_lm]):
             heard = self._encoder.rows(lattice, hypotheses, bool(expected))
             candidates = self._candidates(expected, heard, hypotheses, EXPECTED) if expected else []
             if candidates:

@@ -11,9 +11,9 @@ from slufst.lattice.lattice import Lattice
 from slufst.near.edit_costs import UNIT, edit_costs
 from slufst.near.edit_search import CHARACTER, COST, END, KIND, MAX_TOKENS, START, TOKEN_END, TOKENS, TOTAL
 from slufst.near.entry_index import EntryIndex, Shortlist, aligned_forms
-from slufst.near.figures import with_figures
-from slufst.near.hypotheses import HypothesisEncoder, best_hypotheses
+from slufst.near.hypotheses import HypothesisEncoder, best_token_paths
 from slufst.near.sounds import VOWEL_BITS, sound_key
+from slufst.near.written_numbers import with_figures
 
 EVERY_FORM = Shortlist(size=1000, least_share=-1.0, most_edits=1 << 29, may_be_cut=0)
 ONE_LIST = np.ones(1, np.bool_)
@@ -21,7 +21,7 @@ ONE_LIST = np.ones(1, np.bool_)
 
 def rows_of(text, language="en"):
     lattice = Lattice.from_text(text)
-    return HypothesisEncoder(language, lambda word: False).rows(lattice, best_hypotheses(lattice, 1)[0], True)
+    return HypothesisEncoder(language, lambda word: False).rows(lattice, best_token_paths(lattice, 1)[0], True)
 
 
 def test_with_unit_costs_it_is_the_least_edit_distance_of_any_span():
@@ -64,7 +64,7 @@ def test_the_shortlist_holds_the_best_entry_of_a_long_list():
 
 
 def test_a_long_text_is_read_in_overlapping_windows():
-    windows = [path for (path,) in best_hypotheses(Lattice.from_words([f"w{n}" for n in range(200)]), 5)]
+    windows = [path for (path,) in best_token_paths(Lattice.from_words([f"w{n}" for n in range(200)]), 5)]
     assert all(len(each.arcs) <= MAX_TOKENS for each in windows)
     assert all(any({arc, arc + 5} <= set(each.arcs) for each in windows) for arc in range(195))
 

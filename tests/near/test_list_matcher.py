@@ -54,6 +54,10 @@ def test_two_matches_in_one_sentence(model):
     assert values(model.decode("turn on the bedrum light in the livingroom")) == ["bedroom light", "living room"]
 
 
+def test_near_matches_can_be_turned_off(model):
+    assert not model.decode("turn on the dish washer", near=False).concepts
+
+
 def test_an_exact_match_wins(model):
     for name in ("Stephen Frost", "Steven Frost"):
         result = model.decode(f"call {name}", expect="callee")
