@@ -11,34 +11,45 @@ from slufst.search.class_lm import Beams, ClassLm, ComposeOptions
 from slufst.search.weights import Weights
 from slufst.search.word_table import HMM_ROW, LM_ROW
 
-BEAM = 13.0
-# Each pass's beams, as shares of that one. The first has only a rough look-ahead, and the last has exact costs.
-LANGUAGE_BEAMS = Beams(search=1.38, state=0.77, opening=1.0, kept=1.0)
-CONCEPT_BEAMS = {
-    "lattice": Beams(search=1.0, state=0.62, opening=0.93, kept=0.62),
-    "nbest": Beams(search=1.0, state=0.46, opening=0.7, kept=0.62),
-    "strings": Beams(search=1.0, state=0.62, opening=0.62, kept=0.62),
-    "patterns": Beams(search=1.0, state=1.2, opening=1.0, kept=0.62),
-}
-NBEST_PASS_SHARE = 0.74  # passes that only choose word strings need less
-LEAST_FIRST_HMM = 0.8
-_WIDER = 1.5  # the first of two LMs prunes alone, so it gets more room
+# What a pass is for: an HMM's answer from a lattice; the word strings for a tagger, and those where even faint ones
+# count; the answer among those strings; the parses of patterns; or the one path of sequential decoding.
+type Purpose = Literal["lattice", "nbest", "long nbest", "strings", "patterns", "path"]
 
-# What a pass over concepts is for: a lattice's answer, its best word strings for a tagger, or the answer among those.
-# Patterns have one pass for all of these.
-type Purpose = Literal["lattice", "nbest", "strings", "patterns"]
+# Each pass's beams in nats, when `decode` is given BEAM. They were chosen on the ATIS dev lattices. The pass of the
+# word LM has only a rough look-ahead, so it needs the widest.
+BEAM = 13.0
+LANGUAGE_BEAMS: dict[Purpose, Beams] = {
+    "lattice": Beams(search=16.0, state=10.0, opening=0.0, kept=11.0),
+    "nbest": Beams(search=11.5, state=7.0, opening=0.0, kept=7.0),
+    "long nbest": Beams(search=18.0, state=10.0, opening=0.0, kept=13.0),
+    "patterns": Beams(search=18.0, state=10.0, opening=0.0, kept=13.0),
+    "path": Beams(search=13.3, state=7.4, opening=0.0, kept=9.6),
+}
+CONCEPT_BEAMS: dict[Purpose, Beams] = {
+    "lattice": Beams(search=10.0, state=7.0, opening=8.5, kept=6.5),
+    "nbest": Beams(search=6.5, state=4.4, opening=6.7, kept=6.0),
+    "long nbest": Beams(search=13.0, state=6.0, opening=9.1, kept=8.0),
+    "strings": Beams(search=13.0, state=8.0, opening=8.0, kept=8.0),
+    "patterns": Beams(search=13.0, state=15.6, opening=13.0, kept=8.0),
+}
+LEAST_FIRST_HMM = 0.8  # the HMM's weight in a pass before the tagger, in which it alone must tell concepts apart
+_WIDER = 1.5  # the first of two LMs prunes alone, so it gets more room
+_FEW_STRINGS, _MANY_STRINGS, _STRINGS_A_READING = 12, 32, 2  # for a tagger; on ATIS, 12 cost 0.1 of CER against 32
+# For a list of n readings, each try widens the beam by log n and this much more, and looks for this many times n.
+_TRIES = ((0.0, 1), (2.0, 2), (9.0, 4))
 
 _NO_SHARES = Weights(*[0.0] * len(Weights._fields))
 
 
 @lru_cache(maxsize=64)
 def language_passes(
-    weights: Weights, integrated: bool, has_lm: bool, fusion: float, beam: float
+    weights: Weights, purpose: Purpose, has_lm: bool, fusion: float, beam: float
 ) -> list[tuple[bool, ComposeOptions]]:
     """The passes of the word LM and of a fused LM, as (is_fused, options) pairs, highest LM weight first.
 
     The first pass prunes with the summed weight of all the language models that follow, the HMM included.
     """
+    integrated = purpose != "path"
     weights = _with_fusion(weights, integrated, fusion)
     weights = weights._replace(word_lm=weights.word_lm + weights.hmm * integrated)
     shares = {False: _NO_SHARES._replace(word_lm=1.0, language=0.0 if has_lm else 1 - fusion)}
@@ -46,7 +57,7 @@ def language_passes(
         shares[True] = _NO_SHARES._replace(language=fusion)
     scales = {fused: sum(weight * share for weight, share in zip(weights, own)) for fused, own in shares.items()}
     first, *second = sorted(scales, key=lambda fused: -scales[fused])
-    beams = LANGUAGE_BEAMS.times(beam)
+    beams = _at(LANGUAGE_BEAMS[purpose], beam)
     passes = [
         (first, _options(LM_ROW, weights, shares[first], sum(scales.values()), beams.times(_WIDER ** len(second))))
     ]
@@ -56,16 +67,30 @@ def language_passes(
 @lru_cache(maxsize=64)
 def concept_pass(weights: Weights, integrated: bool, purpose: Purpose, fusion: float, beam: float) -> ComposeOptions:
     weights = _with_fusion(weights, integrated, fusion)
-    if purpose == "nbest":  # before the tagger has spoken, the HMM alone must tell concepts apart
+    if purpose.endswith("nbest"):
         raised = max(0.0, LEAST_FIRST_HMM - weights.hmm)
         weights = weights._replace(word_lm=weights.word_lm - raised, hmm=weights.hmm + raised)
-    return _options(HMM_ROW, weights, _NO_SHARES._replace(hmm=1.0), weights.hmm, CONCEPT_BEAMS[purpose].times(beam))
+    if purpose == "strings" and beam > BEAM:  # this pass is cheap, and a tagger leaves its rivals far behind
+        beam += beam - BEAM
+    return _options(HMM_ROW, weights, _NO_SHARES._replace(hmm=1.0), weights.hmm, _at(CONCEPT_BEAMS[purpose], beam))
+
+
+def string_limits(purpose: Purpose, beam: float, size: int) -> tuple[int, float]:
+    """How many word strings a tagger sees for a list of `size` readings, and how far behind the best they may be."""
+    is_short = purpose == "nbest" and beam < 2 * BEAM
+    count = max(_FEW_STRINGS if is_short else _MANY_STRINGS, _STRINGS_A_READING * size)
+    return count, _at(CONCEPT_BEAMS[purpose], beam).kept if is_short else math.inf
+
+
+def list_tries(size: int) -> list[tuple[float, int]]:
+    """The beam and size of each search to try, until a list of `size` readings is filled."""
+    return [(BEAM + math.log(size) + more, size * times) for more, times in _TRIES]
 
 
 @cache
 def exact_pass() -> ComposeOptions:
     """No exact parse is pruned before its end."""
-    beams = Beams(math.inf, math.inf, math.inf, CONCEPT_BEAMS["patterns"].kept * BEAM)
+    beams = Beams(math.inf, math.inf, math.inf, CONCEPT_BEAMS["patterns"].kept)
     return _options(HMM_ROW, Weights(hmm=1.0), _NO_SHARES._replace(hmm=1.0), 1.0, beams)
 
 
@@ -77,6 +102,11 @@ def favouring(class_lm: ClassLm, bonus: float, concepts: tuple[int, ...]) -> Cla
         entries["bias"][own], entries["favour"][own] = -bonus, 1 << rank % 31
         entries["prior"][own & np.isinf(entries["prior"])] = bonus / 2  # free text, which nothing else finds alone
     return pinned(class_lm._replace(entries=entries))
+
+
+def _at(beams: Beams, beam: float) -> Beams:
+    """`beams` shrink in proportion under BEAM, and each grows by as much as `beam` does above it."""
+    return beams.times(beam / BEAM) if beam <= BEAM else Beams(*(own + beam - BEAM for own in beams))
 
 
 def _with_fusion(weights: Weights, integrated: bool, fusion: float) -> Weights:

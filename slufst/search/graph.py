@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst._plumbing.hashing import mix
 from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.search.weights import BIAS, SCORES, WORDS
 
@@ -93,8 +94,24 @@ def word_strings(graph: Records) -> tuple[Ints, Ints]:
     return words[:count], offsets[: paths + 1]
 
 
+@lean_kernel
+def number_of(keys: Ints, numbers: Ints, key: int, new: int) -> int:
+    """The number of `key` in a hash table, which is `new` if it had none."""
+    slot = (key & 0x7FFFFFFF) % len(keys)
+    while numbers[slot] and keys[slot] != key:
+        slot = (slot + 1) % len(keys)
+    keys[slot], numbers[slot] = key, numbers[slot] or new
+    return int(numbers[slot])
+
+
+@kernel
 def tagged_word_symbols(graph: Records) -> Ints:
     """Symbols that spell a path's words and segmentation."""
-    words = graph["word"].astype(np.int64)
-    tagged = (words << 32 | 2 * (graph["concept"].astype(np.int64) + 1) + graph["opens"]) * (words > 0)
-    return np.unique(np.append(tagged, 0), return_inverse=True)[1][:-1].astype(np.int32)
+    symbols, count = np.zeros(len(graph), np.int32), 0
+    keys, numbers = np.empty(2 * len(graph), np.int64), np.zeros(2 * len(graph), np.int32)
+    for index in range(len(graph)):
+        arc = graph[index]
+        if arc.word:
+            symbols[index] = number_of(keys, numbers, mix(arc.word, 2 * arc.concept + arc.opens), count + 1)
+            count = max(count, symbols[index])
+    return symbols

@@ -10,10 +10,10 @@ from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.hashing import mix
 from slufst._plumbing.jit import kernel, lean_kernel, thin_kernel
 from slufst.search.calibration import calibrated, doubt_of
-from slufst.search.graph import ADDED_CONCEPT, ROUTE_SHIFT, Paths
+from slufst.search.graph import ADDED_CONCEPT, ROUTE_SHIFT, Paths, number_of
 from slufst.search.risk import minimum_risk
 from slufst.search.strings import any_labels, most_probable
-from slufst.search.valued_graph import Valued, number_of, with_values
+from slufst.search.valued_graph import Valued, with_values
 from slufst.search.weights import SCORES
 
 RISK_READINGS = 40
@@ -24,7 +24,7 @@ _NO_SCORES = (0.0,) * SCORES
 # Readings as plain numbers, in four lists.
 #   Readings: the probability, where its tokens, concepts and notes stop, the cost, and the scores.
 #   Tokens.
-#   Concepts: the symbol, the span in its reading's tokens, the confidence, and its first and last lattice arcs.
+#   Concepts: the value, the span in its reading's tokens, the confidence, and its first and last lattice arcs.
 #   Notes: an arc's note, the span of its token, and how many concepts come before it.
 type Listing = tuple[list[Any], list[int], list[tuple[int, int, int, float, int, int]], list[Any]]
 
@@ -130,7 +130,7 @@ def _list(listing: Listing, valued: Valued, paths: Paths, path: int, curve: Floa
             start, first_origin = len(tokens) - first_token - (arc.token > 0), arc.origin
         if arc.closes:
             confidence = calibrated(curve, counts[symbol] / repeats[symbol], doubt)
-            concepts.append((symbol + 0, start, len(tokens) - first_token, confidence, first_origin, origin))
+            concepts.append((arc.phrase, start, len(tokens) - first_token, confidence, first_origin, origin))
         for score in range(len(scores)):
             scores[score] += arc.scores[score]
         cost += arc.cost

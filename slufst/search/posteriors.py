@@ -53,6 +53,8 @@ def arrivals_of(graph: Records) -> Ints:
     arrivals = np.zeros(graph[-1].target + 2, np.int32)
     for index in range(len(graph)):
         arrivals[graph[index].target + 1] = index + 1
+    for state in range(1, len(arrivals)):
+        arrivals[state] = max(arrivals[state], arrivals[state - 1])
     return arrivals
 
 
@@ -60,8 +62,10 @@ def arrivals_of(graph: Records) -> Ints:
 def add_rival_paths(graph: Records, tagged: Records, strings: Paths) -> None:
     """Adds to each of `strings`, paths of `tagged`, the probability of the other paths of `graph` with its words.
 
-    Their other segmentations stay out, since tagging the strings again will count those.
+    Their other segmentations stay out, since tagging the strings again will count those. So do paths through a lattice
+    arc that the beam dropped from `tagged`.
     """
+    graph = _with_origins_of(graph, tagged)
     arrivals = arrivals_of(graph)
     sums, bests = np.empty((2, len(arrivals))), np.empty((2, len(arrivals)))
     for state in range(len(arrivals)):
@@ -78,6 +82,21 @@ def add_rival_paths(graph: Records, tagged: Records, strings: Paths) -> None:
         _read_back(graph, arrivals, sums, bests, now, -1, low, high)
         strings.costs[string] = cost + sums[now, 0] - bests[now, 0]
         sums[0, 0] = sums[1, 0] = bests[0, 0] = bests[1, 0] = np.inf
+
+
+@kernel
+def _with_origins_of(graph: Records, other: Records) -> Records:
+    """The arcs of `graph` that come from a lattice arc that `other` has too. States keep their numbers."""
+    size, count = 1, 0
+    for arc in graph:
+        size = max(size, arc.origin + 2)
+    is_shared, kept = np.zeros(size, np.bool_), np.empty(len(graph), graph.dtype)
+    for arc in other:
+        is_shared[arc.origin + 1] = True
+    for arc in graph:
+        if is_shared[arc.origin + 1]:
+            kept[count], count = arc, count + 1
+    return kept[:count]
 
 
 @lean_kernel

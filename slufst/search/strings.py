@@ -23,6 +23,8 @@ NEGLIGIBLE = 1e-30
 # A long, repetitive input spreads each suffix over many states. Past this many steps, beyond ten an
 # arc, no spare suffix is explored and only weighty ways are followed.
 SPARE_STEPS, _HURRIED_FLOOR = 200_000, 1e-7
+# Past this many, which takes thousands of like words, one suffix of each length is followed, and the list is shorter.
+MAX_REACHES, _LEAST_FLOOR = 1_000_000, 1e-4
 
 # A state from which a suffix can be read: its share of the suffix's mass, and the cost and trail of the best way.
 _REACH = np.dtype([("state", "i4"), ("trail", "i8"), ("next", "i8"), ("mass", "f8"), ("best", "f8")], align=True)
@@ -45,18 +47,26 @@ def most_probable(graph: Records, forward: Floats, symbols: Ints, count: int, la
         symbols: one for each arc; 0 is epsilon.
         labels: the concepts that the arcs with a symbol must have, in order, counted from 1; or `any_labels()`.
     """
-    return _best_first(graph, forward, forward[:0], symbols, labels, count, SPARE_WIDTH + 2 * count)
+    return _best_first(graph, forward, forward[:0], symbols, labels, count, SPARE_WIDTH + 2 * count, np.inf)
 
 
-@thin_kernel
-def cheapest(graph: Records, symbols: Ints, count: int) -> Paths:
-    """Like `most_probable`, but the strings are chosen and ordered by their best paths, which takes far less search."""
-    return _best_first(graph, forward_costs(graph), best_costs(graph)[0], symbols, any_labels(), count, count + 1)
+def cheapest(graph: Records, symbols: Ints, count: int, beam: float = math.inf) -> Paths:
+    """Like `most_probable`, but the strings are chosen and ordered by their best paths, which takes far less search.
+
+    Those whose best path is more than `beam` behind the first are left out.
+    """
+    return _cheapest(graph, symbols, count, beam)
+
+
+@kernel
+def _cheapest(graph: Records, symbols: Ints, count: int, beam: float) -> Paths:
+    best = best_costs(graph)[0]
+    return _best_first(graph, forward_costs(graph), best, symbols, any_labels(), count, count + 1, best[-1] + beam)
 
 
 @kernel
 def _best_first(
-    graph: Records, forward: Floats, guide: Floats, symbols: Ints, labels: Ints, count: int, width: int
+    graph: Records, forward: Floats, guide: Floats, symbols: Ints, labels: Ints, count: int, width: int, limit: float
 ) -> Paths:
     if count == 0:
         return Paths(labels[:0], labels[:0], forward[:0])
@@ -70,14 +80,14 @@ def _best_first(
     reach_count, trail_count, floor = 2, 1, NEGLIGIBLE
     queue = [(0.0, 1, 0, forward[-1], 1.0)]  # priority, first reach or trail, length, cost, the reaches' total mass
     found = [(0.0, 0)][:0]
-    while queue and len(found) < count:
+    while queue and len(found) < count and not (found and queue[0][0] > limit):
         _, head, length, cost, total = heapq.heappop(queue)
         if length == _COMPLETE:
             found.append((cost, head))
         elif explored[length] < width:
             explored[length] += 1
-            if trail_count > SPARE_STEPS + 10 * len(graph):
-                width, floor = count, _HURRIED_FLOOR
+            if trail_count > SPARE_STEPS + 10 * len(graph) or reach_count >= MAX_REACHES:
+                width, floor = (count, _HURRIED_FLOOR) if reach_count < MAX_REACHES else (1, _LEAST_FLOOR)
             if reach_count + len(graph) > len(reaches):
                 reaches = _doubled(reaches, len(graph))
             if trail_count + 2 * len(graph) > len(trails):

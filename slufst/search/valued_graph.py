@@ -6,8 +6,8 @@ import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.hashing import mix
-from slufst._plumbing.jit import kernel, lean_kernel
-from slufst.search.graph import ARC
+from slufst._plumbing.jit import kernel
+from slufst.search.graph import ARC, number_of
 from slufst.search.posteriors import arc_posteriors, forward_costs
 from slufst.search.weights import BIAS
 from slufst.search.word_table import TOKEN_KEY, WORD, first_rows
@@ -56,16 +56,6 @@ def number_phrases(graph: Records, table: Ints) -> tuple[list[Any], list[int]]:
     return phrases, parts
 
 
-@lean_kernel
-def number_of(keys: Ints, numbers: Ints, key: int, new: int) -> int:
-    """The number of `key` in a hash table, which is `new` if it had none."""
-    slot = (key & 0x7FFFFFFF) % len(keys)
-    while numbers[slot] and keys[slot] != key:
-        slot = (slot + 1) % len(keys)
-    keys[slot], numbers[slot] = key, numbers[slot] or new
-    return int(numbers[slot])
-
-
 @kernel
 def _append_phrase(parts: list[int], graph: Records, arrivals: Ints, last: int) -> int:
     """Append the words, then the tokens, of the phrase that arc `last` closes. Returns where the tokens begin."""
@@ -104,6 +94,7 @@ def with_values(graph: Records, records: bytes) -> Valued:
     for arc in graph:
         for value in range(firsts[arc.phrase * arc.closes], firsts[arc.phrase * arc.closes + 1]):
             split[size], symbols[size] = arc, meanings[value]
+            split[size].phrase = value  # two phrases may mean the same and differ in their source
             split[size].cost += values[value].cost
             split[size].scores[BIAS] += values[value].cost
             size += 1
