@@ -23,6 +23,7 @@ from slufst.taggers.neural import RECIPES, Recipe
 from slufst.taggers.sets import SetClassifier
 from slufst.training.fitting import Fitting
 from slufst.training.from_grammar import model_of, with_patterns, with_templates
+from slufst.training.grammar_sentences import group_samples
 from slufst.training.lists import Case
 from slufst.training.preparation import prepare
 from slufst.training.tuning import FEW_CASES, Group, train_sets, tune_neural_share, tune_on_lattices, tune_on_text
@@ -63,7 +64,8 @@ def train(
     if not grammar.definitions and not grammar.intents and not any(line.concepts or line.intent for line in lines):
         raise UsageError("nothing to learn from: give a corpus with concepts or intents, a grammar or a lexicon")
     recognised = _by_id(lattices, [*lines, *held_out])
-    lines, held_out, grouper = learn_groups(lines, held_out, grammar.lexicons.values(), grammar.language, seed)
+    samples = group_samples(grammar, lines, seed) if lines or tagger not in ("auto", "hmm") else []
+    lines, held_out, grouper = learn_groups(lines, held_out, grammar.lexicons.values(), grammar.language, seed, samples)
     warn_of_overlaps(lines, grammar.language)
     return replace(_Training(lines, held_out, recognised, grammar, tagger, seed).run(recipe), grouper=grouper)
 

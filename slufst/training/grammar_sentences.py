@@ -1,7 +1,7 @@
 """Sentences of a grammar, labelled as a model of it would label them."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from slufst.concepts.patterns import Mark, reported_name
@@ -10,10 +10,12 @@ from slufst.decoding.parses import Item, nest
 from slufst.grammar.compiled import Grammar
 from slufst.grammar.linking import Definition
 from slufst.grammar.syntax import Rule
+from slufst.groups.trees import has_groups
 from slufst.languages.normalise import UNKNOWN_WORD
 from slufst.result import Concept
 from slufst.values.values import Value
 
+GROUP_SAMPLES = 1000
 ANY_WORD = "something"  # said for free text, and for a list that is still empty
 # A built-in allows far more long numbers than short ones, so its phrases are drawn again until one is within these.
 _MOST_WORDS, _LARGEST_NUMBER, _MAX_DRAWS = 4, 1000, 200
@@ -37,6 +39,15 @@ def sample_sentences(grammar: Grammar, count: int, seed: int = 0, now: datetime 
                 items.append(Concept(reported_name(item.concept.name), value.text, *span, value.mode))
                 words += phrase
         yield Utterance(f"sample-{number + 1}", tuple(words), tuple(map(_as_label, nest(items, {}))), intent)
+
+
+def group_samples(grammar: Grammar, corpus: Iterable[Utterance], seed: int) -> list[Utterance]:
+    """Sentences that show the grammar's groups, if it has any. Corpus lines with groups take their place."""
+    if not any(mark.kind == "open" for mark in grammar.patterns.marks):
+        return []
+    grouped = sum(has_groups(line.concepts) for line in corpus)
+    count = max(GROUP_SAMPLES // (1 + grouped // 4), 20 * len(grammar.sampler.patterns))
+    return list(sample_sentences(grammar, count, seed, datetime(2000, 1, 1)))
 
 
 def _everyday_phrase(
