@@ -12,6 +12,7 @@ from slufst.languages.normalise import DATE_SLASH, NUMERAL_BREAK
 from slufst.languages.spelling import Spelling
 
 UNLIKELY, DOUBTFUL, RARE = 0.4, 1.5, 3.0  # costs of a form that is more often something else
+_SCALE_COSTS = {1: 0.0, 2: DOUBTFUL, 3: RARE}  # so that the search gives most of the probability to small numbers
 
 
 class NumberRules(ABC):
@@ -54,8 +55,8 @@ class NumberRules(ABC):
         number = one_of(
             self.whole(len(self.spelling.scales)),
             self.numbers(range(1, 1000)) + self.multiplier(dozens=True),
-            self.numbers(range(100)) + tenths + self.multiplier(scales=True),
-            table(self.common_fractions) + maybe(self.of) + self.scales(),
+            self.numbers(range(100)) + costly(tenths, DOUBTFUL) + self.multiplier(scales=True),
+            costly(table(self.common_fractions), RARE) + maybe(self.of) + self.scales(),
         )
         return self.sign() + number | table(self.idioms)
 
@@ -84,7 +85,9 @@ class NumberRules(ABC):
             small + write("/") + table(self.denominators(plural=True)),
             say(f"{self.article}|{self.spelling.units[1]}", "1/") + table(self.denominators(plural=False)),
         )
-        part = write("+") + (self.conjunction + (spoken | small + slash) | NUMERAL_BREAK + small + slash)
+        part = say(self.half, "+1/2") | write("+") + (
+            self.conjunction + (spoken | small + slash) | NUMERAL_BREAK + small + slash
+        )
         ratio = slash | costly(say(self.over, "/") + divisor, DOUBTFUL)
         many_parts = self.numbers(range(100, 1000)) + write("/") + table(self.denominators(plural=True))
         digit = say(self.zero, "0") | self.numbers(range(1, 10))
@@ -140,7 +143,7 @@ class NumberRules(ABC):
             **(self.letter_multipliers if letters else {}),
             **({self.dozen: 12} if dozens else {}),
         }
-        words = table({words: f"*{factor}" for words, factor in factors.items()})
+        words = costly(table({words: f"*{factor}" for words, factor in factors.items()}), RARE)
         return words | self.scales() if scales else words
 
     def scales(self) -> Pattern:
@@ -157,7 +160,7 @@ class NumberRules(ABC):
         tails = []
         for power in range(1, scales + 1):
             ending = rest | say(self.half, "5".ljust(3 * power, "0")) if loose and power < 5 else rest
-            tails.append(self.scale(power) + ending)
+            tails.append(costly(self.scale(power), _SCALE_COSTS[min(power, 3)]) + ending)
             rest = (write("000") | (group | write("001") if power == 1 else group) + self.scale(power)) + rest
         hundreds = say(self.spelling.cardinal(200)[-1], "00") | self.hundred() + self.numbers(range(1, 100), 2)
         scaled = one_of(*tails)
@@ -181,7 +184,7 @@ class NumberRules(ABC):
         return one_of(
             self.whole(scales) + maybe(decimals) | decimals,
             small + (self.multiplier(letters=True, dozens=dozens) | say(self.half, "+1/2") + maybe(scale)),
-            table(self.common_fractions) + maybe(self.of) + self.scales(),
+            costly(table(self.common_fractions), RARE) + maybe(self.of) + self.scales(),
         )
 
     def _spaced_groups(self) -> Pattern:
@@ -189,4 +192,5 @@ class NumberRules(ABC):
         digit = zero | self.numbers(range(1, 10))
         padded = zero + digit + digit
         group = NUMERAL_BREAK + (self.numbers(self.spaced_groups) | padded if self.spaced_groups else padded)
-        return group + maybe(group)
+        both = NUMERAL_BREAK + (self.numbers(range(100, 1000)) | padded)
+        return costly(group | both + both, DOUBTFUL)

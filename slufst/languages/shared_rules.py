@@ -127,7 +127,7 @@ class Rules(NumberRules):
         return table({self.units[name]: f":{prefix}{name} " for name in names})
 
     def span(self, names: list[str], stop: int) -> Pattern:
-        """A count of one unit of time, and perhaps of the next ones: "two hours and ten minutes"."""
+        """A count of one unit of time, and perhaps of shorter ones: "two hours and ten minutes"."""
         digit = self.numbers(range(10))
         slashed = self.numbers(range(1, 4)) + say(DATE_SLASH, "/") + self.numbers(range(2, 5))
         decimals = say(self.spelling.point, ".") + (digit + maybe(digit) | self.numbers([25, 50, 75]))
@@ -141,7 +141,7 @@ class Rules(NumberRules):
         for name in reversed(names):
             more = field(name, write("0") + part)
             if spans:
-                more |= maybe(self.conjunction) + self.count(100) + spans[-1]
+                more |= maybe(self.conjunction) + self.count(100) + one_of(*spans)
             spans.append(self.unit([name]) + maybe(more))
         return first + one_of(*spans)
 

@@ -18,6 +18,7 @@ class ValueCues(NamedTuple):
         false_sign: a word after which the word for "minus" is no sign: "au moins".
         bare: a phrase that is such a value only in the right place, as "seven" is a time.
         introducers, weak_introducers: words after which a bare phrase is, or may be, such a value.
+        at: the introducer after which a number may be a time though a noun follows: "at seven John comes".
         followers: words other than function words that may follow a bare phrase. Any other is taken for its noun.
         parts_of_day: for each `period` of `values.times`, the words that name it.
         past, not_past: verbs of either tense, in lower-case text that keeps its accents.
@@ -34,6 +35,7 @@ class ValueCues(NamedTuple):
     bare: Mapping[str, str]
     introducers: Mapping[str, str]
     weak_introducers: str
+    at: str
     followers: str
     parts_of_day: Mapping[str, str]
     past: str

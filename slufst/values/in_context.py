@@ -1,9 +1,7 @@
 """The values that built-ins gave, read again in their sentence: its tense, its part of the day, their neighbours."""
 
-import re
 from collections.abc import Container, Sequence
 from datetime import date, datetime
-from functools import cached_property
 
 from slufst.languages.normalise import matching_words
 from slufst.languages.registry import is_format_1, language_part
@@ -11,93 +9,78 @@ from slufst.languages.value_cues import ValueCues
 from slufst.result import Concept
 from slufst.values.neighbours import NONE, PARTIAL, UNCLEAR, WHOLE, Neighbours, Place
 from slufst.values.phrase_facts import PhraseFacts, facts_of, is_implausible
-from slufst.values.ranges import relate_dates
+from slufst.values.ranges import INFERRED, relate_dates
+from slufst.values.sentence_hints import Hint, SentenceHints
 from slufst.values.values import Values
 
 MAX_KEPT = 10_000
-_REACH = 20  # tokens on either side in which a tense or a part of the day is sought
+_REACH = 20  # tokens on either side that may bear on a value
 _CONCEPTS_NEAR = 3  # on either side, whose tokens are told from free words
-_OPEN_DATE = frozenset({"day", "month", "weekday", "nth", "easter", "unit"})
-_FIXED_DATE = frozenset({"past", "week", "days", "months", "years", "part"})
+_RECENT_DAYS, _NEXT_YEAR = 14, 0.6  # a day and month that passed so lately may well not mean next year
 
-type _Hint = tuple[str, object]  # a field that a phrase lacks and its sentence supplies
-type _Verdict = tuple[float, _Hint | None]  # with the most confidence that the value may have
+type _Found = tuple[Concept, PhraseFacts | None]
+type _Verdict = tuple[float, Hint | None]  # the most confidence that a value may have, and what its sentence adds
 
 
 class ContextReader:
-    """Adjusts the concepts of one model's readings. `known` are the words that it has learned outside its concepts."""
+    """Adjusts the concepts of one model's readings. `known` are the words that it has learned outside its concepts.
+
+    In a language with no cues, and in a model of format 1, it only puts ranges in order.
+    """
 
     def __init__(self, values: Values, language: str, known: Container[str] = ()) -> None:
         self._values, self._language = values, language
-        self._names = frozenset(filter(values.has_builtins, values.grammars))
+        names = frozenset(filter(values.has_builtins, values.grammars))
+        cues: ValueCues | None = language_part(language, "cues") if names and not is_format_1(language) else None
+        self._checked = names if cues else frozenset()
+        if cues:
+            self._hints, self._neighbours = SentenceHints(cues, language), Neighbours(cues, language, known)
         self._facts: dict[tuple[str, ...], PhraseFacts | None] = {}
         self._verdicts: dict[tuple[object, ...], _Verdict] = {}
-        cues: ValueCues | None = language_part(language, "cues") if self._names and not is_format_1(language) else None
-        self._sentences = cues and _Sentences(cues, language)
-        self._neighbours = cues and Neighbours(cues, language, known)
 
     def is_implausible(self, name: str, words: Sequence[str], tokens: Sequence[str]) -> bool:
-        is_checked = self._neighbours is not None and name in self._names
-        return is_checked and is_implausible(self._values, name, words, tokens, self._language)
+        return name in self._checked and is_implausible(self._values, name, words, tokens, self._language)
 
     def adjusted(
         self, concepts: list[Concept], tokens: Sequence[str], now: datetime | None, matched: bool,
         expected: Container[str] = (),
     ) -> list[Concept]:  # fmt: skip
         """`concepts`, less any that is no value at all. Where a pattern `matched`, every neighbour is accounted for."""
-        facts = [self._facts_of(each, tokens, now) if each.name in self._names else None for each in concepts]
-        if not any(facts):
-            return concepts
-        for at, own in enumerate(facts if self._neighbours else ()):
-            if own and (own.is_implausible or self._has_false_sign(concepts[at], tokens)):
-                concepts[at] = self._narrowed(concepts[at], tokens, now)
-                facts[at] = self._facts_of(concepts[at], tokens, now)
+        found = [self._found(each, tokens, now) if each.name in self._checked else (each, None) for each in concepts]
         kept: list[Concept] = []
         past: set[int] = set()
-        for at, (concept, own) in enumerate(zip(concepts, facts)):
-            if own and self._neighbours:
-                ceiling, hint = self._verdict(at, concepts, facts, tokens, matched, concept.name in expected)
+        for at, (concept, facts) in enumerate(found):
+            if facts:
+                ceiling, hint = self._verdict(found, at, facts, tokens, matched, concept.name in expected)
                 if ceiling == NONE:
                     continue
                 if hint:
-                    concept = _reread(concept, own, hint, now or datetime.now())
-                    past |= {len(kept)} if hint[0] == "past" else set()
-                concept = _capped(concept, min(ceiling, _date_ceiling(concept, own, now)))
+                    concept = _reread(concept, facts, hint, now or datetime.now())
+                if hint == ("past", 1):
+                    past.add(len(kept))
+                    ceiling = min(ceiling, INFERRED)
+                ceiling = min(ceiling, _date_ceiling(concept, facts, now))
+                concept = concept._replace(confidence=ceiling) if (concept.confidence or 0) > ceiling else concept
             kept.append(concept)
-        return relate_dates(self._values, self._language, kept, tokens, past)
+        return relate_dates(self._values, self._language, kept, tokens, past) if len(kept) > 1 else kept
 
-    def _verdict(
-        self, at: int, concepts: Sequence[Concept], facts: Sequence[PhraseFacts | None], tokens: Sequence[str],
-        matched: bool, is_expected: bool,
-    ) -> _Verdict:  # fmt: skip
-        """It depends only on what is near, which the readings of one utterance mostly share."""
-        concept, own = concepts[at], facts[at]
-        assert own and self._neighbours and self._sentences
-        start, end = concept.start or 0, concept.end or 0
-        if matched and not own.fields:
-            return _own_ceiling(concept, own), None
-        near, first = slice(max(0, at - _CONCEPTS_NEAR), at + _CONCEPTS_NEAR + 1), max(0, start - _REACH)
-        spans = [((each.start or 0) - first, (each.end or 0) - first, each.name) for each in concepts[near]]
-        key = (concept.value, start - first, matched, is_expected, *spans, *tokens[first : end + _REACH])
-        if (verdict := self._verdicts.get(key)) is None:
-            owners = {
-                token: other.kinds[-1] if other else ""
-                for (begin, stop, _), other, each in zip(spans, facts[near], concepts[near])
-                if each is not concept
-                for token in range(max(begin, 0), min(stop, end - first + _REACH))
-            }
-            place = Place(tokens[first : end + _REACH], start - first, end - first, owners)
-            ceiling = _own_ceiling(concept, own)
-            if ceiling and not matched and owners.keys().isdisjoint((place.start, place.end - 1)):
-                ceiling = min(ceiling, self._neighbours.ceiling(own, place, is_expected))
-            verdict = _remember(self._verdicts, key, (ceiling, self._sentences.hint(own, place)))
-        return verdict
+    def _found(self, concept: Concept, tokens: Sequence[str], now: datetime | None) -> _Found:
+        facts, start = self._facts_of(concept, tokens, now), concept.start or 0
+        has_spoken_sign = facts and start and concept.value[:1] == "-" and tokens[start].isalpha()
+        if (facts and facts.is_implausible) or (has_spoken_sign and self._neighbours.undoes_sign(tokens[start - 1])):
+            concept = self._narrowed(concept, tokens, now)
+            facts = self._facts_of(concept, tokens, now)
+        return concept, facts
 
-    def _has_false_sign(self, concept: Concept, tokens: Sequence[str]) -> bool:
-        is_spoken = concept.value[:1] == "-" and concept.start and tokens[concept.start].isalpha()
-        return bool(
-            is_spoken and self._neighbours and self._neighbours.is_before_false_sign(tokens[(concept.start or 0) - 1])
-        )
+    def _facts_of(self, concept: Concept, tokens: Sequence[str], now: datetime | None) -> PhraseFacts | None:
+        if concept.source not in ("built-in", "words"):
+            return None
+        key = (concept.name, concept.value, *tokens[concept.start : concept.end])
+        try:
+            return self._facts[key]
+        except KeyError:
+            facts = facts_of(self._values, concept, key[2:], self._language, now or datetime.now())
+            return _remember(self._facts, key, facts)
 
     def _narrowed(self, concept: Concept, tokens: Sequence[str], now: datetime | None) -> Concept:
         """The longest run of whole tokens within an implausible phrase that is a phrase too: "$40" in "three $40".
@@ -110,89 +93,45 @@ class ContextReader:
                 own = tokens[start : start + length]
                 words = matching_words(own, self._language)
                 if self._values.paths(concept.name, words) and not self.is_implausible(concept.name, words, own):
-                    value = self._values.resolve(concept.name, words, own, now)[0]
-                    fields = {"value": value.text, "parsed": value.parsed, "source": value.source}
-                    return concept._replace(start=start, end=start + length, **fields)
+                    text, parsed, _, _, source = self._values.resolve(concept.name, words, own, now)[0]
+                    return concept._replace(value=text, start=start, end=start + length, parsed=parsed, source=source)
         return concept
 
-    def _facts_of(self, concept: Concept, tokens: Sequence[str], now: datetime | None) -> PhraseFacts | None:
-        if concept.source not in ("built-in", "words"):
-            return None
-        key = (concept.name, concept.value, *tokens[concept.start : concept.end])
-        try:
-            return self._facts[key]
-        except KeyError:
-            facts = facts_of(self._values, concept, key[2:], self._language, now or datetime.now())
-            return _remember(self._facts, key, facts)
+    def _verdict(
+        self, found: list[_Found], at: int, facts: PhraseFacts, tokens: Sequence[str], matched: bool, is_expected: bool
+    ) -> _Verdict:
+        """It depends only on what is near, which the readings of one utterance mostly share."""
+        concept = found[at][0]
+        if matched and not facts.fields:
+            return _own_ceiling(concept, facts), None
+        near = found[max(0, at - _CONCEPTS_NEAR) : at + _CONCEPTS_NEAR + 1]
+        first, stop = max(0, (concept.start or 0) - _REACH), (concept.end or 0) + _REACH
+        spans = [((each.start or 0) - first, (each.end or 0) - first, each.name) for each, _ in near]
+        key = (concept.value, min(at, _CONCEPTS_NEAR), matched, is_expected, *spans, *tokens[first:stop])
+        if (verdict := self._verdicts.get(key)) is None:
+            place, ceiling = _place(concept, near, tokens[first:stop], first), _own_ceiling(concept, facts)
+            if ceiling and not matched:
+                ceiling = min(ceiling, self._neighbours.ceiling(facts, place, is_expected))
+            verdict = _remember(self._verdicts, key, (ceiling, self._hints.hint(facts, place)))
+        return verdict
 
 
-def _remember[Key, Found](cache: dict[Key, Found], key: Key, found: Found) -> Found:
+def _remember[Key, Kept](cache: dict[Key, Kept], key: Key, kept: Kept) -> Kept:
     if len(cache) >= MAX_KEPT:
         cache.clear()
-    cache[key] = found
-    return found
+    cache[key] = kept
+    return kept
 
 
-class _Sentences:
-    """Finds the tense and the part of the day that apply to a phrase."""
-
-    def __init__(self, cues: ValueCues, language: str) -> None:
-        self._cues, self._language = cues, language
-
-    @cached_property
-    def _verbs(self) -> re.Pattern[str]:
-        cues = self._cues
-        return re.compile(rf"\b(?:{cues.not_past}|(?P<past>{cues.past})|(?P<participle>{cues.participle}))\b")
-
-    def hint(self, facts: PhraseFacts, place: Place) -> _Hint | None:
-        fields = facts.fields
-        if "hour" in fields:
-            period = "period" not in fields and 0 < int(fields["hour"]) <= 12 and self._part_of_day(place)
-            return ("period", period) if period else None
-        is_open = (
-            not _OPEN_DATE.isdisjoint(fields) and _FIXED_DATE.isdisjoint(fields) and fields.get("offset", "0") == "0"
-        )
-        if is_open and len(fields.get("year", "")) < 3 and fields.get("which", "this") == "this":
-            return ("past", 1) if self._is_past(place) else None
-        return None
-
-    def _part_of_day(self, place: Place) -> str | None:
-        """The nearest that is not part of another time, with a slight preference for one that comes first."""
-        left, right = (
-            " ".join(
-                matching_words([place.tokens[at] for at in side if place.owners.get(at) != "time"], self._language)
-            )
-            for side in _sides(place)
-        )
-        found: list[tuple[float, str]] = []
-        for period, words in self._cues.parts_of_day.items():
-            found += [(left.count(" ", cue.end()), period) for cue in re.finditer(rf"\b(?:{words})\b", left)]
-            found += [
-                (right.count(" ", 0, cue.start()) + 1.5, period) for cue in re.finditer(rf"\b(?:{words})\b", right)
-            ]
-        return min(found)[1] if found else None
-
-    def _is_past(self, place: Place) -> bool:
-        """The last verb before the date in its clause decides, and else the first after it."""
-        cues = self._cues
-        left, right = (
-            " ".join(place.tokens[side.start : side.stop]).lower().replace("’", "'") for side in _sides(place)
-        )
-        earlier = [*self._verbs.finditer(re.split(cues.clause_break, left + " ")[-1])]
-        earlier = earlier[:1] + [verb for verb in earlier[1:] if not verb["participle"]]
-        verb = earlier[-1] if earlier else self._verbs.search(re.split(cues.clause_break, " " + right)[0])
-        if not verb or not (verb["past"] or (earlier and verb["participle"])):
-            return False
-        nearest = matching_words(place.tokens[max(0, place.start - 2) : place.start + 1], self._language)
-        return not any(re.fullmatch(cues.forward, word) for word in nearest) or _follows_date(place)
-
-
-def _follows_date(place: Place) -> bool:
-    return any(place.owners.get(at) == "date" for at in range(place.start - 3, place.start))
-
-
-def _sides(place: Place) -> tuple[range, range]:
-    return range(place.start), range(place.end, len(place.tokens))
+def _place(concept: Concept, near: Sequence[_Found], tokens: Sequence[str], first: int) -> Place:
+    """The concept among `tokens`, which begin at token `first` of the utterance."""
+    place = Place(tokens, (concept.start or 0) - first, (concept.end or 0) - first, {}, set())
+    for other, facts in near:
+        if other is not concept:
+            own = range(max(0, (other.start or 0) - first), min(len(tokens), (other.end or 0) - first))
+            place.owners.update(dict.fromkeys(own, facts.kinds[-1] if facts else ""))
+            place.repeats.update(own if other.name == concept.name else ())
+    return place
 
 
 def _own_ceiling(concept: Concept, facts: PhraseFacts) -> float:
@@ -204,15 +143,19 @@ def _own_ceiling(concept: Concept, facts: PhraseFacts) -> float:
 
 def _date_ceiling(concept: Concept, facts: PhraseFacts, now: datetime | None) -> float:
     """Little for a past date that is still to come, or a date that does not fall on the weekday said with it."""
-    fields = facts.fields
-    if "past" in fields and isinstance(concept.parsed, date) and concept.parsed > (now or datetime.now()).date():
+    if not isinstance(day := concept.parsed, date):
+        return WHOLE
+    fields, today = facts.fields, (now or datetime.now()).date()
+    if "past" in fields and day > today:
         return PARTIAL
-    if isinstance(concept.parsed, date) and {"weekday", "day"} <= fields.keys() and "shift_" not in "".join(fields):
-        return WHOLE if concept.parsed.weekday() == int(fields["weekday"]) else UNCLEAR
-    return WHOLE
+    is_named_twice = "weekday" in fields and "day" in fields and "shift_" not in "".join(fields)
+    if is_named_twice and day.weekday() != int(fields["weekday"]):
+        return UNCLEAR
+    has_just_passed = fields.keys() == {"day", "month"} and (day - today).days > 365 - _RECENT_DAYS
+    return _NEXT_YEAR if has_just_passed else WHOLE
 
 
-def _reread(concept: Concept, facts: PhraseFacts, hint: _Hint, now: datetime) -> Concept:
+def _reread(concept: Concept, facts: PhraseFacts, hint: Hint, now: datetime) -> Concept:
     """A part of the day settles the hour, so the concept regains the share that the other reading had."""
     if (found := facts.read_with(now, *hint)) is None:
         return concept
@@ -220,8 +163,3 @@ def _reread(concept: Concept, facts: PhraseFacts, hint: _Hint, now: datetime) ->
     if confidence is not None and hint[0] == "period":
         confidence = min(1.0, confidence / facts.share_of(concept.value, now))
     return concept._replace(value=found.text, parsed=found.parsed, confidence=confidence)
-
-
-def _capped(concept: Concept, ceiling: float) -> Concept:
-    is_above = concept.confidence is not None and concept.confidence > ceiling
-    return concept._replace(confidence=ceiling) if is_above else concept

@@ -17,16 +17,23 @@ _REACH = 4  # tokens on either side
 _STOPS = tuple(".,;:!?")
 _GLUED = re.compile(r"[^\W\d][0-9$]|[0-9][^\W\d]")
 _NUMERAL = re.compile(r"\W*[0-9][0-9.,]*\W*")
-_TEMPORAL = ("date", "time", "period")
+_MAY_BE_ONE_NUMBER = re.compile(r"[0-9]{1,3} [0-9]{3}\W*|[0-9]+,[0-9]\W*|.*[^\W\d] \w.*|.*\w [^\W\d].*")
+_NUMBERS, _TEMPORAL = ("cardinal", "decimal"), ("date", "time", "period")
+
+_compiled = functools.cache(re.compile)
 
 
 class Place(NamedTuple):
-    """Where a phrase stands. `owners` has, for each token of another concept, its built-in or else ""."""
+    """Where a phrase stands among `tokens`.
+
+    `owners` has, for each token of another concept, its built-in or else "". `repeats` are those of the same concept.
+    """
 
     tokens: Sequence[str]
     start: int
     end: int
     owners: dict[int, str]
+    repeats: set[int]
 
 
 class Neighbours:
@@ -35,39 +42,41 @@ class Neighbours:
     def __init__(self, cues: ValueCues, language: str, known: Container[str]) -> None:
         self._cues, self._language, self._known = cues, language, known
         self._function_words = word_classes(language).function_words
-        self._words_of = functools.lru_cache(1 << 12)(self._token_words)
 
     def ceiling(self, facts: PhraseFacts, place: Place, is_expected: bool) -> float:
         """The most confidence that the value may have; NONE if the phrase is something else."""
+        kind = facts.kinds[-1]
+        most = UNCLEAR if kind in _NUMBERS and _may_join_repeat(place) else WHOLE
+        if place.start in place.owners or place.end - 1 in place.owners:  # two values share a token: "May 3-6"
+            return most
         before = [*self._words(range(place.start - 1, -1, -1), place)[::-1], *facts.before]
         after = [*facts.after, *self._words(range(place.end, len(place.tokens)), place)]
-        kind, cues = facts.kinds[-1], self._cues
-        setting = "|".join(map(" ".join, (before[-1:], facts.words, after[:1])))
-        if _compiled(cues.false.get(kind, "")).fullmatch(setting):
+        if _matches(self._cues.false.get(kind), ["|".join(map(" ".join, (before[-1:], facts.words, after[:1])))]):
             return NONE
-        ceiling = WHOLE if is_expected else self._if_bare(facts, place, before, after)
-        if ceiling > PARTIAL and (before or after) and self._is_partial(facts, place, before, after):
-            return PARTIAL
-        is_signed = place.start == 1 and place.tokens[0] in ("-", "−") and kind in ("cardinal", "decimal", "money")
-        return min(ceiling, UNCLEAR) if is_signed else ceiling
+        if place.start == 1 and place.tokens[0] in ("-", "−") and kind in (*_NUMBERS, "money"):
+            most = UNCLEAR  # a sign, or the dash of a list
+        most = most if is_expected else min(most, self._if_bare(facts, place, before, after))
+        return PARTIAL if most > PARTIAL and self._is_partial(facts, place, before, after) else most
 
-    def is_before_false_sign(self, token: str) -> bool:
-        return not token.endswith(_STOPS) and any(
-            map(_compiled(self._cues.false_sign).fullmatch, self._words_of(token)[-1:])
-        )
+    def undoes_sign(self, token: str) -> bool:
+        """Whether the word for "minus" is no sign after `token`."""
+        return not token.endswith(_STOPS) and _matches(self._cues.false_sign, self._token_words(token)[-1:])
 
     def _is_partial(self, facts: PhraseFacts, place: Place, before: list[str], after: list[str]) -> bool:
+        """Each side is matched with the phrase's own nearest word, which a cue may look at."""
         cues, first, last = self._cues, facts.kinds[0], facts.kinds[-1]
-        left, right, at = " ".join(before), " ".join([facts.words[-1], *after]), len(facts.words[-1]) + 1
-        if first in cues.before and _compiled(rf"(?:^| )(?:{cues.before[first]})$").search(left):
-            return before[-1] in self._function_words or before[-1] not in self._known
-        if last in cues.after and _compiled(rf"(?:{cues.after[last]})(?: |$)").match(right, at):
+        left, right = " ".join([*before, facts.words[0]]), " ".join([facts.words[-1], *after])
+        is_explained = before and before[-1] in self._known and before[-1] not in self._function_words
+        opener = before and not is_explained and cues.before.get(first)
+        if opener and _compiled(rf"(?:^| )(?:{opener}) \S+$").search(left):
             return True
-        if last in cues.units and (unit := _compiled(rf"(?:{cues.units[last]})(?= |$)").match(right, at)):
+        if after and last in cues.after and _compiled(rf"\S+ (?:{cues.after[last]})(?: |$)").match(right):
+            return True
+        if after and last in cues.units and (unit := _compiled(rf"\S+ (?:{cues.units[last]})(?= |$)").match(right)):
             return unit[0].split()[-1] not in self._known
         if last == "money" and after[:1] == [FIGURE] and len(place.tokens[place.end - 1]) == 1:
             return True  # the sign may belong to the next amount
-        if facts.fields.get("year", "100")[2:] == "" and self._is_noun(after[:1]):
+        if len(facts.fields.get("year", "long")) <= 2 and self._is_noun(after[:1]):
             return True  # "May 3, 50 guests"
         outer = [[word for word in side if word != NUMERAL_BREAK][:1] for side in (facts.before[::-1], facts.after)]
         edges = zip(outer, (place.tokens[place.start], place.tokens[place.end - 1]))
@@ -83,71 +92,66 @@ class Neighbours:
         """A bare number is a time or a date only after a word that introduces one, and with no noun after it."""
         kind, cues, words = facts.kinds[-1], self._cues, facts.words
         lead = next((at for at, word in enumerate(words) if word not in self._function_words), 0)
-        if not _compiled(cues.bare.get(kind, "")).fullmatch(" ".join(words[lead:])):
-            return WHOLE
         written = " ".join(place.tokens[place.start : place.end])
-        if ":" in written[:-1] or {"day", "month"} <= facts.fields.keys() or "figures" in facts.fields:
+        is_marked = ":" in written[:-1] or {"day", "month"} <= facts.fields.keys() or "figures" in facts.fields
+        if is_marked or not _matches(cues.bare.get(kind), [" ".join(words[lead:])]):
             return WHOLE
         if (facts.before or facts.after) and _GLUED.search(written):
             return NONE
         previous = [*before, *words[:lead]][-2:]
         if self._is_noun(after[:1]):
-            return UNCLEAR if after[0] in self._known or self._is_sure_place(kind, previous, after[0]) else NONE
-        if kind == "time" and any(map(_compiled(cues.weak_introducers).fullmatch, previous[-1:])):
+            may_be_subject = kind == "time" and _matches(cues.at, previous[-1:]) and not after[0].endswith("s")
+            return UNCLEAR if may_be_subject or after[0] in self._known else NONE
+        if kind == "time" and _matches(cues.weak_introducers, previous[-1:]):
             return NONE if kind in place.owners.values() else UNCLEAR
-        following = [word for word in after[:1] if word not in self._function_words]
-        if kind not in cues.introducers or self._is_introduced(kind, previous, following, place):
+        if kind not in cues.introducers or self._is_introduced(kind, previous, after, place):
             return WHOLE
         return UNCLEAR if lead and kind == "date" else NONE
 
-    def _is_sure_place(self, kind: str, previous: list[str], following: str) -> bool:
-        """The first of the introducers makes a time likely, unless a plural follows: "at seven John comes"."""
-        first = self._cues.introducers.get(kind, "").partition("|")[0]
-        return kind == "time" and previous[-1:] == [first] and not following.endswith("s")
-
     def _is_introduced(self, kind: str, previous: list[str], following: list[str], place: Place) -> bool:
-        nearest = (
-            previous if kind == "date" and previous[-1:] and previous[-1] in self._function_words else previous[-1:]
-        )
-        if any(map(_compiled(self._cues.introducers[kind]).fullmatch, nearest + following)):
+        """By a word of the language or the model, by a date or time nearby, or by being all that was said."""
+        is_function = self._function_words.__contains__
+        has_article = kind == "date" and any(map(is_function, previous[-1:]))
+        nearest = previous if has_article else previous[-1:]
+        nearest = nearest + [word for word in following if not is_function(word)][:1]
+        if _matches(self._cues.introducers[kind], nearest):
             return True
-        if any(word in self._known and word not in self._function_words for word in previous):
+        if any(word in self._known and not is_function(word) for word in previous):
             return True
-        if any(place.owners.get(at) in _TEMPORAL for at in range(place.start - 3, place.end + 3)):
+        around = [at for at in range(place.start - _REACH, place.end + _REACH) if not place.start <= at < place.end]
+        if any(place.owners.get(at) in _TEMPORAL for at in around[1:-1]):
             return True
-        others = (
-            *place.tokens[max(0, place.start - _REACH) : place.start],
-            *place.tokens[place.end : place.end + _REACH],
-        )
-        return all(word in self._function_words for token in others for word in self._words_of(token))
+        tokens = [place.tokens[at] for at in around if 0 <= at < len(place.tokens)]
+        return all(map(is_function, matching_words(tokens, self._language)))
 
     def _is_noun(self, words: Sequence[str]) -> bool:
-        return any(
-            word.isalpha() and word not in self._function_words and not _compiled(self._cues.followers).fullmatch(word)
-            for word in words
-        )
+        content = [word for word in words if word.isalpha() and word not in self._function_words]
+        return bool(content) and not _matches(self._cues.followers, content)
 
     def _words(self, places: Iterable[int], place: Place) -> list[str]:
-        """The words outwards from the phrase, as far as punctuation or another concept."""
+        """The words outwards from the phrase, as far as punctuation or a concept other than a number."""
         words: list[str] = []
         for at, _ in zip(places, range(_REACH)):
-            is_left = at < place.start
-            earlier = place.tokens[at if is_left else at - 1]
-            if earlier.endswith(_STOPS) and earlier.count(".") < 2:  # "p.m." ends no sentence
+            is_left, token = at < place.start, place.tokens[at]
+            earlier, own = token if is_left else place.tokens[at - 1], self._token_words(token)
+            ends_clause = earlier.endswith(_STOPS) and earlier.count(".") < 2  # which "p.m." does not
+            is_taken = at in place.owners and not (at in place.repeats and place.owners[at] in _NUMBERS)
+            if ends_clause or is_taken or not (own or any(map(str.isalnum, token))):
                 break
-            if at in place.owners and not self._continues(place.tokens[at], place.owners[at]):
-                break
-            if not any(map(str.isalnum, place.tokens[at])) and not self._words_of(place.tokens[at]):
-                break
-            words += self._words_of(place.tokens[at])[:: -1 if is_left else 1]
+            words += own[:: -1 if is_left else 1]
         return words
-
-    def _continues(self, token: str, owner: str) -> bool:
-        """A scale word that another number took is still left over from this one."""
-        return owner in ("cardinal", "decimal") and token.isalpha()
 
     def _token_words(self, token: str) -> list[str]:
         return [FIGURE] if _NUMERAL.fullmatch(token) else matching_words([token], self._language)
 
 
-_compiled = functools.cache(re.compile)
+def _matches(pattern: str | None, texts: Iterable[str]) -> bool:
+    return pattern is not None and any(map(_compiled(pattern).fullmatch, texts))
+
+
+def _may_join_repeat(place: Place) -> bool:
+    """Whether the phrase and the same concept beside it may be one number: "12 500", "1,3", "three twenty"."""
+    spans = [(at, at + 1) for at in (place.start, place.end - 1) if at in place.repeats]
+    spans += [(place.start - 1, place.start + 1)] * (place.start - 1 in place.repeats)
+    spans += [(place.end - 1, place.end + 1)] * (place.end in place.repeats)
+    return any(_MAY_BE_ONE_NUMBER.fullmatch(" ".join(place.tokens[first:stop])) for first, stop in spans)

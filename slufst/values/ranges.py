@@ -12,6 +12,7 @@ from slufst.languages.word_classes import RangeWords, word_classes
 from slufst.result import Concept
 from slufst.values.values import Values
 
+INFERRED = 0.85  # the most confidence of a date or time that other words of its sentence have moved
 _LOOK_BACK = 12  # tokens before a range that are searched for a word of moving: "move it from May 5th to the 3rd"
 _LONGEST_GAP = 8 * 366  # in days, between two 29ths of February
 
@@ -123,4 +124,5 @@ def _hours_forwards(start: time, opening: _Fields, end: time, closing: _Fields) 
 
 def _moved(concept: Concept, moment: date | time) -> Concept:
     old, new = (str(each).removesuffix(":00") for each in (concept.parsed, moment))  # a value has no zero seconds
-    return concept._replace(value=concept.value.replace(old, new), parsed=moment)
+    confidence = concept.confidence and min(concept.confidence, 1.0 if moment == concept.parsed else INFERRED)
+    return concept._replace(value=concept.value.replace(old, new), parsed=moment, confidence=confidence)

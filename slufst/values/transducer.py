@@ -23,6 +23,7 @@ PATHS_PER_STATE = 16  # bounds the work on an ambiguous grammar; it never loses 
 MAX_GUESSES = 500  # a missing word is not guessed among more arcs than this
 _MAX_REMEMBERED = 100_000
 _STRETCH = 64  # words after which the outputs so far are set aside, so that the work on a long phrase is linear
+_PHRASES_KEPT = 256  # a phrase is walked for its values, and soon again to check them
 _END = 0  # in place of a label: the end of the phrase
 
 type Outputs = tuple[str, ...]
@@ -108,11 +109,19 @@ class Walker:
         self._arcs: list[_Move] = list(zip(arcs["target"].tolist(), outputs, arcs["cost"].tolist()))
         self._final: list[float] = transducer.final.tolist()
         self._start: _Frontier = {(transducer.start, ()): 0.0}
+        self._phrases: dict[tuple[str, ...], Paths] = {}
         self._closures: dict[int, list[_Move]] = {}
         self._moves: dict[tuple[int, int], list[_Move]] = {}
 
     def exact(self, pieces: Sequence[str]) -> Paths:
         """The distinct outputs for `pieces`, each with the cost of its best path. A COPY is followed by its index."""
+        if (paths := self._phrases.get(phrase := tuple(pieces))) is None:
+            if len(self._phrases) >= _PHRASES_KEPT:
+                self._phrases.clear()
+            paths = self._phrases[phrase] = self._walk(phrase)
+        return paths
+
+    def _walk(self, pieces: Sequence[str]) -> Paths:
         frontier = self._start
         earlier: dict[str, Outputs] = {}
         for place, piece in enumerate(pieces):
@@ -221,7 +230,7 @@ class Walker:
 
 def _folded(frontier: _Frontier, earlier: dict[str, Outputs]) -> _Frontier:
     """`frontier` with each path's outputs replaced by one symbol, which `earlier` maps back to them."""
-    folded = {}
+    folded: _Frontier = {}
     for (state, outputs), cost in frontier.items():
         earlier[symbol := f"\0{len(earlier)}"] = outputs
         folded[state, (symbol,)] = cost

@@ -60,7 +60,9 @@ class Values:
         return cls(grammars={concept: (Transducer.from_fst(fst, words, outputs),)})
 
     @classmethod
-    def from_entries(cls, concept: str, entries: Iterable[tuple[Sequence[str], str, float]]) -> Values:
+    def from_entries(
+        cls, concept: str, entries: Iterable[tuple[Sequence[str], str, float, *tuple[Any, ...]]]
+    ) -> Values:
         """From (words, value, weight). The values of one phrase share it in proportion to their weights."""
         rows = [entry for entry in entries if entry[2] > 0]
         table = ValueTable.of([" ".join(row[0]) for row in rows], [row[1] for row in rows], [row[2] for row in rows])

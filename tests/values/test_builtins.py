@@ -12,6 +12,7 @@ from slufst.errors import UsageError
 from slufst.languages.normalise import normalise
 from slufst.values.builtins import BUILTIN_NAMES, builtin, builtin_transducer
 from slufst.values.canonical import Money
+from slufst.values.periods import Period
 from slufst.values.symbols import Symbols
 from slufst.values.values import Values
 
@@ -22,6 +23,11 @@ languages = st.sampled_from(["en", "fr"])
 # Each line is the readings, best first, and the phrases that have them.
 EXAMPLES = {
     ("en", "cardinal"): """
+        4300 = four thousand and three hundred; 4.3k; 4 thousand 3 hundred
+        200 = a couple hundred; a couple of hundred
+        48 = four dozen
+        7500000 = seven and a half million; seven million and a half; 7.5 million; 7 500 000; 75 lakh
+        250000 = a quarter of a million; quarter million; 250k; 250 000; 2,50,000
         0 = zero; 0
         110 = 110; a hundred and ten; one hundred ten; hundred ten
         2111 = twenty-one hundred and eleven; 2,111
@@ -29,6 +35,9 @@ EXAMPLES = {
         -60 = minus sixty; -60
         12 = a dozen""",
     ("fr", "cardinal"): """
+        48 = quatre douzaines
+        7500000 = sept millions et demi; 7,5 millions; 7 500 000
+        500000 = un demi-million; 500k
         0 = zéro
         1 = un; une
         71 = soixante et onze; soixante-et-onze; septante et un
@@ -47,13 +56,22 @@ EXAMPLES = {
         2 = seconde; deuxième; 2nd
         21 = vingt-et-unième; 21e""",
     ("en", "decimal"): """
+        0.875 = seven eighths; 7/8; seven over eight; ⅞
+        4.75 = four and three quarters; 4 3/4; 4¾
+        0.333333333333333 = a third; one out of three
+        6250000 = six million and a quarter; six and a quarter million; 6.25M
+        2000500000 = two billion and a half million
+        98.6 = nine eight point six
         18.05 = eighteen point oh five; 18.050
         0.5 = point five; .5
         2.5 = two and a half
         5200000 = five point two million""",
     ("fr", "decimal"): """
+        0.875 = sept huitièmes; 7/8; sept sur huit
+        4.75 = quatre et trois quarts
         3.25 = trois virgule vingt-cinq; trois virgule deux cinq; 3,25; 3.25""",
     ("en", "digits"): """
+        6615 = double six one five; double 615
         007 = oh oh seven; double oh seven; 007
         645 = six forty five; six four five; 645; 6 45
         1505 = fifteen oh five
@@ -61,16 +79,34 @@ EXAMPLES = {
     ("fr", "digits"): """
         0680219407 = zéro six quatre-vingts vingt et un quatre-vingt-quatorze zéro sept; 06.80.21.94.07""",
     ("en", "money"): """
+        3000 USD = $3k; 3k dollars; three grand; $ 3 thousand; US$3,000
+        750000 GBP = three quarters of a million pounds; £0.75M
+        -45 USD = -$45; $-45; minus forty five dollars
+        60 AUD = A$60; sixty australian dollars
+        2.40 GBP = 240 pence; 240p
+        7.80 EUR = 7,80 €
         110 EUR = a hundred and ten euros; 110 €; 110€; €110; EUR 110
         29.50 USD = twenty nine dollars and fifty cents; twenty nine dollars fifty; $29.5
         0.05 GBP = five pence
         5000000 USD = $5 million
         0 USD = zero dollars""",
     ("fr", "money"): """
+        8000 EUR = 8 k€; huit mille balles
+        2500000 EUR = 2,5 M€; deux millions et demi d'euros
+        0.75 EUR = 75 cents; 75 centimes
         20.05 EUR = vingt euros cinq; 20,05 €
         2.50 EUR = 2€50; deux euros et cinquante centimes
         2000000 USD = deux millions de dollars""",
     ("en", "date"): """
+        2022-04-14 = the second Thursday in April; the Thursday before Easter; three days before Easter Sunday
+        2022-03-31 = the last day of the month; the end of the month; the last Thursday of this month
+        2022-03-25 = Friday after next; a week from Friday; the following Friday
+        2022-03-10 = previous Thursday; the day after last Wednesday
+        2022-03-19 = this weekend
+        2022-04 = next month
+        2022-06-09 = Monday June 9
+        2022-11-24 = Thanksgiving
+        1984-06-17 = 17th of the 6th 1984; 17/6 1984; 17 06 1984; 17 June 84; 1984-jun-17; 6/17/84
         2012-07-25 = july twenty fifth twenty twelve; the 25th of July 2012; July 25, 2012; 25/07/12; 2012-07-25
         2022-03-15 = today; march 15; this tuesday; the 15th
         2022-03-17 = the day after tomorrow; thursday; in two days; in a couple of days
@@ -99,6 +135,9 @@ EXAMPLES = {
         2022-04-01 = 1er; 1
         2022-03-21 = vingt et un""",
     ("fr", "date"): """
+        2022-04-14 = le deuxième jeudi d'avril; trois jours avant Pâques
+        2022-07-13 = la veille du 14 juillet
+        1984-06-17 = 17 06 1984; le 17 juin 84; 17 du 6 1984
         2013-07-24 = le vingt-quatre juillet deux-mille-treize; 24/07/2013
         2024-02-01 = 01/02/2024; 1er février 2024; premier fevrier 2024
         2022-03-17 = après-demain; jeudi; dans deux jours; ce jeudi 17; jeudi prochain 17 mars
@@ -108,6 +147,8 @@ EXAMPLES = {
         2022-03-01 = il y a deux semaines
         2022-03-24 = jeudi en huit""",
     ("en", "time"): """
+        20:15 = 815pm; 2015 hours; an hour after 7:15 pm; half an hour before 8:45 pm
+        04:09 = four nine am; 0409 am
         19:30 = 7:30 pm; 7.30pm; half past seven in the evening; seven thirty p m; 19:30; nineteen thirty; 19 30
         07:00 19:00 = seven; seven o'clock; 7:00
         11:45 23:45 = eleven forty five
@@ -131,6 +172,10 @@ EXAMPLES = {
         07:00 = il y a deux heures
         09:30 = dans une demi-heure""",
     ("en", "duration"): """
+        PT45M = three quarters of an hour; 3/4 hour
+        PT1H15M = an hour and a quarter; 1¼ hours
+        PT1.5S = 1.5 seconds
+        P2Y3D = two years and three days
         P14D = two weeks; a fortnight; 14 nights; one week and seven days
         PT1H30M = an hour and a half; one and a half hours; 1.5 hours; ninety minutes; 1 hour 30 minutes
         P1Y6M = eighteen months; a year and a half
@@ -139,6 +184,30 @@ EXAMPLES = {
         P3D = trois nuits; 3 jours
         PT1H30M = une heure et demie; 1h30
         PT15M = un quart d'heure""",
+    ("en-CA", "money"): """
+        9 CAD = $9; nine dollars""",
+    ("en-GB", "date"): """
+        1984-02-01 = 01/02/1984; 0102 1984; oh one oh two nineteen eighty four
+        1984-12-25 = 12/25/1984; 2512 1984""",
+    ("en-GB", "past_date"): """
+        1941-06-17 = 17 June 41; 17061941; 170641; 17061 941; 17 6 41
+        2021-03-16 = March 16; 16/3
+        2022-03-08 = Tuesday""",
+    ("en", "period"): """
+        2022-03-19/2022-03-20 = this weekend; the weekend of the 19th; the third weekend in March
+        2022-03-21/2022-03-27 = next week; the week of March 23
+        2022-02-01/2022-02-28 = last month; last February; February 2022
+        2022-03-21/2022-03-31 = the end of the month; late March
+        2022-03-05/2022-03-15 = the past ten days
+        2022-04-01/2022-06-30 = next quarter; Q2; the second quarter of 2022
+        2021-12-01/2022-02-28 = last winter""",
+    ("en-AU", "period"): """
+        2022-12-01/2023-02-28 = next summer""",
+    ("fr", "period"): """
+        2022-03-19/2022-03-20 = ce week-end; le week-end du 19 mars
+        2022-04-01/2022-04-10 = début avril; le début du mois prochain
+        2021-12-15/2022-03-15 = les trois derniers mois
+        2022-06-01/2022-08-31 = cet été""",
 }
 CASES = [
     (language, name, phrase.strip(), readings.strip())
@@ -178,6 +247,7 @@ def test_examples(language, name, phrase, readings):
         ("digits", "oh seven", "07"),
         ("money", "$4.69", Money(Decimal("4.69"), "USD")),
         ("date", "tomorrow", date(2022, 3, 16)),
+        ("period", "next week", Period(date(2022, 3, 21), date(2022, 3, 27))),
         ("time", "midnight", time(0, 0)),
         ("duration", "two days and three hours", timedelta(2, hours=3)),
     ],
@@ -258,7 +328,7 @@ def test_the_fst_reads_alike_and_determinises_small(name, language):
         found = compiled.resolve(name, normalise(phrase.split(), language)[0], phrase.split(), NOW)
         assert [value.text for value in found] == [value.text for value in read(name, phrase, language)]
     acceptor = pynini.determinize(fst.project("input").rmepsilon()).minimize()
-    assert sum(map(acceptor.num_arcs, acceptor.states())) < (13_000 if name == "past_date" else 9000)
+    assert sum(map(acceptor.num_arcs, acceptor.states())) < (13_000 if name == "past_date" else 8500)
 
 
 def test_unknown_names_and_languages():
@@ -289,3 +359,17 @@ def test_every_accepted_phrase_has_a_canonical_value(name, language):
         found = values(name, language).resolve(name, words, ["impossible"], NOW)
         if found[0].text != "impossible" or not may_not_exist(name, words):
             assert words and all(value.parsed is not None for value in found), words
+
+
+def test_easter_agrees_with_dateutil():
+    easter = pytest.importorskip("dateutil.easter").easter
+    assert all(read("date", f"easter {year}")[0].parsed == easter(year) for year in range(1900, 2100))
+
+
+@given(st.integers(1, 99), st.integers(3, 99))
+def test_written_fractions(numerator, denominator):
+    assert float(read("decimal", f"{numerator}/{denominator}")[0].parsed) == pytest.approx(numerator / denominator)
+
+
+def test_a_long_phrase_is_read_whole():
+    assert read("digits", "one two " * 300)[0].text == "12" * 300

@@ -4,13 +4,13 @@ from slufst.languages.value_cues import FIGURE, ValueCues, any_word_of
 
 _SPELLED, _ORDINAL, _MONTH, _WEEKDAY = (any_word_of(kind, "en") for kind in ("number", "ordinal", "month", "weekday"))
 _NUMBER = f"(?:{_SPELLED}|{FIGURE})"
-_SCALE = "(?:hundred|thousand|million|billion|trillion|dozen|lakh|crore|grand|k|mil|mln|bn|bln|tn|tln)s?"
+_SCALE = "(?:hundred|thousand|million|billion|trillion|dozen|doz|lakh|crore|grand|k|mil|mln|bn|bln|tn|tln)s?"
 _PARTS = f"(?:halves|quarters|[a-z]+illionths|(?!seconds){_ORDINAL}s)"
 _FRACTION = f"and (?:an? |one )?(?:half|quarter|third)|(?:and {_NUMBER} )?{_PARTS}"
 _UNIT = "(?:day|week|fortnight|month|year)s?"
 _OPENS_NUMBER = (
     f"minus|negative|{_NUMBER} point|(?:half|quarters?|thirds?)(?: of)?(?: an?)?|{_SCALE}(?: and)?|couple(?: of)?"
-    "|few|several"
+    f"|few|several|{_NUMBER}(?= {_SCALE}$)"
 )
 _ENDS_NUMBER = f"{_SCALE}|{_FRACTION}|point {_NUMBER}|(?:(?<=ty )|(?<=hundred )|(?<=thousand )){_ORDINAL}"
 _CURRENCY = "(?:dollar|buck|euro|pound|cent|franc|rupee|peso)s?|pence|quid|yen|yuan|usd|eur|gbp|cad|aud|chf"
@@ -21,12 +21,12 @@ _ZONE = (
 _PREPOSITIONS = "by|around|about|until|till?|from|to|through|thru|before|after|between|since|or|than|say|maybe|perhaps"
 _ANSWERS = "it|it's|its|is|be|was|think|guess|said|meant|mean|prefer|try|do|no|yes|yeah|sorry|not|actually|probably"
 _PARTICIPLES = (
-    "[a-z]{2,}[a-df-z]ed|had|paid|made|sent|bought|sold|spent|lost|left|met|got|took|came|went|saw|broke|stole|withdrew"
+    "[a-z]{2,}[a-df-z]ed|had|paid|made|sent|bought|sold|spent|lost|left|met|took|came|went|saw|broke|stole|withdrew"
     "|gave|rang|spoke|wrote|began|flew|fell|forgot|found|stolen|taken"
 )
 _PLANS = "book|reserv|schedul|plann|want|hop|wonder|think|expect|suppos|going|told|promis|need|look|ask|interest"
 _DONE = f"(?!{_PLANS})(?:{_PARTICIPLES})"
-_SUBJECT = "i|we|you|he|she|they|someone|somebody|i've|we've|(?<![a-z] )it"
+_SUBJECT = "i|we|you|he|she|they|someone|somebody|got|i've|we've|(?<![a-z] )it"
 
 CUES = ValueCues(
     before={
@@ -40,7 +40,8 @@ CUES = ValueCues(
     },
     after={
         **dict.fromkeys(("cardinal", "decimal", "digits"), _ENDS_NUMBER),
-        "money": f"{_ENDS_NUMBER}|(?:and )?{_NUMBER} cents?|canadian|australian|hk|nz|[a-z]{{2}}d(?<=[uzkgw]d)",
+        "money": f"{_ENDS_NUMBER}|(?:and )?{_NUMBER} cents?|{_NUMBER} /|{_CURRENCY}"
+        "|canadian|australian|hk|nz|[a-z]{2}d(?<=[uzkgw]d)",
         "ordinal": "(?:to |from )?last",
         "duration": f"{_FRACTION}|ago",
         "date": f"after next|before last|(?:of )?(?:next|last) (?:week|month|year)|of {_MONTH}|{FIGURE}$|week$",
@@ -68,6 +69,7 @@ CUES = ValueCues(
         "period": f"in|of|for|during|over|all|{_PREPOSITIONS}|{_ANSWERS}",
     },
     weak_introducers="for",
+    at="at",
     followers=(
         f"or|but|if|not|no|until|till?|through|instead|sharp|ish|today|tomorrow|tonight|{_WEEKDAY}|next|last|every"
         "|works|suits|sounds|seems|is|fine|good|free|available|possible|anyway|again|because|when|after|before|sorry"
@@ -89,5 +91,5 @@ CUES = ValueCues(
         "|to (?:go|come|arrive|leave|pay|stay|move|change|meet|start|get|have)"
     ),
     clause_break=rf"[.;!?]\s|\b(?:but|so|then)\b|(?:,|\band) (?!$|[0-9]|(?:on|the|again|{_WEEKDAY}|{_MONTH})\b)",
-    forward="for|until|till?|by",
+    forward="for|to|until|till?|by",
 )

@@ -11,6 +11,7 @@ from slufst.languages.shared_rules import APPROXIMATE, DOUBTFUL, GUESSED, RARE, 
 _PARTS_OF_DAY = {"morning": "am", "afternoon": "pm", "evening": "evening", "night": "night"}
 _PARTS_OF_PERIOD = {"beginning of|start of": "start", "middle of|mid": "middle", "end of": "end"}
 _WHICH_YEAR = field("years", table({"this year": "0", "next year": "1", "last year": "-1"}))
+_LEAVES_DATE = 7 * RARE  # "tonight at 8" is a date and a time where the grammar has both
 _COUPLE = "a couple|a couple of|couple|couple of"
 
 
@@ -183,7 +184,7 @@ class EnglishRules(Rules):
             field("days", table(NEAR_DAYS)),
             maybe("this coming|the coming|coming|upcoming") + weekday | field("weekday", table(clear)),
             which + any_weekday,
-            "following" + APPROXIMATE + field("week", 1) + weekday,
+            "following|the following" + APPROXIMATE + field("week", 1) + weekday,
             weekday + table({"after next": fields(weeks=1), "before last": fields(which="last", weeks=-1)}),
             any_weekday + maybe("of") + week | week + maybe("on") + any_weekday,
         )
@@ -228,7 +229,7 @@ class EnglishRules(Rules):
             maybe("the") + direction + self.calendar_span(count) | "the" + direction + self.calendar_span(write("1")),
             maybe("the") + stretch + "of" + (month + day | day + maybe(maybe("of") + month)),
             maybe("the") + rank + stretch + "of|in" + month + maybe(year),
-            costly(field("unit", "day") + field("offset", table(NEAR_DAYS)), RARE),
+            costly(field("unit", "day") + field("offset", table(NEAR_DAYS)), 3 * RARE),
         )
 
     def time(self) -> Pattern:
@@ -242,7 +243,9 @@ class EnglishRules(Rules):
         noon = field("hour", table({"noon|midday|mid day|noonish": "12", "midnight|mid night": "0"}))
         noon += field("period", "fixed")
         part, half_day = table(_PARTS_OF_DAY), table({"am|a m": "am", "pm|p m": "pm"})
-        spoken = table({"noon|midday": "fixed", "at night|midnight": "night", "tonight": "tonight"})
+        spoken = table({"noon|midday": "fixed", "at night|midnight": "night"}) | costly(
+            say("tonight", "tonight"), _LEAVES_DATE
+        )
         period = field("period", half_day | spoken | "in the|this" + part | costly(say("p", "pm"), RARE))
         loose = maybe(period | field("period", part))  # not after a bare hour: "one night"
         offset = self._minutes_around()
@@ -250,7 +253,7 @@ class EnglishRules(Rules):
         span = self.span(["hours", "minutes"], 100) | self._hours_and_minutes()
         fixed = one_of(
             hour + (minute + on_the_clock | oclock) + self.seconds() + loose,
-            hour + (apart | costly(lone_digit, 2 * RARE)) + period,
+            hour + costly(apart | lone_digit, 2 * RARE) + period,
             hour + (period | "hundred hours|h" + field("period", "fixed")),
             maybe(offset) + noon,
             costly(self._run_together(), DOUBTFUL) + (period | "hours|hrs" + field("period", "fixed")),
@@ -259,7 +262,7 @@ class EnglishRules(Rules):
         return one_of(
             maybe(costly(self._hours_around(), DOUBTFUL)) + fixed,
             costly(hour + apart + on_the_clock + loose, 3 * RARE),  # "15 - 20" is more often a range
-            field("period", part | costly(say("tonight", "tonight"), 7 * RARE))
+            costly(field("period", part | say("tonight", "tonight")), _LEAVES_DATE)
             + "at"
             + hour
             + maybe(minute | apart | oclock),

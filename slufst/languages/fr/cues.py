@@ -8,7 +8,8 @@ _SCALE = "(?:cent|mille|millier|million|milliard|billion|douzaine|dizaine|centai
 _PARTS = "(?:quarts?(?! d' heure)|tiers|[a-z]+iemes)"
 _FRACTION = f"et (?:demie?|quart)|(?:et {_NUMBER} )?{_PARTS}"
 _UNIT = "(?:jours?|semaines?|mois|ans?)"
-_OPENS_NUMBER = f"(?<!au )(?<!du )moins|{_NUMBER} virgule|(?:demi|quarts?|tiers)(?: de)?|{_SCALE}|quelques|plusieurs"
+_OPENS_NUMBER = f"(?<!au )(?<!du )moins|{_NUMBER} virgule|(?:demi|quarts?|tiers)(?: de)?|{_SCALE}(?: et)?"
+_OPENS_NUMBER += f"|quelques|plusieurs|{_NUMBER}(?= {_SCALE}$)"
 _ENDS_NUMBER = f"{_SCALE}|{_FRACTION}|virgule {_NUMBER}|(?:et )?[a-z]+ieme"
 _CURRENCY = "(?:d' |de )?(?:(?:dollar|euro|centime|franc|yen|balle)s?|usd|eur|gbp|cad|chf)"
 _PREPOSITIONS = "de|d'|du|au|a|des|depuis|avant|apres|entre|et|ou|pour|vers|est|non|oui|plutot|pardon|pas|dis|disons"
@@ -25,7 +26,7 @@ CUES = ValueCues(
     },
     after={
         **dict.fromkeys(("cardinal", "decimal", "digits"), _ENDS_NUMBER),
-        "money": f"{_ENDS_NUMBER}|cfa|cfp|belges?|francais|neo|egyptiennes?|turques?|libanaises?",
+        "money": f"{_ENDS_NUMBER}|{_CURRENCY}|cfa|cfp|belges?|francais|neo|egyptiennes?|turques?|libanaises?",
         "duration": _FRACTION,
         "date": f"prochaine?|derniere?|suivant|d' apres|en (?:huit|quinze)|(?:de |d' )?{_MONTH}|{FIGURE}$",
         "period": f"prochaine?|derniere?|{FIGURE}$",
@@ -50,6 +51,7 @@ CUES = ValueCues(
     },
     introducers={"date": f"en|le|jusqu'|{_PREPOSITIONS}|annee", "period": f"en|pendant|sur|annee|{_PREPOSITIONS}"},
     weak_introducers="",
+    at="a",
     followers="ou|mais|si|s'|pas|non|jusqu'|vers|matin|soir|apres|avant|plutot|pardon|inclus|prochain|convient|serait",
     parts_of_day={
         "am": "matin|matinee|petit dej(?:euner)?",

@@ -207,7 +207,7 @@ class FrenchRules(Rules):
             "cet|ce" + field("which", "this") + season | "l'|le|en|au" + season + maybe(year | which),
             maybe("les|ces") + counted,
             maybe("le|la") + (stretch + "du" + day + maybe(month) | rank + stretch + "de|d'" + month + maybe(year)),
-            costly(field("unit", "day") + field("offset", table(NEAR_DAYS)), RARE),
+            costly(field("unit", "day") + field("offset", table(NEAR_DAYS)), 3 * RARE),
         )
 
     def time(self) -> Pattern:
