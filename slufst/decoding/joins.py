@@ -16,7 +16,6 @@ from slufst.near.respelling import Phrase, Respelling, respell_tokens
 
 # Each is dearer than reading the token as it stands, which so wins where a pattern allows both.
 JOIN_COST, ACCENT_COST, SKIP_COST = 0.5, 0.5, 0.5
-INNER_SKIP_COST = 1.5  # too dear for an exact parse, in which free text would lose such words
 MAX_JOINED_LETTERS = 100
 _LEAST_TEXT_LETTERS = 2  # of free text that is cut from a word
 _MAX_SPLITS = 8
@@ -113,7 +112,7 @@ class Accents:
 
 
 class SkipWords:
-    """Lets the search pass over phrases such as "please", which may span tokens or lie inside one."""
+    """Lets the search pass over phrases such as "please", which may span tokens or be part of one."""
 
     def __init__(self, phrases: Iterable[str], language: str) -> None:
         self._language = language
@@ -143,21 +142,12 @@ class SkipWords:
         return [Respelling(path, (), SKIP_COST) for (_, phrase), (_, path) in ends if phrase in self._phrases]
 
     def _read(self, token: str) -> _Readings:
-        """The token less the phrases at its edges, or less all that it holds. The longest phrase is taken first."""
-        words, spans, place = self._words(token), [], 0
-        while place < len(words):
-            stops = range(min(len(words), place + self._longest), place, -1)
-            stop = next((stop for stop in stops if words[place:stop] in self._phrases), None)
-            spans += [range(place, stop)] if stop else []
-            place = stop or place + 1
-        kept = [place for place in range(len(words)) if not any(place in span for span in spans)]
-        if not kept:
-            return [((), SKIP_COST)] * (len(spans) > 1)
-        starts = [0, *(span.stop for span in spans if span.stop <= kept[0])][:_MAX_SPLITS]
-        stops = [len(words), *(span.start for span in spans if span.start > kept[-1])][:_MAX_SPLITS]
-        readings = [(words[start:stop], SKIP_COST) for start in starts for stop in stops][1:]
-        has_inner = len(kept) <= kept[-1] - kept[0]
-        return readings + [(tuple(words[place] for place in kept), INNER_SKIP_COST)] * has_inner
+        """The token less a phrase that opens or closes it, as a hyphen may join one."""
+        words = self._words(token)
+        cuts = range(1, min(len(words), self._longest + 1))
+        rests = [words[cut:] for cut in cuts if words[:cut] in self._phrases]
+        rests += [words[:-cut] for cut in cuts if words[-cut:] in self._phrases]
+        return [(rest, SKIP_COST) for rest in rests]
 
 
 def template_sources(parts: Parts) -> list[Callable[[Lattice], list[Respelling]]]:

@@ -6,6 +6,8 @@ from slufst.grammar.hassil_data import read_conditions
 from slufst.near.respelling import RespelledToken
 from slufst.result import Concept, Reading
 
+_CLOSING = ".,;:!?。、，！？"
+
 
 def with_skipped_text(reading: Reading, tags: Sequence[str]) -> Reading:
     """A wildcard keeps the skip words inside it. As in hassil, one at a template's edge also keeps those beside it.
@@ -29,7 +31,7 @@ def with_skipped_text(reading: Reading, tags: Sequence[str]) -> Reading:
             start, end = start - (start - 1 in skipped), end + (end in skipped)
         has_inner = not skipped.isdisjoint(range(concept.start, concept.end))
         own = words[concept.start : concept.end] if has_inner else [concept.value]
-        value = " ".join([*words[start : concept.start], *own, *words[concept.end : end]]).rstrip(".,;:!?")
+        value = " ".join([*words[start : concept.start], *own, *words[concept.end : end]]).rstrip(_CLOSING)
         return concept._replace(value=value, start=start, end=end)
 
     return reading._replace(concepts=tuple(map(whole, reading.concepts)))

@@ -14,7 +14,7 @@ from slufst.languages.registry import language_code
 EXTRA = "home"
 SUFFIXES = (".yaml", ".yml", ".json")
 _SECTIONS = ("intents", "lists", "expansion_rules", "skip_words")
-_KIND_NAMES = {dict: "a mapping", list: "a list", str: "a text"}
+_KIND_NAMES: dict[type, str] = {dict: "a mapping", list: "a list", str: "a text"}
 _SOUGHT_LENGTH = 60  # of a template, since YAML may fold the rest onto another line
 
 

@@ -250,7 +250,7 @@ class _Translator:
 
     def _affixes(self, of_text: bool) -> Affixes:
         """Those of the wildcards, or those of the lists. Only the word that touches the slot counts."""
-        prefixes, suffixes, infixes = set(), set(), set()
+        prefixes, suffixes, infixes = set[str](), set[str](), set[str]()
         for before, text, after in self._joins:
             words = phrase_words(text, self._language)
             if after and after.is_text == of_text:

@@ -29,9 +29,10 @@ def expand_range(fields: Mapping[str, Any], language: str) -> Expansion:
         raise TemplateError("a range counts upwards, from its lower end")
     if wholes[MAX_RANGE_NUMBERS // (1 + len(tenths)) :]:
         raise TemplateError(f"a range of more than {MAX_RANGE_NUMBERS:,} numbers is not supported")
-    options = {}
+    options: dict[tuple[str, ...], Expansion] = {}
     for whole in wholes:
-        for number in (whole, *(whole + Decimal(tenth) / 10 for tenth in tenths)):
+        numbers: list[Number] = [whole, *(whole + Decimal(tenth) / 10 for tenth in tenths)]
+        for number in numbers:
             value = Tag(as_text(float(number * Decimal(str(multiplier)))))
             for phrase in _phrases(number, str(fields.get("words_language") or language)):
                 options.setdefault(phrase_words(phrase, language), series(Token(phrase), value))

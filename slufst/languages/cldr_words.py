@@ -21,6 +21,8 @@ MAX_CARDINAL_FIGURES = 9  # a longer run of figures is read one by one
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"
 )
+_OPENING_MARKS, _CLOSING_MARKS = "《「『“（", "》」』”）。、，！？,.!?\u3099\u309a"  # and two that voice a kana
+_CHARACTER = re.compile(f"([{_OPENING_MARKS}]*{_UNSPACED.pattern}[{_CLOSING_MARKS}]*)")
 _VOWEL_POINTS = re.compile("[\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")  # optional in Hebrew and Arabic
 _BEFORE_FOLDING = str.maketrans(
     dict.fromkeys("ʼ`´", "'") | {"−": "-", "İ": "i", "٫": ".", "٬": ",", "٪": "%"} | {f: f" {f}" for f in "¼½¾"}
@@ -89,7 +91,7 @@ def number_categories(language: str) -> dict[str, str]:
     if (numbers := cldr_numbers(language)) is None:
         return {str(number): "number" for number in range(101)}
     samples = [*range(101), *range(200, 1001, 100), 2000, 10_000, 1_000_000, 2_000_000]
-    categories = {}
+    categories: dict[str, str] = {}
     for category in ("ordinal", "number"):
         phrases = [number_words(numbers.usual(n, ordinal=category == "ordinal") or "", language) for n in samples]
         categories |= {word: category for words in phrases for word in words[:1] + words[-1:]}
@@ -99,6 +101,11 @@ def number_categories(language: str) -> dict[str, str]:
 def stands_alone(character: str) -> bool:
     """Whether `character` is a word by itself, whatever touches it."""
     return _UNSPACED.match(character) is not None
+
+
+def split_characters(token: str) -> list[str]:
+    """`token` cut around each character that stands alone. Punctuation stays with a character."""
+    return [part for part in _CHARACTER.split(token) if part]
 
 
 def unaccented(word: str) -> str:
