@@ -34,12 +34,12 @@ CTC_DEFAULTS: dict[Family, CtcDefaults] = {
     "grammar": CtcDefaults(
         _WITH_GRAMMAR,
         {
-            "integrated": Weights(acoustic=0.75, language=0.05, posterior_lm=1.4, hmm=1.3, words=0.4),
+            "integrated": Weights(acoustic=0.6, language=0.5, posterior_lm=1.1, hmm=0.7, words=-0.1),
             "sequential": Weights(acoustic=0.5, posterior_lm=1.0),
         },
         {
-            "integrated": Calibration(Curve(), Curve()),
-            "sequential": Calibration(Curve(), Curve()),
+            "integrated": Calibration(Curve(0.65, 1.6), Curve(0.6, 1.0)),
+            "sequential": Calibration(Curve(0.62, -0.3), Curve(0.65, -0.9)),
         },
     ),
     "hmm": CtcDefaults(
@@ -49,8 +49,8 @@ CTC_DEFAULTS: dict[Family, CtcDefaults] = {
             "sequential": _BEST_PATH_WITH_CORPUS,
         },
         {
-            "integrated": Calibration(Curve(), Curve()),
-            "sequential": Calibration(Curve(), Curve()),
+            "integrated": Calibration(Curve(0.41, 1.45, -0.36), Curve(0.52, 0.25)),
+            "sequential": Calibration(Curve(0.4, 0.3, -0.1), Curve(0.34, -0.4)),
         },
     ),
     "crf": CtcDefaults(
@@ -62,8 +62,8 @@ CTC_DEFAULTS: dict[Family, CtcDefaults] = {
             "sequential": _BEST_PATH_WITH_CORPUS,
         },
         {
-            "integrated": Calibration(Curve(), Curve()),
-            "sequential": Calibration(Curve(), Curve()),
+            "integrated": Calibration(Curve(0.36, 1.2, -0.38), Curve(0.49, 0.1)),
+            "sequential": Calibration(Curve(0.35, 0.3), Curve(0.29, -0.4)),
         },
     ),
 }

@@ -5,9 +5,9 @@ from slufst._plumbing.jit import kernel
 from slufst.search.posteriors import best_path
 from slufst.search.weights import ACOUSTIC
 
-# Log odds lost for each nat of acoustic cost per word. Logistic regression gave 0.9 to 1.3 for concepts, on coffee,
-# Home Assistant's sentences and ATIS dev alike.
-MISFIT_WEIGHT = 1.0
+# Log odds lost for each nat of acoustic cost per word. Logistic regression gave 0.9 to 1.3 on coffee, Home
+# Assistant's sentences and ATIS dev, but so much made wav2vec2's right answers too unsure.
+MISFIT_WEIGHT = 0.75
 
 
 @kernel
