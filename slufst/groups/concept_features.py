@@ -1,17 +1,20 @@
 """The features of each concept in a flat list. Saved weights are filed under them, so they are part of the format."""
 
+import functools
 import itertools
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from slufst._plumbing.hashing import text_key
+from slufst.languages.negation import Negation, negation_of
 from slufst.languages.normalise import matching_words
 from slufst.result import Concept
 from slufst.search.word_table import Features
 
-EDGE = "<edge>"
+EDGE, NEGATOR = "<edge>", "<negator>"
 GAP_WORDS = 8  # of a longer gap between two concepts, only the words nearest to each are looked at
 NEAR_WORDS = 3  # so many words on each side of a group count as inside it
 STEM_LETTERS = 4
@@ -24,12 +27,32 @@ class FlatReading(NamedTuple):
     concepts: Sequence[Concept]
     gaps: list[list[str]]
     phrases: list[list[str]]
+    language: str
 
     @classmethod
     def of(cls, words: Sequence[str], concepts: Sequence[Concept], language: str) -> FlatReading:
         ends, starts = [0, *(each.end for each in concepts)], [*(each.start for each in concepts), len(words)]
         gaps = [matching_words(words[end:start], language) for end, start in zip(ends, starts)]
-        return cls(concepts, gaps, [matching_words(words[each.start : each.end], language) for each in concepts])
+        return cls(
+            concepts, gaps, [matching_words(words[each.start : each.end], language) for each in concepts], language
+        )
+
+
+class Cues(NamedTuple):
+    """Patterns over normalised words joined by spaces. With them, one negator of a corpus teaches the others."""
+
+    negators: re.Pattern[str]
+    alternatives: re.Pattern[str]
+
+
+@functools.cache
+def cues_of(language: str) -> Cues:
+    def pattern(*lists: str) -> re.Pattern[str]:
+        phrases = (" ".join(matching_words(text.split(), language)) for own in lists for text in own.split(","))
+        return re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, filter(None, phrases))) or '(?!)'})(?!\S)")
+
+    own = negation_of(language) or Negation("")
+    return Cues(pattern(own.negators, own.exclusions, own.determiners), pattern(own.alternatives))
 
 
 def position_features(reading: FlatReading) -> list[list[str]]:
@@ -50,6 +73,7 @@ def position_features(reading: FlatReading) -> list[list[str]]:
                 *(f"word {word}" for word in reading.phrases[index]),
                 *(f"before {word}" for word in before),
                 *(f"after {word}" for word in after),
+                *(f"ahead {name} {gap[0]}" for gap in reading.gaps[index + 1 :][:NAMES_IN_REACH] if gap),
                 *(f"earlier {other} {name}" for other in dict.fromkeys(names[index:0:-1][:NAMES_IN_REACH])),
             ]
         )  # fmt: skip
@@ -62,6 +86,8 @@ def mode_features(reading: FlatReading) -> list[list[str]]:
     opening: list[str] = []
     for index, concept in enumerate(reading.concepts):
         before, after = reading.gaps[index][-GAP_WORDS:], reading.gaps[index + 1]
+        if before and cues_of(reading.language).negators.search(" ".join(before)):
+            before = [NEGATOR, *before]
         previous = reading.concepts[index - 1].name if index else EDGE
         link = " ".join(before) if len(before) < 2 else None
         rows.append(
@@ -69,6 +95,7 @@ def mode_features(reading: FlatReading) -> list[list[str]]:
                 "bias", f"name {concept.name}", f"last {''.join(before[-1:])}", f"first {''.join(after[:1])}",
                 *(f"word {word}" for word in reading.phrases[index]),
                 *(f"before {word}" for word in before),
+                f"negator {NEGATOR in before} {concept.name}", f"negator {NEGATOR in before}",
                 *(f"before {one} {two}" for one, two in itertools.pairwise(before)),
                 *(f"list {previous} {link} {word}" for word in opening if link is not None),
             ]

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from slufst._plumbing.arrays import Bools, Floats
-from slufst.groups.concept_features import FlatReading, hashed, mode_features, name_features, position_features
+from slufst.groups.concept_features import FlatReading, cues_of, hashed, mode_features, name_features, position_features
 from slufst.groups.trees import make_group
 from slufst.result import Concept, Interpretation, Reading
 from slufst.taggers.linear_chain import LinearChain, label_probabilities
 
+LONGEST_JOINER = 2  # words, as in "or any"
 _LEAST_PROBABILITY = 1e-9
 
 
@@ -88,7 +89,8 @@ class Grouper:
         if self.mode_crf is None:
             return flat.concepts, 1.0
         concepts, all_right = [], 1.0
-        for concept, negated in zip(flat.concepts, _posteriors(self.mode_crf, mode_features(flat))[:, 1].tolist()):
+        shares = _posteriors(self.mode_crf, mode_features(flat))[:, 1].tolist()
+        for concept, negated in zip(flat.concepts, _carried_over_or(flat, shares)):
             negated = 1.0 if concept.mode == "-" else negated  # by its own phrase, in a grammar or a flat corpus
             right = min(max(negated, 1 - negated), 1.0)
             confidence = None if concept.confidence is None else concept.confidence * right
@@ -127,6 +129,25 @@ class Grouper:
     @cached_property
     def _allowed(self) -> Bools:
         return allowed_transitions(self.positions)
+
+
+def _carried_over_or(flat: FlatReading, negated: list[float]) -> list[float]:
+    """In "no ham, egg or tuna" each is as likely negated as the first, though a small corpus may have no such list."""
+    alternatives = cues_of(flat.language).alternatives
+    for first, concept in enumerate(flat.concepts):
+        waiting, is_joined = [], False
+        for index in range(first + 1, len(negated) if negated[first] > 0.5 else 0):
+            gap = flat.gaps[index]
+            if gap and not (len(gap) <= LONGEST_JOINER and alternatives.match(" ".join(gap))):
+                break
+            is_joined |= bool(gap)
+            if flat.concepts[index].name == concept.name:
+                waiting.append(index)
+                if is_joined:
+                    for each in waiting:
+                        negated[each] = max(negated[each], negated[first])
+                    break
+    return negated
 
 
 def group_ranges(positions: Sequence[TreePosition]) -> list[tuple[int, int, int]]:

@@ -16,7 +16,7 @@ from slufst.evaluation.scoring import describe_all
 from slufst.groups.flattening import flatten
 from slufst.groups.grouper import TreePosition, _likeliest_allowed, allowed_transitions, group_ranges
 from slufst.groups.trees import leaves
-from tests.toys import sausage
+from tests.toys import sausage, write_grammar
 
 COUNTS = {"a": "1", "one": "1", "two": "2", "three": "3"}
 FILLINGS = ["ham", "egg", "cheese", "tomato", "onion", "tuna"]
@@ -80,6 +80,14 @@ def test_boundaries_names_nesting_unsaid_counts_and_negated_lists(model, text, t
     assert describe_all(model.decode(text).concepts) == tree
 
 
+def test_one_negator_teaches_the_others_and_their_lists():
+    pairs = itertools.permutations(FILLINGS, 2)
+    endings = itertools.cycle(["but no !{}:filling", "and {}:filling", "without !{}:filling", "plus {}:filling"])
+    model = slufst.train([line(f"wrap{{ wrap with {a}:filling {next(endings).format(b)} }}") for a, b in pairs])
+    tree = describe_all(model.decode("wrap with egg but i don't want ham tuna or onion").concepts)
+    assert tree == "wrap(filling=egg, filling≠ham, filling≠tuna, filling≠onion)"
+
+
 def test_a_corpus_with_no_spans_teaches_them_too(tmp_path):
     (tmp_path / "count.tsv").write_text("".join(f"{word}\t{value}\n" for word, value in COUNTS.items()))
     *seen, last = orders()
@@ -129,3 +137,16 @@ def test_the_likeliest_allowed_positions_equal_brute_force(seed, length):
     legal = [path for path in itertools.product(range(6), repeat=length) if allowed[[-1, *path[:-1]], path].all()]
     best = max(legal, key=lambda path: posteriors[range(length), path].prod())
     assert _likeliest_allowed(posteriors, allowed) == list(best)
+
+
+def test_beside_a_flat_corpus_a_near_miss_gets_the_grammars_groups(tmp_path):
+    pytest.importorskip("pynini")
+    rules = """public <intent:order> = <group:wrap> (and <group:wrap>)*;
+    public <group:wrap> = <count> wrap with <filling>+;
+    public <count> = one {1} | two {2}; public <filling> = ham | egg | tuna;"""
+    corpus = [line("two:count wrap with ham:filling"), line("thanks:courtesy"), line("well thanks:courtesy")]
+    result = slufst.train(corpus, grammars=write_grammar(tmp_path, rules)).decode(
+        "oh two wrap with egg and one wrap with ham"
+    )
+    assert not result.matched
+    assert describe_all(result.concepts) == "wrap(count=2, filling=egg), wrap(count=1, filling=ham)"
