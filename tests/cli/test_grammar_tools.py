@@ -59,7 +59,7 @@ def test_explain_gives_the_pattern_the_edits_and_the_sources(model):
 
 
 def test_explaining_leaves_the_answer_alone_and_finds_the_runner_up(model):
-    heard = json.dumps({"confusion": [{"two": 0.7, "ten": 0.3}, {"teas": 1}]})
+    heard = json.dumps({"confusion": [{"two": 0.9, "ten": 0.1}, {"teas": 1}]})
     plain, explained = (
         json.loads(run("decode", "-m", model, "-", "--json", *more, input=heard).stdout) for more in ([], ["--explain"])
     )
