@@ -10,6 +10,7 @@ from slufst.decoding.nbest_builder import NbestBuilder
 from slufst.decoding.parse_nbest import HEAD, LEAST_IN_HEAD, UNGROUPED, lacks_groups, merge_parses
 from slufst.decoding.pattern_search import Fit
 from slufst.decoding.subsets import DOUBT, best_subsets
+from slufst.decoding.unspaced import split_text
 from slufst.groups.trees import leaves
 from slufst.languages.normalise import matching_words
 from slufst.languages.word_classes import word_classes
@@ -20,6 +21,8 @@ from slufst.taggers.sets import Evidence, SetClassifier, label_of
 
 
 def decode(decoder: Decoder, lattice: Lattice, request: Request, nbest: int, values: int) -> Result:
+    if not all(map(str.isascii, lattice.words)) and (split := split_text(lattice, decoder.parts.matching_language)):
+        return split.restored(decode(decoder, Lattice.from_words(split.parts, lattice.id), request, nbest, values))
     search = decoder.rescored(decoder.search(lattice, request), request.size)
     result = answer(decoder, search, lattice, request, nbest, values)
     patterns = decoder.pattern_search
@@ -77,7 +80,7 @@ def _parsed(
         intent, intents = None, {}
     result = Result(lattice.id, entries, confidence, intent, intents, request.context)
     result = decoder.reviewer.review(result, lattice, request.now)
-    return with_caution(result) if templates else result
+    return with_caution(result, decoder.parts.language) if templates else result
 
 
 def _frames_text(reading: Reading, language: str) -> bool:

@@ -15,7 +15,7 @@ from slufst.search.pattern_arcs import fold_routes
 
 # In nats. Each is less than a function word costs, so that a pattern that fits still beats the way out.
 PREVIOUS_BONUS, SECOND_PREVIOUS_BONUS, NEXT_BONUS = 2.4, 1.2, 2.0
-REPEAT_COST = 4.0  # a long number or code can be cut in two in many ways, which must not add up
+REPEAT_COST = 4.0  # a long code can be cut in two in many ways, which must not add up
 _MOST_TRIGRAMS = 200_000  # a grammar that has more makes do with bigrams
 
 

@@ -25,6 +25,7 @@ from slufst.languages.word_classes import word_classes
 from slufst.search.pattern_moves import CONTENT_WORD_COST, DROPPED_NEGATOR_COST, FUNCTION_WORD_COST
 
 GROUP_COST = 1.5  # for each group but the first, so that a list goes on rather than open another
+_DIVISIBLE = frozenset(map(Builtin, ("digits", "digit", "letter", "code", "phone")))  # any part of one is one too
 _FIXED_CONCEPT = re.compile(r"([^\s=]+)\s*=\s*(.*)", re.DOTALL)
 
 
@@ -66,7 +67,7 @@ def compile_patterns(
         small.negators, DROPPED_NEGATOR_COST
     )
     drop_costs = np.array([prices.get(word, CONTENT_WORD_COST) for word in words] + [CONTENT_WORD_COST] * len(slots))
-    divisible = [any(isinstance(each, Builtin) for each in links.reachable([slot])) for slot in slots]
+    divisible = [not _DIVISIBLE.isdisjoint(links.reachable([slot])) for slot in slots]
     contexts = slot_contexts(automaton, start, len(words), _confusable(slots), divisible, len(marks))
     blank = np.zeros(len(slots), SLOT)
     return Patterns(words, blank, marks, automaton, start, drop_costs, contexts, _holds(patterns, links))
