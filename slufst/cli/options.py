@@ -125,7 +125,7 @@ def _parse_entries(_: click.Context, __: click.Parameter, given: tuple[str, ...]
     """A file given with no NAME goes to the concept that it is called after, as a lexicon does."""
     pairs = []
     for each in given:
-        name, _, path = ("", "", each) if os.access(each, os.F_OK) or "=" not in each else each.partition("=")
+        name, path = ("", each) if os.access(each, os.F_OK) or "=" not in each else each.split("=", 1)
         if not path:
             raise click.BadParameter(f"expected NAME=FILE, not {each!r}")
         pairs.append((name.strip(), os.path.expanduser(path)))  # noqa: PTH111 (the shell leaves a ~ after = alone)
