@@ -78,8 +78,10 @@ class Compiler:
                 phrases = definition.acceptor()
             else:
                 fst = determinise(self.transducer(definition).copy().project("input"))
-                weigh = evenly_branching if isinstance(definition, Builtin) else normalised
-                phrases = weigh(acceptor_from_fst(fst, self.words.names))
+                phrases = acceptor_from_fst(fst, self.words.names)
+                phrases = (
+                    evenly_branching(phrases, self.numerals) if isinstance(definition, Builtin) else normalised(phrases)
+                )
             self._acceptors[definition] = fst_from_acceptor(phrases, self.words)
         return self._acceptors[definition]
 

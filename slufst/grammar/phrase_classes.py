@@ -1,7 +1,7 @@
 """From a compiled rule to the phrase class that the search reads: its probabilities, and the edits that it forgives."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from slufst.values.symbols import Symbols
 MAX_MEAN_COST = 5.0
 EXTRA_WORD_COST, MISSING_WORD_COST = 5.0, 7.0
 BREAK_COST = 4.0
+ODDS_OF_GOING_ON = 3.0
 MAX_FORGIVING_ARCS = 20_000
 _FORBIDDEN = 1000.0
 _MAX_ROUNDS, _TOLERANCE = 300, 1e-6
@@ -69,9 +70,19 @@ def uniform(acceptor: Acceptor) -> Acceptor:
     return normalised(replace(acceptor, automaton=Automaton(states, arcs)))
 
 
-def evenly_branching(acceptor: Acceptor) -> Acceptor:
-    """Probabilities for an acceptor whose costs are only penalties: every next state is as likely as ending."""
-    return _balanced(acceptor, acceptor.automaton.arcs["cost"] + np.log(_bundle_sizes(acceptor.automaton)))
+def evenly_branching(acceptor: Acceptor, numbers: Container[str] = ()) -> Acceptor:
+    """Probabilities for an acceptor whose costs are only penalties. Every next state is as likely as another.
+
+    So that "two" is no dearer than "ten" by an accident of the automaton, the `numbers` that leave a state share their
+    probability evenly, and the odds of going on are the same wherever a phrase may end.
+    """
+    automaton = acceptor.automaton
+    shares, sources = 1 / _bundle_sizes(automaton), automaton.sources()
+    pooled = np.array([word in numbers for word in acceptor.words])[automaton.arcs["label"]]
+    own = sources[pooled]
+    shares[pooled] = np.bincount(own, shares[pooled])[own] / np.bincount(own)[own]
+    shares *= ODDS_OF_GOING_ON / np.bincount(sources, shares)[sources]
+    return _balanced(acceptor, automaton.arcs["cost"] - np.log(shares))
 
 
 def tempered(acceptor: Acceptor) -> Acceptor:

@@ -188,6 +188,11 @@ def test_concepts_that_have_lost_their_group_are_not_sure(tmp_path):
     assert shown(result.concepts) == "size=small dish=soup" and result.confidence < 0.5
 
 
+def test_the_recogniser_chooses_between_two_plain_numbers(shop):
+    for heard in ("two|ten:0.8 pies", "ten|two:0.8 pies"):
+        assert shop.decode(toys.sausage(heard)).words[0] == heard[:3]
+
+
 def test_an_expected_concept_is_favoured_once(shop):
     assert shown(shop.decode("15th of June 1956", expect="day").concepts) == "day=1956-06-15"
     assert shown(shop.decode("water the roses", expect="task").concepts) == "task=water the roses"
