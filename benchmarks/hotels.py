@@ -16,6 +16,7 @@ import slufst
 from slufst.languages.normalise import normalise, word_categories
 
 NOW = datetime(2022, 3, 15, 9)
+SURE = 0.9
 FOLDS = {"dev": range(5), "test": range(5, 10)}
 SNIPS = {"dev": "train", "test": "test"}
 COUNTS = {"kids", "adults", "people", "rooms", "number"}
@@ -38,9 +39,11 @@ def labelled(line):
             yield "stay", int(list(value.values())[1])
 
 
-def understood(result):
+def understood(result, least):
     for concept in result.concepts:
         value = concept.parsed
+        if concept.confidence < least:
+            continue
         if concept.name.startswith("date") or concept.name == "time":
             yield concept.name[:4], value
         elif concept.name in OUR_COUNTS:
@@ -51,17 +54,19 @@ def understood(result):
             yield "stay", value.days
 
 
-def values(model, data, split, show):
+def values(model, data, split, show, least):
     """A value is right if the request has one of that kind that equals it. Roles, such as arrival, are not scored."""
     right, wanted, given = Counter(), Counter(), Counter()
     for fold in FOLDS[split]:
         for line in json.loads((data / "hotels" / f"fold{fold}.json").read_text(encoding="utf-8")):
-            reference, found = Counter(labelled(line)), Counter(understood(model.decode(line["text"], now=NOW)))
+            reference = Counter(labelled(line))
+            found = Counter(understood(model.decode(line["text"], now=NOW), least))
             for total, items in ((right, reference & found), (wanted, reference), (given, found)):
                 total.update([kind for kind, _ in items.elements()] + ["all"] * items.total())
-            if show and reference != found:
+            if show and (found - reference if least else reference != found):
                 missed, extra = ([f"{k} {v}" for k, v in c.elements()] for c in (reference - found, found - reference))
                 print(f"{line['text']}\n    missed {missed}, extra {extra}")
+    print(f"values with a confidence of {least} or more:")
     for kind in ("date", "time", "count", "stay", "all"):
         recall, precision = right[kind] / wanted[kind], right[kind] / given[kind]
         print(f"{kind:6} {wanted[kind]:4} values   recall {recall:6.1%}   precision {precision:6.1%}")
@@ -89,5 +94,6 @@ if __name__ == "__main__":
     parser.add_argument("--errors", action="store_true", help="list the sentences that went wrong")
     arguments = parser.parse_args()
     loaded = slufst.load(arguments.model)
-    values(loaded, arguments.data, arguments.split, arguments.errors)
+    for confidence in (0, SURE):
+        values(loaded, arguments.data, arguments.split, arguments.errors, confidence)
     off_topic(loaded, arguments.data, arguments.split, arguments.errors)

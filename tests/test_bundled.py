@@ -7,7 +7,7 @@ import pytest
 
 import slufst
 from slufst.bundled.building import NAMES, build
-from slufst.languages.spelling import SPELLINGS
+from slufst.languages.spelling import spelling_of
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 NOW = datetime(2027, 4, 2, 9)
@@ -143,7 +143,7 @@ def test_prices_and_room_numbers_are_told_apart(name):
 )
 def test_a_count_is_read_whole(language, sentence, expected):
     for number in range(2, 61):
-        for said in (number, " ".join(SPELLINGS[language].cardinal(number))):
+        for said in (number, " ".join(spelling_of(language).cardinal(number))):
             assert meaning(load(f"hotel-{language}").decode(sentence.format(said), now=NOW)) == expected.format(number)
 
 
@@ -170,7 +170,7 @@ def test_cities_and_hotels_take_new_entries(name):
 def test_both_languages_have_one_inventory():
     english, french = map(load, NAMES)
     assert set(english.concepts.names) == set(french.concepts.names)
-    assert english.intents.names == french.intents.names
+    assert {intent for intent, _ in english.patterns.places} == {intent for intent, _ in french.patterns.places}
 
 
 def test_the_example_lattices_gain_from_integrated_decoding():
@@ -192,7 +192,7 @@ def test_the_committed_model_matches_its_sources(name):
     assert built.weights == committed.weights and built.concepts.words == committed.concepts.words, stale
     for ours, theirs in (
         (built.concepts.phrases, committed.concepts.phrases),
-        (built.hmm.tokens.automaton, committed.hmm.tokens.automaton),
+        (built.patterns.automaton, committed.patterns.automaton),
     ):
         assert ours.arcs[["label", "target"]].tolist() == theirs.arcs[["label", "target"]].tolist(), stale
         assert abs(ours.arcs["cost"] - theirs.arcs["cost"]).max() < 0.01, stale

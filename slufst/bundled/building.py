@@ -8,7 +8,7 @@ from slufst.training import train
 
 NAMES = ("hotel-en", "hotel-fr")
 # Of two rules with one name, the first is the concept's usual form.
-_GRAMMARS = ("concepts.gram", "bare.gram", "intents.gram", "notes.gram")
+_GRAMMARS = ("concepts.gram", "answers.gram", "bare.gram", "replies.gram", "intents.gram")
 
 
 def sources(name: str) -> tuple[list[Path], list[Path]]:

@@ -9,7 +9,6 @@ from slufst.groups.trees import leaves
 from slufst.result import Concept, Reading
 from slufst.review.draft import pause_after
 from slufst.review.knowledge import Knowledge
-from slufst.review.phrasebook import Phrasebook
 
 # The share left to a phrase of a grammar with a word missing or extra. A lattice has often just lost that word.
 SLIP_IN_TEXT, SLIP_IN_LATTICE = 0.45, 0.8
@@ -24,7 +23,7 @@ class Gaps(NamedTuple):
         slight, content, figures: unexplained function words, other words, and words of a number or date.
         listed: those of `content` that some concept's phrases have, or that are written as names.
         beside: unexplained content words that touch a concept, whose phrase they may be part of.
-        missing: words or concepts that the pattern wants and that were not said.
+        missing, unfilled: content words, and concepts, that the pattern wants and that were not said.
         extra: concepts that the pattern has no place for.
         unparsed: 1 if the reading follows no pattern.
         empty: 1 if there are content words, and nothing explains any.
@@ -36,6 +35,7 @@ class Gaps(NamedTuple):
     listed: float = 0.0
     beside: float = 0.0
     missing: float = 0.0
+    unfilled: float = 0.0
     extra: float = 0.0
     unparsed: float = 0.0
     empty: float = 0.0
@@ -56,7 +56,16 @@ class Prices(NamedTuple):
 # Chosen on benchmarks/sentences, which were written for the purpose.
 WITH_PATTERNS = Prices(
     Gaps(
-        slight=0.02, content=0.1, figures=0.9, listed=0.2, beside=0.05, missing=0.1, extra=0.2, unparsed=0.2, empty=0.7
+        slight=0.02,
+        content=0.1,
+        figures=0.9,
+        listed=0.2,
+        beside=0.05,
+        missing=0.1,
+        unfilled=0.3,
+        extra=0.15,
+        unparsed=0.3,
+        empty=0.7,
     ),
     Gaps(slight=0.0, content=0.03, figures=0.1, beside=0.1, missing=0.03, extra=0.05, unparsed=0.1),
     off_topic=2.0,
@@ -88,6 +97,7 @@ class Doubt:
         self._said = sum([token.is_content for token in tokens])
         spans = [(each.start, each.end) for each in leaves(reading.concepts) if each.start is not None]
         others = [at for at in self._content if not tokens[at].is_figure]
+        lacking = [edit.expected for edit in edits if edit.kind != "added"]
         self.gaps = Gaps(
             len(left) - len(self._content),
             len(others),
@@ -99,7 +109,8 @@ class Doubt:
                 ]
             ),
             sum([self._beside(*span) for span in spans]) if self._content else 0,
-            sum([edit.kind != "added" and _is_content(edit.expected, book) for edit in edits]),
+            sum([book[each].is_content for each in lacking if not each.startswith("<")]),
+            sum([each.startswith("<") for each in lacking]),
             sum([edit.kind != "dropped" and any(edit.start <= at < edit.end for at, _ in spans) for edit in edits]),
             reading.parse is None,
             0 < self._said == len(self._content) and not spans,
@@ -108,7 +119,7 @@ class Doubt:
     @property
     def support(self) -> float:
         """The share of the content words that are explained, less for each that the pattern misses."""
-        wanted = self._said + self.gaps.missing
+        wanted = self._said + self.gaps.missing + self.gaps.unfilled
         return (self._said - len(self._content)) / wanted if wanted else 1.0
 
     def of_reading(self, prices: Prices) -> float:
@@ -130,7 +141,3 @@ def heard_rightly(confidences: Sequence[float], concept: Concept) -> float:
 
 def _is_name(tokens: Sequence[str], at: int) -> bool:
     return at > 0 and tokens[at].istitle() and not pause_after(tokens[at - 1])
-
-
-def _is_content(expected: str, book: Phrasebook) -> bool:
-    return expected.startswith("<") or book[expected].is_content

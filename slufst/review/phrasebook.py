@@ -91,7 +91,7 @@ class Phrasebook(dict[str, Token]):
         if len(self) >= MAX_TOKENS_KEPT:
             self.clear()
         words = self.phrase(token)
-        is_content = not all(self.roles.get((word,), Role.NONE) & SLIGHT for word in words)
+        is_content = not all(self.roles.get((word,), Role.NONE) & (SLIGHT | Role.CORRECTIONS) for word in words)
         is_figure = is_content and any(word in self._figures or word.isdigit() for word in words)
         known = self[token] = Token(words, not self._cue_words.isdisjoint(words), is_content, is_figure)
         return known

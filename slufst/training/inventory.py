@@ -76,8 +76,8 @@ class Inventory:
         for utterance in self._corpus:
             for concept in utterance.concepts:
                 mentions[concept.name].append((concept.value, utterance.words[concept.start : concept.end]))
-        for written, phrases in self._grammar.exact.items():
-            is_void = not len(phrases.automaton.arcs)
+        for written, definitions in self._grammar.definitions.items():
+            is_void = not any(len(self._grammar.exact[each].automaton.arcs) for each in definitions)
             for name in set(self.categories.get(written, (written,))) & set(mentions):
                 listed = {value for value, phrase in set(mentions[name]) if self._is_listed(written, phrase)}
                 covered = sum(value in listed for value, _ in mentions[name])
