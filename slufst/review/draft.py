@@ -30,7 +30,7 @@ class Item:
     start: int
     end: int
     words: Phrase
-    roles: Role
+    roles: int
     pause: int
     is_open: bool
     concept: Concept | None = None
@@ -150,7 +150,7 @@ class Draft:
             item.is_open = is_free and not self.knowledge.is_learned(" ".join(words))
         return item
 
-    def _is_loose(self, end: int, roles: Role) -> bool:
+    def _is_loose(self, end: int, roles: int) -> bool:
         """Whether the cue may be in its pattern by chance, as the "isn't" of "isn't needed" is in "isn't working"."""
         if (parse := self.reading.parse) is None or (parse.edits and not roles & NEGATING):
             return True

@@ -193,7 +193,7 @@ def _negate_object(draft: Draft, index: int, head: int, lead: Lead) -> None:
         draft.refused = " ".join(cue.words)
 
 
-def _negate_list(draft: Draft, phrase: list[int], cue: Role, opening: Sequence[str], is_bare: bool) -> int:
+def _negate_list(draft: Draft, phrase: list[int], cue: int, opening: Sequence[str], is_bare: bool) -> int:
     """Carry the negation of `phrase` over the list that it opens, and return the index of the last item negated.
 
     Commas make a list only if a conjunction follows: "not Tuesday, Wednesday" is a contrast. `opening` has the words
@@ -229,7 +229,7 @@ def _negate_list(draft: Draft, phrase: list[int], cue: Role, opening: Sequence[s
     return negated
 
 
-def _is_alike(draft: Draft, phrase: list[int], item: Item, joiner: Role) -> bool:
+def _is_alike(draft: Draft, phrase: list[int], item: Item, joiner: int) -> bool:
     """Whether `item` could be in one list with `phrase`, as "two rooms" cannot with "a balcony"."""
     concepts = [concept for place in phrase if (concept := draft.items[place].concept)]
     if not concepts or not item.concept or item.concept.mode == "-":

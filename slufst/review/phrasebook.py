@@ -2,7 +2,8 @@
 
 import functools
 from collections.abc import Sequence
-from enum import Flag, auto
+from enum import IntEnum, auto
+from operator import attrgetter
 from typing import NamedTuple
 
 from slufst.languages.negation import Negation, negation_of
@@ -11,11 +12,17 @@ from slufst.languages.word_classes import word_classes
 
 MAX_TOKENS_KEPT = 1 << 14
 
+_cues_of = attrgetter("cues")
+
 type Phrase = tuple[str, ...]
 
 
-class Role(Flag):
-    """What a phrase can do. Each is a field of `Negation`, which explains it; the last are the function words."""
+class Role(IntEnum):
+    """What a phrase can do, as bits: `enum.Flag` is too slow. `Negation` explains each but the last, function words."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[int]) -> int:
+        return 1 << count
 
     NONE = 0
     NEGATORS = auto()
@@ -48,10 +55,10 @@ SLIGHT = Role.FUNCTION | Role.ADVERBS | Role.ARTICLES | Role.PARTICLES
 
 
 class Token(NamedTuple):
-    """`is_cue` says that it may negate or correct, and `is_figure` that it is part of a number or a date."""
+    """`cues` are those that it may be part of, between spaces. `is_figure` is for a word of a number or a date."""
 
     words: Phrase
-    is_cue: bool
+    cues: tuple[str, ...]
     is_content: bool
     is_figure: bool
 
@@ -63,17 +70,27 @@ class Phrasebook(dict[str, Token]):
         self._language, self.negation = language, negation_of(language) or Negation("")
         self._function_words = word_classes(language).function_words
         self._figures = word_categories(language)
-        self.roles: dict[Phrase, Role] = {(word,): Role.FUNCTION for word in self._function_words}
+        self.roles: dict[Phrase, int] = {(word,): Role.FUNCTION for word in self._function_words}
         for name, role in Role.__members__.items():
             for text in getattr(self.negation, name.lower(), "").split(","):
                 if phrase := self.phrase(text):
                     self.roles[phrase] = self.roles.get(phrase, Role.NONE) | role
         self._longest = max(map(len, self.roles), default=1)
         cues = [phrase for phrase, role in self.roles.items() if role & CUES]
-        self._cue_words = {max(phrase, key=self._rarity) for phrase in cues}
+        self._cues: dict[str, list[str]] = {}
+        for phrase in cues:
+            self._cues.setdefault(max(phrase, key=self._rarity), []).append(f" {' '.join(phrase)} ")
 
     def phrase(self, text: str) -> Phrase:
         return tuple(matching_words(text.split(), self._language))
+
+    def has_cue(self, tokens: Sequence[str]) -> bool:
+        """Whether any phrase among the tokens may negate or correct."""
+        if not any(map(_cues_of, map(self.__getitem__, tokens))):
+            return False
+        known = [*map(self.__getitem__, tokens)]
+        text = f" {' '.join([word for token in known for word in token.words])} "
+        return any(cue in text for cue in {cue for token in known for cue in token.cues})
 
     def words_of(self, tokens: Sequence[str]) -> Phrase:
         return tuple(word for token in tokens for word in self[token].words)
@@ -93,7 +110,9 @@ class Phrasebook(dict[str, Token]):
         words = self.phrase(token)
         is_content = not all(self.roles.get((word,), Role.NONE) & (SLIGHT | Role.CORRECTIONS) for word in words)
         is_figure = is_content and any(word in self._figures or word.isdigit() for word in words)
-        known = self[token] = Token(words, not self._cue_words.isdisjoint(words), is_content, is_figure)
+        known = self[token] = Token(
+            words, tuple(cue for word in words for cue in self._cues.get(word, ())), is_content, is_figure
+        )
         return known
 
     def _rarity(self, word: str) -> tuple[bool, bool, int]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import NamedTuple
 
 from slufst.groups.trees import leaves
@@ -26,8 +26,6 @@ from slufst.review.knowledge import UNLISTED, Knowledge
 from slufst.review.negators import negate
 from slufst.review.yes_no import with_one_answer, without_false_negators
 
-_is_cue = attrgetter("is_cue")
-
 
 class Verdict(NamedTuple):
     """A reviewed reading. Its confidence is scaled by `share` and held under `ceiling`; its intent's by `support`."""
@@ -44,7 +42,7 @@ class Reviewer:
     def __init__(self, knowledge: Knowledge, has_corpus: bool, has_patterns: bool) -> None:
         self._knowledge, self._has_corpus = knowledge, has_corpus
         self._prices = WITH_CORPUS if has_corpus else WITH_PATTERNS if has_patterns else CONCEPTS_ONLY
-        self._token = knowledge.book.__getitem__
+        self._book = knowledge.book
 
     def review(self, result: Result, lattice: Lattice, now: datetime | None) -> Result:
         """Apply negations and corrections to every listed reading, and lower the confidences for what is left."""
@@ -67,7 +65,7 @@ class Reviewer:
         return Result(result.id, nbest, confidence, intent, intents, result.context)
 
     def _verdict(self, reading: Reading, lattice: Lattice, now: datetime | None) -> Verdict:
-        has_cue = any(map(_is_cue, map(self._token, reading.words)))
+        has_cue = self._book.has_cue(reading.words)
         is_plain = not (has_cue or reading.unexplained) and self._is_sure_of_repeats(reading)
         if is_plain and lattice.confidences is None and not self._has_unlisted(reading.concepts):
             return Verdict(reading)
@@ -130,7 +128,7 @@ class Reviewer:
         """Each concept must have been heard rightly. Another content word changes the meaning about half as often."""
         spans = {(each.start, each.end): each for each in leaves(reading.concepts) if each.start is not None}
         inside = {at for start, end in spans for at in range(start or 0, end or 0)}
-        others = [own for at, own in enumerate(heard) if at not in inside and self._token(reading.words[at]).is_content]
+        others = [own for at, own in enumerate(heard) if at not in inside and self._book[reading.words[at]].is_content]
         return math.prod(heard_rightly(heard, each) for each in spans.values()) * (1 + min(others, default=1.0)) / 2
 
 

@@ -21,7 +21,7 @@ def learned_cues(corpus: Iterable[Utterance], language: str, values: Values) -> 
     book, governing = phrasebook(language), set[tuple[str, str]]()
     negating, contradicted, confirmed = Counter[str](), Counter[str](), Counter[str]()
     for line in corpus:
-        if not any(book[token].is_cue for token in line.words):
+        if not book.has_cue(line.words):
             continue
         for phrase in {book.longest(line.words[start:]) for start in range(len(line.words))}:
             if (roles := book.roles.get(phrase, Role.NONE)) & CUES:
