@@ -10,7 +10,7 @@ from slufst.ctc.search_options import SearchOptions
 from slufst.search.calibration import Calibration, Curve
 from slufst.search.weights import Weights
 
-type Family = Literal["grammar", "hmm", "crf"]
+type Family = Literal["grammar", "templates", "hmm", "crf"]
 
 
 class CtcDefaults(NamedTuple):
@@ -41,6 +41,15 @@ CTC_DEFAULTS: dict[Family, CtcDefaults] = {
             "integrated": Calibration(Curve(0.65, 1.6), Curve(0.6, 1.0)),
             "sequential": Calibration(Curve(0.62, -0.3), Curve(0.65, -0.9)),
         },
+    ),
+    # Chosen on the odd half of the commands in benchmarks/home.py. A wrong command does harm, so no curve adds to odds.
+    "templates": CtcDefaults(
+        _WITH_GRAMMAR._replace(unknown_price=-1.0),
+        {
+            "integrated": Weights(acoustic=0.75, language=0.05, posterior_lm=1.4, hmm=0.9, words=-0.5),
+            "sequential": Weights(acoustic=0.5, posterior_lm=1.0),
+        },
+        {"integrated": Calibration(), "sequential": Calibration(Curve(0.62, -0.3), Curve(0.65, -0.9))},
     ),
     "hmm": CtcDefaults(
         _WITH_CORPUS,

@@ -84,10 +84,10 @@ def _fitted_table(table: TokenTable, scores: Floats) -> TokenTable:
     if fitted := table.fitted(columns, blank_first):
         return fitted
     came = f"the array is {frames:,} x {columns:,}"
-    if table.fitted(frames, False):
-        raise InputError(f"{came}, which is tokens x frames: expected frames x {frames:,} tokens, so transpose it")
     if columns == len(table):
         raise InputError(f"none of the {columns:,} tokens is the blank: name it <blank> or <pad> in the token table")
+    if table.fitted(frames, False):
+        raise InputError(f"{came}, which is tokens x frames: expected frames x {frames:,} tokens, so transpose it")
     raise InputError(f"{came}, frames x tokens, but the token table has {len(table):,}: is it that of another model?")
 
 

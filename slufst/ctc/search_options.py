@@ -30,5 +30,8 @@ class SearchOptions(NamedTuple):
     token: float = 18.0
 
     def widened(self, factor: float) -> SearchOptions:
-        beams = ("beam", "kept", "blank", "token")
-        return self._replace(**{name: getattr(self, name) * factor for name in beams})
+        """With the beams times `factor`. The acoustic thresholds only grow, or no token would be tried."""
+        wider = max(factor, 1.0)
+        return self._replace(
+            beam=self.beam * factor, kept=self.kept * factor, blank=self.blank * wider, token=self.token * wider
+        )

@@ -22,6 +22,9 @@ from slufst.lattice.lattice import Lattice
 from slufst.ngram.classes import ClassNgram
 
 EXPECTING_WIDENING = 1.3
+# The pruning counts only this much of a list word's cost within its list, or one name in 100,000 would be past the beam
+# at its first token. Chosen on coffee orders with the drinks hidden among random names.
+LIST_COST_SHARE = 0.5
 ARCS_A_FRAME, SPARE_ARCS = 2, 1000  # the most that a lattice may have under the usual beam
 LARGEST_FIGURE = 100  # a model that writes figures may be heard to say any number up to this; others only as written
 
@@ -55,6 +58,7 @@ class _TableSpeller:
     ) -> None:
         self._word_lm, self._language = word_lm, language
         self._folded, self._emissions = folded_texts(table, language), word_lm.emissions.copy()
+        self._emissions["cost"] *= LIST_COST_SHARE
         self._emissions["cost"][0] = options.novelty
         self._words = [word for word in vocabulary if word.isalpha() or matching_words([word], language) == [word]]
         self._words = [word for word in self._words if any(map(str.isalnum, word))]

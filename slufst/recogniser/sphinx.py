@@ -13,13 +13,14 @@ from slufst._plumbing.source import file_id
 from slufst.audio import read_audio
 from slufst.errors import InputError, UsageError, require
 from slufst.fst.acceptor import Acceptor
-from slufst.fst.automaton import RESERVED_WORDS, Automaton
+from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN, Automaton
 from slufst.languages.normalise import pieces
+from slufst.languages.registry import language_code
 from slufst.lattice.lattice import Lattice
 from slufst.lattice.reading import read_lattice
 from slufst.model import Model
 from slufst.ngram.arpa import write_arpa
-from slufst.ngram.classes import ClassNgram
+from slufst.ngram.classes import NOVELTY_COST, ClassNgram
 
 _LIKELY_BIGRAM_COST = 3.0
 _FULL_SCALE = 32767
@@ -35,16 +36,17 @@ class Recogniser:
 
     def __init__(self, model: Model, acoustic_model: StrPath | None = None, dictionary: StrPath | None = None) -> None:
         pocketsphinx = require("pocketsphinx", "asr")
-        if model.language != "en" and (acoustic_model is None or dictionary is None):
+        if language_code(model.language) != "en" and (acoustic_model is None or dictionary is None):
             raise UsageError(f"a model in {model.language!r} needs a Sphinx acoustic model and dictionary of its own")
         acoustic_model = acoustic_model or pocketsphinx.get_model_path("en-us/en-us")
         dictionary = dictionary or pocketsphinx.get_model_path("en-us/cmudict-en-us.dict")
         if not Path(acoustic_model, "mdef").is_file():
             raise InputError("not the folder of a Sphinx acoustic model: it has no file mdef", acoustic_model)
-        lm = _with_members(model.word_lm)
+        unseen = dict.fromkeys(model.vocabulary, (RESERVED_WORDS[UNKNOWN], NOVELTY_COST))
+        lm = _with_members(model.word_lm.with_members(unseen))
         spoken = [word for word in lm.words[len(RESERVED_WORDS) :] if any(map(str.isalnum, word))]
-        sounds = _pronunciations(dictionary, set(spoken), model.language)
-        self.missing_words = tuple(word for word in spoken if word not in sounds)
+        sounds = _pronunciations(dictionary, set(spoken), model.matching_language)
+        self.missing_words = tuple(word for word in spoken if word not in sounds and model.word_lm.row(word))
         with tempfile.TemporaryDirectory() as scratch:
             files = {"lm": str(Path(scratch, "words.arpa")), "dict": str(Path(scratch, "words.dict"))}
             write_arpa(lm, files["lm"])
