@@ -120,6 +120,11 @@ def text(arguments):
         print(f"{language}: 500 names take {1000 * timed(model.with_entries, 'name', names)[1]:.0f} ms")
 
 
+def lowered(slots):
+    """This recogniser writes no capitals, so it cannot spell a title as the tests do."""
+    return {name: value.lower() if isinstance(value, str) else value for name, value in slots.items()}
+
+
 def speech(arguments):
     model, rows = trained("en", arguments.models), {row["id"]: row for row in read_rows(arguments.data, "en")}
     tokens, outcomes = slufst.read_tokens(arguments.data / "ctc" / "parakeet.json"), []
@@ -128,14 +133,16 @@ def speech(arguments):
     for name, array in sorted(arrays.items()):
         row, posteriors = rows[name], slufst.Posteriors(np.load(io.BytesIO(array)), tokens)
         result = furnished(model, row["lists"]).decode(posteriors, context=list(row["context"].items()))
-        outcomes.append((is_right(answer_of(result), row), result.intent is not None and result.confidence > 0.9))
+        (intent, slots), is_sure = answer_of(result), result.intent is not None and result.confidence > 0.9
+        caseless = is_right((intent, lowered(slots)), row | {"slots": lowered(row["slots"])})
+        outcomes.append((is_right((intent, slots), row), is_sure, caseless))
         if arguments.errors and not outcomes[-1][0] and len(outcomes) % 2:
             print("  ", row["text"], "|", *result.words, "->", *answer_of(result), f"{result.confidence:.2f}")
     for part, own in (("all", outcomes), ("odd half", outcomes[::2]), ("even half", outcomes[1::2])):
-        right, sure = np.array(own).T
+        right, sure, caseless = np.array(own).T
         print(
-            f"speech, {part}: {right.mean():.1%} of {len(own)} right; {sure.mean():.1%} are above 0.9,",
-            f"and {(sure & ~right).mean():.1%} are both that and wrong",
+            f"speech, {part}: {right.mean():.1%} of {len(own)} right ({caseless.mean():.1%} but for capitals);",
+            f"{sure.mean():.1%} are above 0.9, and {(sure & ~right).mean():.1%} are both that and wrong",
         )
     off_topic(model, rows.values(), arguments)
 

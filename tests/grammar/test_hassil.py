@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import slufst
+from slufst.decoding.listed_words import word_lm_with_lists
 from slufst.errors import GrammarError
+from slufst.fst.automaton import UNKNOWN
 
 hassil = pytest.importorskip("hassil")
 pytest.importorskip("pynini")
@@ -65,6 +67,42 @@ def test_no_command_is_given_without_a_template_whose_conditions_hold(home, text
     result = home.decode(text)
     assert max(result.intents.values(), default=0) < 0.5
     assert not result.matched
+
+
+@pytest.mark.parametrize("text", ["do not turn on the desk lamp", "turn off everything except the desk lamp"])
+def test_a_negated_command_is_none(home, text):
+    assert home.decode(text).intent is None
+
+
+def test_a_near_miss_is_understood_and_is_not_sure(home):
+    result = home.decode("now turn on the desk lamp")
+    assert meaning(result) == ("HassTurnOn", {"name": "Desk Lamp"})
+    assert 0.5 < result.confidence < 0.9
+    assert home.decode("turn of the kitchen lights").confidence < 0.6
+
+
+def test_a_near_miss_without_spaces_is_judged_by_its_characters():
+    model = slufst.train(grammars=[templates("打开{area}的灯", language="zh-CN")]).with_entries("area", ["厨房"])
+    result = model.decode("嗯 快打开厨房的灯")
+    assert meaning(result) == ("A", {"area": "厨房"})
+    assert (result.words, result.concepts[0][2:4], result.matched) == (("嗯", "快打开厨房的灯"), (1, 2), False)
+
+
+def test_a_lexicon_fills_a_list_with_its_contexts():
+    model = slufst.train(grammars=[EXAMPLE], lexicons=[EXAMPLE.with_name("name.csv")])
+    assert meaning(model.decode("raise the garage door")) == ("HassTurnOn", {"name": "Garage Door"})
+    assert not model.decode("raise the ceiling fan").matched
+
+
+def test_a_listed_word_that_the_word_lm_knows_may_stand_in_its_list(home):
+    word_lm = word_lm_with_lists(home.with_entries("name", ["heat"]))
+    before, after = (
+        set(zip(lm.tokens.automaton.sources(), lm.tokens.automaton.arcs["label"])) for lm in (home.word_lm, word_lm)
+    )
+    heat = word_lm.tokens.labels["heat"]
+    assert before <= after
+    assert all((state, heat) in after for state, label in before if label == UNKNOWN)
+    word_lm.check()
 
 
 def test_a_saved_model_keeps_its_contexts_and_needs_no_hassil(home, tmp_path):
@@ -135,6 +173,7 @@ def test_fixed_slots_captures_and_a_block_of_its_own():
         ("ar", "افتح [ال]{area}", "مطبخ", "افتح المطبخ", {"area": "مطبخ"}),
         ("en", "{area}'s light", "Bob", "Bob's light", {"area": "Bob"}),
         ("zh-CN", "把{area}调到{number}度", "厨房", "请把厨房调到21度。", {"area": "厨房", "number": 21}),
+        ("zh-CN", "广播{text}", "厨房", "广播妈妈，《晴天》 请放2遍。", {"text": "妈妈，《晴天》 请放2遍"}),
         ("zh-CN", "在{area}播放{text}", "厨房", "在厨房播放Lady Gaga的歌", {"area": "厨房", "text": "Lady Gaga的歌"}),
     ],
 )
