@@ -38,6 +38,7 @@ from slufst.decoding.inputs import Input, as_lattice
 
 BUNDLED = Path(__file__).parent / "bundled"
 MAX_LIST = 10_000
+WORDS_READ_AHEAD = 12_000  # by `warm_up`; it leaves room for new tokens in the caches, which hold 16,384
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -136,6 +137,7 @@ class Model(Parts):
         """Compile or load the kernels of `decode` and build its indexes now, so that no caller waits for it."""
         self.values.warm_up()
         self.decoder.respeller.warm_up()
+        self.decoder.read_ahead(self.vocabulary[:WORDS_READ_AHEAD])
         words = ("", *self.concepts.words[-2:])
         source, target = np.zeros(3, np.int32), np.ones(3, np.int32)
         lattice = Lattice(words, source, target, np.arange(3, dtype=np.int32), np.zeros(3), np.zeros(3))

@@ -39,6 +39,7 @@ from slufst.ngram.classes import ClassNgram
 from slufst.ngram.lm_files import LanguageModel
 from slufst.result import Concept
 from slufst.review.knowledge import Knowledge
+from slufst.review.phrasebook import phrasebook
 from slufst.review.reviewer import Reviewer
 from slufst.search.class_lm import NO_TABLE, ClassLm, ComposeOptions
 from slufst.search.composition import compose, estimate_costs
@@ -159,6 +160,11 @@ class Decoder:
         """The graph of `lattice` with its tokens normalised, and the words that its arcs index."""
         words = self._word_cache.words(lattice.words)
         return spell_out(lattice, words.table, language_share), words
+
+    def read_ahead(self, tokens: Sequence[str]) -> None:
+        """Fill the caches that the first use of each token would."""
+        self._word_cache.words(tokens)
+        phrasebook(self.parts.language).words_of(tokens)
 
     def word_strings(self, strings: Records, words: Words, context: Sequence[Concept] = ()) -> WordStrings:
         """A single path or a `union`, as taggers take it."""

@@ -81,6 +81,8 @@ class Parts:
     @property
     def family(self) -> Family:
         """Which defaults suit the model when it is given CTC posteriors."""
+        if self.templates and not self.hmm:
+            return "templates"
         return "crf" if self.crf else "hmm" if self.hmm and self.weights["integrated"].word_lm else "grammar"
 
     def weights_for(self, mode: Mode, has_lm: bool | str) -> Weights:
