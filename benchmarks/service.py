@@ -48,8 +48,10 @@ def startup(_):
 
 
 def first_run(_):
-    with tempfile.TemporaryDirectory() as empty:
-        print(f"first run: {command('decode', EXAMPLES / 'lattice.fst', NUMBA_CACHE_DIR=empty):.1f} s")
+    inputs = {"text": ["--text", "two rooms in paris tomorrow"], "lattice": [EXAMPLES / "lattice.fst"]}
+    for name, given in inputs.items():
+        with tempfile.TemporaryDirectory() as empty:
+            print(f"first run, {name}: {command('decode', *given, NUMBA_CACHE_DIR=empty):.1f} s")
 
 
 def jobs(arguments):

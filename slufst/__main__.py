@@ -7,6 +7,8 @@ import signal
 import sys
 from typing import Any
 
+from slufst._plumbing import background
+
 # Starting Numba makes many objects and no garbage, which the default threshold would look for again and again.
 GC_THRESHOLD = 400_000
 
@@ -23,6 +25,12 @@ class _Stop:
         sys.exit(self.status)
 
 
+def _compile_ahead() -> None:
+    from slufst.search.compile_ahead import compile_last_kernels
+
+    compile_last_kernels()
+
+
 def run() -> None:
     stop = _Stop()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -31,6 +39,8 @@ def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(GC_THRESHOLD)
+    if sys.argv[1:2] == ["decode"]:
+        background.waiting.append(_compile_ahead)
     try:
         from slufst.cli import main
 

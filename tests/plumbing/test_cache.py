@@ -1,6 +1,7 @@
 import importlib
 import subprocess
 import sys
+from collections import namedtuple
 
 import numba
 import pytest
@@ -40,6 +41,12 @@ def test_a_kernel_compiles_once_whatever_is_edited_around_it(run):
     assert run() == (22, True)
     assert run() == (22, False)
     assert run("# a comment\nOTHER = 1\n" + CALLEE) == (22, False)
+
+
+def test_a_change_in_the_order_of_an_arguments_fields_is_noticed():
+    kinds = (numba.typeof(namedtuple("Pair", fields)(1, 2.0)) for fields in ("a b", "b a"))
+    first, second = (cache._field_names(numba.types.Tuple([kind])) for kind in kinds)
+    assert first != second
 
 
 def test_a_callee_compiles_once_for_all_its_constants(run, tmp_path):

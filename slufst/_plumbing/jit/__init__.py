@@ -10,6 +10,7 @@ import numpy as np
 from numba.core import event
 from numba.core.registry import CPUDispatcher
 
+from slufst._plumbing import background
 from slufst._plumbing.jit.cache import KernelCache, writable_folder
 from slufst._plumbing.jit.pipeline import KernelCompiler
 from slufst.errors import UsageError
@@ -92,6 +93,8 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
             self.told = True
             later = "later runs reuse the result" if writable_folder() else "set NUMBA_CACHE_DIR to keep the result"
             print(f"slufst: compiling for this machine; {later}", file=sys.stderr)
+            if writable_folder():
+                background.start_waiting()
 
     def on_end(self, ended: Any) -> None:
         pass

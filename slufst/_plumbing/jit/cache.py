@@ -57,13 +57,21 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             file.write(self._digest(payload) + payload)
 
     def _file_name(self, signature: Any, context: Any) -> str:
+        described = [(repr(kind), _field_names(kind)) for kind in signature]
         settings = [repr(getattr(numba.config, name)) for name in _NUMBA_SETTINGS] + sorted(self._kernel.targetoptions)
-        setting = (tuple(signature), context.codegen().magic_tuple(), sys.version, numba.__version__, np.__version__)
+        setting = (described, context.codegen().magic_tuple(), sys.version, numba.__version__, np.__version__)
         function = self._kernel.py_func
         return f"{function.__module__}.{function.__name__}-{_short_hash(repr((setting, settings)))}.kernel"
 
     def _digest(self, payload: bytes) -> bytes:
         return hashlib.sha256(f"{_toolchain()}{_fingerprint(self._kernel)}".encode() + payload).digest()
+
+
+def _field_names(kind: Any) -> list[Any]:
+    """The text of a named tuple's type leaves out the names of its fields, on which a kernel depends."""
+    if not isinstance(kind, numba.types.BaseTuple):
+        return []
+    return [getattr(kind, "fields", ()), *map(_field_names, kind.types)]
 
 
 def _without_bitcode(compiled: Any) -> tuple[Any, ...]:
