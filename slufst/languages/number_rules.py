@@ -25,6 +25,7 @@ class NumberRules(ABC):
     article: str  # that means "one" before a scale or a unit
     of: str  # between a scale or a fraction and what it counts
     half: str  # after a whole number
+    and_a_quarter: str
     over: str  # between a numerator and a denominator
     idioms: ClassVar[Mapping[str, str]]
     scale_counts: ClassVar[Mapping[str, str]]  # words that count a scale, besides the numbers: "a couple of"
@@ -51,7 +52,7 @@ class NumberRules(ABC):
 
     def cardinal(self) -> Pattern:
         digit = self.numbers(range(10))
-        tenths = say(self.spelling.point, ".") + digit + maybe(digit) | say(self.half, "+1/2")
+        tenths = say(self.spelling.point, ".") + digit + maybe(digit) | self.half_or_quarter()
         number = one_of(
             self.whole(len(self.spelling.scales)),
             self.numbers(range(1, 1000)) + self.multiplier(dozens=True),
@@ -172,6 +173,9 @@ class NumberRules(ABC):
             self.numbers(range(11, 100)) + (hundreds | say(self.spelling.cardinal(100)[-1], "00")),
         )
 
+    def half_or_quarter(self) -> Pattern:
+        return say(self.half, "+1/2") | say(self.and_a_quarter, "+1/4")
+
     def decimals(self) -> Pattern:
         zero = say(self.zero, "0")
         figures = repeated(zero | self.numbers(range(1, 10))) | maybe(repeated(zero)) + self.numbers(range(10, 1000))
@@ -183,7 +187,7 @@ class NumberRules(ABC):
         small, decimals = self.numbers(range(1, 1000)), self.decimals() + maybe(scale)
         return one_of(
             self.whole(scales) + maybe(decimals) | decimals,
-            small + (self.multiplier(letters=True, dozens=dozens) | say(self.half, "+1/2") + maybe(scale)),
+            small + (self.multiplier(letters=True, dozens=dozens) | self.half_or_quarter() + maybe(scale)),
             costly(table(self.common_fractions), RARE) + maybe(self.of) + self.scales(),
         )
 

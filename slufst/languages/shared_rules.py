@@ -40,7 +40,6 @@ class Rules(NumberRules):
     nights: str
     loose_counts: ClassVar[Mapping[str, str]]  # of a unit of time: "half an", "another"
     few: str
-    and_a_quarter: str
     short_months: ClassVar[Mapping[str, str]]
     ordinal_days: range  # the days of the month that may be said as ordinals
     month_first_regions: tuple[str, ...] = ()  # where 01/02 is the second of January; "" is a tag with no region
@@ -131,7 +130,7 @@ class Rules(NumberRules):
         digit = self.numbers(range(10))
         slashed = self.numbers(range(1, 4)) + say(DATE_SLASH, "/") + self.numbers(range(2, 5))
         decimals = say(self.spelling.point, ".") + (digit + maybe(digit) | self.numbers([25, 50, 75]))
-        part = say(self.half, "+1/2") | say(self.and_a_quarter, "+1/4")
+        part = self.half_or_quarter()
         first = one_of(
             self.count(stop) + maybe(costly(decimals | part | say(NUMERAL_BREAK, "+") + slashed, DOUBTFUL)),
             costly(slashed | table(self.loose_counts), UNLIKELY),

@@ -11,6 +11,8 @@ FIGURE = "9"  # stands for a neighbouring token that is written in figures
 class ValueCues(NamedTuple):
     """Regular expressions over normalised words, keyed by built-in where they differ.
 
+    A neighbouring concept stands as "@" and the name of its built-in.
+
     Attributes:
         before, after: words that belong to the value, so that it was not read whole.
         units: a currency or a time zone after it. These are no cause for doubt in a model that knows the word.

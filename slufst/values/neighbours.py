@@ -15,9 +15,10 @@ NONE, PARTIAL, UNCLEAR, WHOLE = 0.0, 0.3, 0.45, 1.0
 
 _REACH = 4  # tokens on either side
 _STOPS = tuple(".,;:!?")
-_GLUED = re.compile(r"[^\W\d][0-9$]|[0-9][^\W\d]")
+_GLUED = re.compile(r"[^\W\d][0-9$+]|[0-9][^\W\d]")
 _NUMERAL = re.compile(r"\W*[0-9][0-9.,]*\W*")
-_MAY_BE_ONE_NUMBER = re.compile(r"[0-9]{1,3} [0-9]{3}\W*|[0-9]+,[0-9]\W*|.*[^\W\d] \w.*|.*\w [^\W\d].*")
+_GROUPED = re.compile(r"\W?[0-9]{1,3} [0-9]{3}\W*")  # thousands may be set off by a space
+_MAY_BE_ONE_NUMBER = re.compile(r"[0-9]+,[0-9]\W*|.*[^\W\d] \w.*|.*\w [^\W\d].*")
 _NUMBERS, _TEMPORAL = ("cardinal", "decimal"), ("date", "time", "period")
 
 _compiled = functools.cache(re.compile)
@@ -76,6 +77,8 @@ class Neighbours:
             return unit[0].split()[-1] not in self._known
         if last == "money" and after[:1] == [FIGURE] and len(place.tokens[place.end - 1]) == 1:
             return True  # the sign may belong to the next amount
+        if last in (*_NUMBERS, "money") and after[:1] == [FIGURE] and _GROUPED.fullmatch(_pair(place, place.end)):
+            return True
         if len(facts.fields.get("year", "long")) <= 2 and self._is_noun(after[:1]):
             return True  # "May 3, 50 guests"
         outer = [[word for word in side if word != NUMERAL_BREAK][:1] for side in (facts.before[::-1], facts.after)]
@@ -119,7 +122,8 @@ class Neighbours:
         if any(word in self._known and not is_function(word) for word in previous):
             return True
         around = [at for at in range(place.start - _REACH, place.end + _REACH) if not place.start <= at < place.end]
-        if any(place.owners.get(at) in _TEMPORAL for at in around[1:-1]):
+        is_label = kind == "time" and self._is_noun(previous[-1:])  # "channel 4 at 9"
+        if not is_label and any(place.owners.get(at) in _TEMPORAL for at in around[1:-1]):
             return True
         tokens = [place.tokens[at] for at in around if 0 <= at < len(place.tokens)]
         return all(map(is_function, matching_words(tokens, self._language)))
@@ -129,15 +133,17 @@ class Neighbours:
         return bool(content) and not _matches(self._cues.followers, content)
 
     def _words(self, places: Iterable[int], place: Place) -> list[str]:
-        """The words outwards from the phrase, as far as punctuation or a concept other than a number."""
+        """The words outwards from the phrase, as far as punctuation, or another concept, which stands as "@money"."""
         words: list[str] = []
         for at, _ in zip(places, range(_REACH)):
             is_left, token = at < place.start, place.tokens[at]
             earlier, own = token if is_left else place.tokens[at - 1], self._token_words(token)
             ends_clause = earlier.endswith(_STOPS) and earlier.count(".") < 2  # which "p.m." does not
             is_taken = at in place.owners and not (at in place.repeats and place.owners[at] in _NUMBERS)
-            if ends_clause or is_taken or not (own or any(map(str.isalnum, token))):
+            if ends_clause or not (own or any(map(str.isalnum, token))):
                 break
+            if is_taken:
+                return [*words, f"@{place.owners[at]}"]
             words += own[:: -1 if is_left else 1]
         return words
 
@@ -150,8 +156,13 @@ def _matches(pattern: str | None, texts: Iterable[str]) -> bool:
 
 
 def _may_join_repeat(place: Place) -> bool:
-    """Whether the phrase and the same concept beside it may be one number: "12 500", "1,3", "three twenty"."""
-    spans = [(at, at + 1) for at in (place.start, place.end - 1) if at in place.repeats]
-    spans += [(place.start - 1, place.start + 1)] * (place.start - 1 in place.repeats)
-    spans += [(place.end - 1, place.end + 1)] * (place.end in place.repeats)
-    return any(_MAY_BE_ONE_NUMBER.fullmatch(" ".join(place.tokens[first:stop])) for first, stop in spans)
+    """Whether the phrase and the same concept beside it may be one number: "1,3", "three twenty"."""
+    texts = [place.tokens[at] for at in (place.start, place.end - 1) if at in place.repeats]
+    texts += [_pair(place, place.start)] if place.start - 1 in place.repeats else []
+    texts += [_pair(place, place.end)] if place.end in place.repeats else []
+    return any(_MAY_BE_ONE_NUMBER.fullmatch(text) or _GROUPED.fullmatch(text) for text in texts)
+
+
+def _pair(place: Place, at: int) -> str:
+    """The token `at` with the one before it."""
+    return " ".join(place.tokens[at - 1 : at + 1])

@@ -22,7 +22,7 @@ _WITH_FIELDS = ("money", "date", "period", "time", "duration")
 _MOST_CUTS = 12  # words of a first or last token that may lie outside a phrase
 _LONGEST_CUT = 60  # in words; a longer phrase is a run of figures
 _PRICE = re.compile(r"[$€£¥](?:[0-9]|$)")
-_RANGE = re.compile(r"[0-9] ?[-–—] ?[0-9]")
+_APART = re.compile(r"[0-9] ?[-–—] ?[0-9]|[$€£][0-9.,]+ [0-9]+$")  # two numbers: "7-8 pm", "$10-20", "$5 10"
 _FIGURES = re.compile("[0-9]")
 
 
@@ -90,8 +90,9 @@ def is_implausible(values: Values, concept: str, words: Sequence[str], tokens: S
         return not render(paths, datetime.max)
     if kinds[-1] == "decimal" and words[-1] in ("m", "b"):  # more often metres, or a seat
         return "M" not in tokens[-1] if words[-1] == "m" else "." not in tokens[-1].rstrip(".")
-    if kinds == ("time",) and NUMERAL_BREAK in words[1:] and _RANGE.search(" ".join(tokens)):
-        return True  # "7-8 pm"
+    is_joined = "cents" in fields or (kinds == ("time",) and NUMERAL_BREAK in words[1:])
+    if is_joined and _APART.search(" ".join(tokens)):
+        return True
     numbers = number_words(language)
     is_count = any(one.lower() in numbers and _PRICE.match(other) for one, other in itertools.pairwise(tokens))
     has_figures = any(map(_FIGURES.search, tokens[:-1]))

@@ -116,6 +116,8 @@ class Values:
                 tokens = pieces  # the phrase has only part of a token, as each date of "May 3-6" has
             if rewrite and (paths := rewrite.paths(self.builtins[rewrite.builtin], tokens, language)):
                 return _rendered(rewrite.render, paths, heard, "built-in")
+        if not grammars:
+            return _ranked([], heard, "words")
         if any(UNKNOWN_WORD in grammar.words for grammar in grammars):
             heard = without_closing(heard)
         paths = _pooled(grammar.walker.nearest(pieces, _number_words() if kinds else ()) for grammar in grammars)

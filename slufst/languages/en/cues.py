@@ -10,12 +10,12 @@ _FRACTION = f"and (?:an? |one )?(?:half|quarter|third)|(?:and {_NUMBER} )?{_PART
 _UNIT = "(?:day|week|fortnight|month|year)s?"
 _OPENS_NUMBER = (
     f"minus|negative|{_NUMBER} point|(?:half|quarters?|thirds?)(?: of)?(?: an?)?|{_SCALE}(?: and)?|couple(?: of)?"
-    f"|few|several|{_NUMBER}(?= {_SCALE}$)"
+    f"|few|several|{_NUMBER}(?= {_SCALE}$)|{_NUMBER} and(?: a)?(?= (?:a|half|quarter)$)"
 )
 _ENDS_NUMBER = f"{_SCALE}|{_FRACTION}|point {_NUMBER}|(?:(?<=ty )|(?<=hundred )|(?<=thousand )){_ORDINAL}"
 _CURRENCY = "(?:dollar|buck|euro|pound|cent|franc|rupee|peso)s?|pence|quid|yen|yuan|usd|eur|gbp|cad|aud|chf"
 _ZONE = (
-    "[ecmp][sd]?t|gmt|utc|zulu|bst|ces?t|ees?t|ist|jst|ae[sd]t|g m t|u t c|[ecmp] [sd] t|eastern|central|mountain"
+    "[ecmp][sd]?t|(?:gmt|utc)[+]?|zulu|bst|ces?t|ees?t|ist|jst|ae[sd]t|g m t|u t c|[ecmp] [sd] t|eastern|central|mountain"
     "|pacific|(?!(?:local|my|our|this|that|next|last|on|in|the|a|any|some|every|what|which) )[a-z]+(?: york)? time"
 )
 _PREPOSITIONS = "by|around|about|until|till?|from|to|through|thru|before|after|between|since|or|than|say|maybe|perhaps"
@@ -34,16 +34,16 @@ CUES = ValueCues(
         "money": f"{_OPENS_NUMBER}|hk|nz|mex|sg|nt",
         "ordinal": f"{_SPELLED}(?<!one)|{_SCALE} and",
         "date": f"{_UNIT} (?:before|after|from|prior to|ahead of)|(?:eve|week|weekend) of"
-        f"|next|last|every|each|{_ORDINAL}",
+        f"|next|last|every|each|{_ORDINAL}|{_NUMBER}(?= (?:{_MONTH}|jan|feb|mar|apr|ju[nl]|aug|sept?|oct|nov|dec)$)",
         "period": f"(?:half|{_UNIT}|{_ORDINAL}) of|{_UNIT} (?:before|after)|{_ORDINAL}",
         "time": f"(?:min(?:ute)?s?|hours?|quarter|half) (?:past|to|till?|after|before)|{_NUMBER} past",
     },
     after={
         **dict.fromkeys(("cardinal", "decimal", "digits"), _ENDS_NUMBER),
-        "money": f"{_ENDS_NUMBER}|(?:and )?{_NUMBER} cents?|{_NUMBER} /|{_CURRENCY}"
+        "money": f"{_ENDS_NUMBER}|(?:and )?{_NUMBER} cents?|and {_NUMBER}$|{_NUMBER} /|{_CURRENCY}"
         "|canadian|australian|hk|nz|[a-z]{2}d(?<=[uzkgw]d)",
         "ordinal": "(?:to |from )?last",
-        "duration": f"{_FRACTION}|ago",
+        "duration": f"{_FRACTION}|ago|(?:and|or) {_NUMBER}$",
         "date": f"after next|before last|(?:of )?(?:next|last) (?:week|month|year)|of {_MONTH}|{FIGURE}$|week$",
         "period": f"after next|before last|{_ORDINAL}|{FIGURE}$",
     },
@@ -53,7 +53,7 @@ CUES = ValueCues(
         "cardinal": r"(?:this|that|the|which|no|last|next|other|new|wrong|right)\|one\|.*",
         "date": r"(?:i|you|we|they|he|she|it|that)\|may .*|(?:good|black)\|[a-z]+\|.*",
         "period": r"(?:i|you|we|they|he|she|it|that)\|may\|.*|.*\|may\|(?:i|we|be|not|have)",
-        "duration": r".*\|olds?|(?:nice|good|great|lovely)\|.*",
+        "duration": rf".*\|olds?|(?:nice|good|great|lovely)\|.*|(?:once|twice|times|@money|{_CURRENCY})\|an? \w+\|.*",
     },
     false_sign=rf"{_NUMBER}|plus|or",
     bare={

@@ -140,27 +140,29 @@ class EnglishRules(Rules):
         month, full_year, gap = self.month(), self.year(), maybe(f"of|in|{NUMERAL_BREAK}")
         which_month = field("months", table({"this month|the month": "0", "next month": "1", "last month": "-1"}))
         year = maybe(gap + (full_year | _WHICH_YEAR | self.old_year() | self.short_year(is_past)))
-        weekday = self._named_weekday()
         numbered_month = field("month", maybe("the") + self.ordinals(range(1, 13)))
         rank = field("nth", self.ordinals(range(1, 6)) | say("last|final", "-1"))
         ranked = maybe("the") + (rank + self.weekday() | "last day" + field("day", -1) | "first day" + field("day", 1))
-        day_of_year = day + maybe("of") + month | month + day | table(HOLIDAYS)
+        any_year = gap + (full_year | self.short_year(is_past=True))
         dated = one_of(
-            day_of_year + year,
-            costly(day + maybe("of") + numbered_month + gap + (full_year | self.short_year(True)), DOUBTFUL),
+            (day + maybe("of") + month | month + day | table(HOLIDAYS)) + year,
+            costly(day + (maybe("of") if is_past else say("of")) + numbered_month + any_year, DOUBTFUL),
             costly(day + "of" + numbered_month, RARE),
             self.date_in_figures(full_year),
             self.recent_year() + (month + number | f"{DATE_SLASH}|{NUMERAL_BREAK}" + costly(late, RARE) + month),
+            nth + maybe("of") + which_month,
         )
-        one_day = one_of(
-            maybe(weekday) + dated,
-            maybe(weekday) + nth + (maybe("of") + which_month),
+        # One pattern follows every prefix, so that the determinised rule holds only two copies of it.
+        onward = one_of(dated, nth, "the" + number, costly(late, RARE))
+        marked = one_of(
+            (self._named_weekday() | costly(_WHICH_YEAR + maybe("on"), DOUBTFUL)) + onward,
+            costly("last" + field("past", 1) | "next|this", DOUBTFUL) + (month + day | table(HOLIDAYS)) + year,
+            which_month + "on" + nth,
             ranked + "of|in" + (which_month | month + year),
-            weekday + (nth | "the" + number | costly(late, RARE)),
             self._relative_day(),
         )
         return one_of(
-            maybe(self._shift()) + one_day,
+            dated | marked | self._shift() + (onward | marked),
             costly(nth, DOUBTFUL),
             month + gap + (full_year | self.old_year()),
             costly(full_year, RARE),
@@ -202,7 +204,9 @@ class EnglishRules(Rules):
     def _days_from_now(self) -> Pattern:
         count = self.count(1000) | say(_COUPLE, "2") | GUESSED + say("a few", "3")
         span = self.calendar_span(count) | "a fortnight" + field("weeks", 2)
-        return "in" + span + maybe("time|from now|from today") | span + ("ago" + field("sign", -1) | "from now")
+        return "in" + span + maybe("time|from now|from today") | span + (
+            "ago|ago today" + field("sign", -1) | "from now"
+        )
 
     def _loose_date(self) -> Pattern:
         """A period where a day is wanted, which gives its first day, or the end that is named."""
@@ -246,7 +250,10 @@ class EnglishRules(Rules):
         spoken = table({"noon|midday": "fixed", "at night|midnight": "night"}) | costly(
             say("tonight", "tonight"), _LEAVES_DATE
         )
-        period = field("period", half_day | spoken | "in the|this" + part | costly(say("p", "pm"), RARE))
+        period = field(
+            "period",
+            half_day | spoken | "in the" + part | costly("this" + part, _LEAVES_DATE) | costly(say("p", "pm"), RARE),
+        )
         loose = maybe(period | field("period", part))  # not after a bare hour: "one night"
         offset = self._minutes_around()
         lone_digit = maybe(NUMERAL_BREAK) + field("minute", self.numbers(range(1, 10))) + APPROXIMATE

@@ -38,7 +38,8 @@ CUES = ValueCues(
         "time": "gmt|utc|tu$|ces?t$|heure (?:de |d' |du |francaise|americaine|anglaise)(?!depart|arrivee)[a-z]*",
     },
     false={
-        "time": r"apres\|midi.*|(?:pendant|durant|en|les)\|.* heures?\|.*",
+        "time": r"apres\|midi.*|(?:pendant|durant|en|les)\|.* heures?\|.*"
+        r"|(?!a\||vers\|)[^|]*\|.* heures?\|d[e']",
         "duration": r"(?:bonne|belle)\|.*",
         "ordinal": r"une\|seconde\|",
     },

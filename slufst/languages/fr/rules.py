@@ -13,10 +13,11 @@ _WHICH_YEAR = field(
     "years",
     table({"cette annee": "0", "l' annee prochaine|l' an prochain": "1", "l' annee derniere|l' an dernier": "-1"}),
 )
+_LEAVES_DATE = 7 * RARE  # "ce soir à 8h" is a date and a time where the grammar has both
 _PERIODS = {
-    "du matin|le matin|ce matin|du mat|matin|am|a m": "am",
-    "de l' apres midi|l' apres midi|cet apres midi|de l' aprem|d' apres midi|apres midi|pm|p m": "pm",
-    "du soir|le soir|ce soir": "evening",
+    "du matin|le matin|du mat|matin|am|a m": "am",
+    "de l' apres midi|l' apres midi|de l' aprem|d' apres midi|apres midi|pm|p m": "pm",
+    "du soir|le soir": "evening",
     "de la nuit": "night",
 }
 
@@ -102,6 +103,9 @@ class FrenchRules(Rules):
         parts |= {"demi": "2", "quart": "4"}
         return {word + "s" * plural: n for word, n in parts.items()} | {"tiers": "3", "demie": "2"}
 
+    def loose_amount(self) -> Pattern:
+        return super().loose_amount() | table(self.idioms)
+
     def price_idioms(self) -> Pattern:
         """Cents, after a count that cannot be one of hundreds: "deux cents" is 200."""
         digit = self.numbers(range(10))
@@ -170,11 +174,12 @@ class FrenchRules(Rules):
 
     def _shift(self) -> Pattern:
         """A distance from the day that follows: "deux jours avant", "la veille de"."""
+        span = self.calendar_span(self.count(100), "shift_") | "le" + field(
+            "shift_weekday", table(self.weekday_numbers())
+        )
         direction = "avant" + field("shift_sign", -1) | "apres|a partir de|a partir du|a compter de|a compter du"
         neighbours = {"la veille": fields(shift_days=-1), "le lendemain": fields(shift_days=1)}
-        return costly(
-            self.calendar_span(self.count(100), "shift_") + direction | table(neighbours) + "de|du|d'", DOUBTFUL
-        )
+        return costly(span + direction | table(neighbours) + "de|du|d'", DOUBTFUL)
 
     def _loose_period(self, named: Pattern) -> Pattern:
         """A period counted from today, or a part of such a period or of one that is `named`."""
@@ -219,13 +224,14 @@ class FrenchRules(Rules):
         before = self.numbers(range(1, 30)) + maybe(self.units["minutes"]) | say("le quart|quart|un quart", "15")
         span = self.span(["hours", "minutes"], 100) | self._hours_and_minutes()
         minute = maybe(field("minute", counted | table(quarters)) | "moins" + field("before", before))
-        period = field("period", table(_PERIODS))
+        today = table({"ce matin": "am", "cet apres midi": "pm", "ce soir": "evening"})
+        period = field("period", table(_PERIODS) | costly(today, _LEAVES_DATE))
         fixed = one_of(hour + minute + self.seconds() + maybe(period), number + costly(period, DOUBTFUL), noon + minute)
         hours = (self.count(25) | say("une demi|une demie", "1/2")) + self.unit(["hours"], "shift_")
         shift = hours + ("avant" + field("shift_sign", -1) | "apres")
         return one_of(
             maybe(costly(shift, DOUBTFUL)) + fixed,
-            field("period", costly(table({"matin": "am", "apres midi": "pm", "soir": "evening"}), 6 * RARE))
+            field("period", costly(table({"matin": "am", "apres midi": "pm", "soir": "evening"}), _LEAVES_DATE))
             + "a|vers"
             + hour
             + minute,
