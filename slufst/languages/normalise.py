@@ -10,7 +10,7 @@ Normalisation is part of the model format, so later additions are left out for a
 import functools
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from slufst.languages.registry import is_format_1, language_part
 from slufst.languages.spelling import Spelling, spelling_of
@@ -133,7 +133,8 @@ def _hesitations(language: str) -> frozenset[str]:
     return _FORMAT_1_HESITATIONS if is_format_1(language) else word_classes(language).hesitations
 
 
-def word_categories(language: str) -> dict[str, str]:
+@functools.cache
+def word_categories(language: str) -> Mapping[str, str]:
     """The category, "number", "ordinal", "month" or "weekday", of each word that has one."""
     if (spelling := spelling_of(language)) is None:
         return dict(language_part(language, "categories") or {})
