@@ -16,7 +16,8 @@ _ENDS_NUMBER = f"{_SCALE}|{_FRACTION}|point {_NUMBER}|(?:(?<=ty )|(?<=hundred )|
 _CURRENCY = "(?:dollar|buck|euro|pound|cent|franc|rupee|peso)s?|pence|quid|yen|yuan|usd|eur|gbp|cad|aud|chf"
 _ZONE = (
     "[ecmp][sd]?t|(?:gmt|utc)[+]?|zulu|bst|ces?t|ees?t|ist|jst|ae[sd]t|g m t|u t c|[ecmp] [sd] t|eastern|central"
-    "|mountain|pacific|(?!(?:local|my|our|this|that|next|last|on|in|the|a|any|some|every|what|which) )[a-z]+(?: york)? time"
+    "|mountain|pacific|(?!(?:local|my|our|this|that|next|last|on|in|the|a|any|some|every|what|which) )"
+    "[a-z]+(?: york)? time"
 )
 _PREPOSITIONS = "by|around|about|until|till?|from|to|through|thru|before|after|between|since|or|than|say|maybe|perhaps"
 _ANSWERS = "it|it's|its|is|be|was|think|guess|said|meant|mean|prefer|try|do|no|yes|yeah|sorry|not|actually|probably"
