@@ -12,6 +12,7 @@ DATA sets it up; PYTHON is an interpreter that has flashlight-text.
 
 import argparse
 import random
+import re
 import subprocess
 import tempfile
 import time
@@ -39,10 +40,10 @@ print((time.process_time() - start) / len(arrays))
 
 class Sets:
     def __init__(self, data, scratch):
-        self.data, self._scratch = data, scratch
+        self.data, self.scratch = data, scratch
 
     def folder(self, name):
-        return unpack(self.data / "ctc", name, self._scratch)
+        return unpack(self.data / "ctc", name, self.scratch)
 
     def tokens(self, name):
         return self.data / "ctc" / f"{name.rpartition('-')[2]}.json"
@@ -152,11 +153,15 @@ def speed(sets, arguments):
 
 
 def names(sets, arguments):
-    """The names are made of random syllables, and are all wrong answers."""
-    model, reference, rng = sets.coffee_model(), sets.reference("coffee/dev.jsonl"), random.Random(0)
+    """Drinks are taken out of the grammar, and added at run time among names made of random syllables."""
+    grammar = (sets.data / "coffee" / "coffee.gram").read_text(encoding="utf-8")
+    drinks = re.search(r"<coffeeDrink> = ((?:\w+ \| )+)", grammar)[1]
+    (sets.scratch / "fewer.gram").write_text(grammar.replace(drinks, ""), encoding="utf-8")
+    model, reference = slufst.train(grammars=[sets.scratch / "fewer.gram"]), sets.reference("coffee/dev.jsonl")
+    rng = random.Random(0)
     syllables = [onset + vowel + coda for onset in "bcdfghjklmnprstvwz" for vowel in "aeiou" for coda in ("", *"lnrs")]
-    added = {"".join(rng.choices(syllables, k=rng.randint(2, 4))) for _ in range(105_000)}
-    larger = model.with_entries("coffeeDrink", sorted(added)[:100_000])
+    added = {"".join(rng.choices(syllables, k=rng.randint(2, 4))) for _ in range(130_000)}
+    larger = model.with_entries("coffeeDrink", drinks.replace("|", "").split() + rng.sample(sorted(added), 100_000))
     for recogniser in RECOGNISERS:
         inputs = sets.posteriors(f"coffee-{recogniser}")
         model.decode(inputs[0])
