@@ -4,6 +4,7 @@ import functools
 import struct
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -56,8 +57,11 @@ class TokenPath(NamedTuple):
 
 def best_token_paths(lattice: Lattice, count: int) -> list[list[TokenPath]]:
     """The `count` best token strings as one list; or if they are too long for that, windows on the best one."""
+    paths: Sequence[Sequence[int]]
     if len(lattice.target) == lattice.target.item(-1):
         paths, costs = [range(len(lattice.target))], [0.0]
+    elif count == 1:
+        paths, costs = [lattice.best_arcs().tolist()], [0.0]
     else:
         graph = np.zeros(len(lattice.target), ARC)
         graph["source"], graph["target"], graph["cost"] = lattice.source, lattice.target, lattice.cost
@@ -65,7 +69,7 @@ def best_token_paths(lattice: Lattice, count: int) -> list[list[TokenPath]]:
         arcs, costs = found.arcs.tolist(), found.costs.tolist()
         paths = [arcs[start:stop] for start, stop in pairwise(found.offsets.tolist())]
     labels, tokens, least, hypotheses = lattice.label.tolist(), lattice.words, min(costs), []
-    for cost, path in sorted(zip(costs, paths)):
+    for cost, path in sorted(zip(costs, paths), key=itemgetter(0)):
         spoken = [arc for arc in path if labels[arc]]
         hypotheses.append(TokenPath(spoken, [tokens[labels[arc]] for arc in spoken], cost - least))
     if all(len(each.arcs) <= WINDOW for each in hypotheses):

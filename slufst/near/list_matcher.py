@@ -25,7 +25,8 @@ from slufst.near.respelling import Phrase, Respelling
 
 EXPECTED = Shortlist(size=30, least_share=0.0, most_edits=40 * UNIT, may_be_cut=1)
 UNEXPECTED = Shortlist(size=12, least_share=0.35, most_edits=8 * UNIT, may_be_cut=0)
-HYPOTHESES = {True: 20, False: 8}  # by whether a list is expected
+# How many paths are matched, by whether a list is expected and whether the recogniser's LM has ranked them.
+HYPOTHESES = {(True, True): 20, (True, False): 8, (False, True): 8, (False, False): 1}
 RIVALS = 4  # how many entries the search is offered for the same words
 LARGE_LIST = 2000  # one this long has an index of its own, which outlasts `with_entries`
 
@@ -82,10 +83,12 @@ class ListMatcher:
 
     def respellings(self, lattice: Lattice, expect: tuple[int, ...]) -> list[Respelling]:
         expected, others = self._wanted(expect)
-        if not expected and all(map(self._is_plain, lattice.words)) and not self._joins(lattice):
+        if not expected and self._has_nothing_near(lattice.words):
             return []
         found: list[Respelling] = []
-        for hypotheses in best_token_paths(lattice, HYPOTHESES[bool(expected) and lattice.has_lm]):
+        for hypotheses in best_token_paths(lattice, HYPOTHESES[bool(expected), lattice.has_lm]):
+            if not expected and all(self._has_nothing_near(each.tokens) for each in hypotheses):
+                continue
             heard = self._encoder.rows(lattice, hypotheses, bool(expected))
             candidates = self._candidates(expected, heard, hypotheses, EXPECTED) if expected else []
             if candidates:
@@ -203,11 +206,12 @@ class ListMatcher:
         words = pieces(token, self._language)
         return all(self.is_ordinary(word) and (len(word) > 1 or word in self._function_words) for word in words)
 
-    def _joins(self, lattice: Lattice) -> bool:
-        """Whether two neighbours make a listed word. Tokens are in order of arrival, which will do."""
-        tokens = [*map(str.lower, lattice.words)]
-        joined = [*map(add, tokens[1:], tokens[2:])]
-        return not all(index.words.isdisjoint(joined) for index in self._indexes)
+    def _has_nothing_near(self, tokens: Sequence[str]) -> bool:
+        """Whether all `tokens` are ordinary words, and no two neighbours make a listed word."""
+        if not all(map(self._is_plain, tokens)):
+            return False
+        joined = [*map(str.lower, map(add, tokens, tokens[1:]))]
+        return all(index.words.isdisjoint(joined) for index in self._indexes)
 
     def _lists_wanted(self, expect: tuple[int, ...]) -> list[list[tuple[EntryIndex, Bools]]]:
         """For the expected lists and then for the others: each index that has some, and a mask of its lists."""
