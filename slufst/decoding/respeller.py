@@ -40,7 +40,8 @@ class Respeller:
         if word_classes(language).elisions and parts.crf is None:  # a corpus shows its own elisions
             self._sources.append(Elisions(language, frozenset(parts.vocabulary)))
         is_open = parts.hmm is not None or bool(parts.patterns and parts.patterns.slots["has_text"].any())
-        self._matcher = ListMatcher(lists, language, self._is_known, is_open) if (lists := _lists(parts)) else None
+        lists, has_patterns = _lists(parts), bool(parts.patterns and parts.patterns.marks)
+        self._matcher = ListMatcher(lists, language, self._is_known, is_open, has_patterns) if lists else None
         self._codes, self._formats = None, _concepts_with(parts, ("letter", "digit")) - _concepts_with(parts, ("code",))
         if (use := _code_use(parts)) and (reader := character_reader(language)):
             self._codes = SpelledCodes(reader, language, self._is_known, use)

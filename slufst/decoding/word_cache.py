@@ -68,7 +68,12 @@ class WordCache(dict[str, _Token]):
         if len(self) >= MAX_TOKENS_KEPT:
             self.clear()
         spelling = pieces(token, self._language)
-        words = [word for word in spelling if not is_hesitation(word, self._language) or self._is_listed(word)]
+        is_pause = token[1:].islower() and token.endswith((",", "...", "…"))  # "er," is not the ER
+        words = [
+            word
+            for word in spelling
+            if not is_hesitation(word, self._language) or (self._is_listed(word) and not is_pause)
+        ]
         flags = HESITATION * (len(words) < len(spelling))
         if not token.isalpha():
             flags |= OPENS_NUMERAL * opens_with_numeral(token) | ENDS_NUMERAL * ends_with_numeral(token)

@@ -36,7 +36,9 @@ JOIN_COST = 0.7  # for each word that is split or joined
 LEAST_IF_CLOSED, LEAST_IF_OPEN = 0.02, 0.6  # how likely an expected answer must be to be an entry
 LEAST_LOG_ODDS = 0.0  # the same where the list is not expected
 LEAST_SHARE = 0.002  # of a rival
-UNEXPECTED_COST = 5.0  # less the log odds; an unexplained word costs the search 10
+# What a match costs where it was not expected, less its log odds; by whether the model has patterns, which can vouch
+# for it. An unexplained word costs the search 10. Chosen on off-topic text.
+UNEXPECTED_COSTS = {False: 5.0, True: 7.5}
 _AHEAD = 0.1  # a respelling that repeats an exact match must beat the lattice's own path
 
 
@@ -66,8 +68,10 @@ class ListMatcher:
         language: str,
         is_known: Callable[[str], bool],
         is_open: bool,
+        has_patterns: bool,
     ) -> None:
         self._language, self._is_known, self._is_open = language, is_known, is_open
+        self._unexpected_cost = UNEXPECTED_COSTS[has_patterns]
         self._function_words = word_classes(language).function_words
         small = [phrases for phrases in lists if len(phrases) < LARGE_LIST]
         self._indexes = [_large_index(phrases, language) for phrases in lists if len(phrases) >= LARGE_LIST]
@@ -157,13 +161,13 @@ class ListMatcher:
         limit = listed if best.is_exact else min(listed, probability(log_odds_against_chance(match)))
         if not best.is_exact and (limit < LEAST_IF_OPEN if self._is_open else listed < LEAST_IF_CLOSED):
             return []
-        offered = _offered(rivals, limit)
-        costs = [each.cost - best.cost - hypotheses[each.hypothesis].cost - math.log(listed) for each, _ in offered]
-        shift = max([0.0, *(cost + _AHEAD for cost, (each, _) in zip(costs, offered) if each.is_exact)])
+        offered, share = _offered(rivals)
+        costs = [each.cost - best.cost - hypotheses[each.hypothesis].cost - math.log(listed) for each in offered]
+        shift = max([0.0, *(cost + _AHEAD for cost, each in zip(costs, offered) if each.is_exact)])
         return [
             respelling
-            for (each, confidence), cost in zip(offered, costs)
-            for respelling in self._respellings(each, hypotheses, cost - shift, confidence)
+            for each, cost in zip(offered, costs)
+            for respelling in self._respellings(each, hypotheses, cost - shift, share * limit)
         ]
 
     def _for_unexpected(self, rivals: Sequence[_Candidate], hypotheses: Sequence[TokenPath]) -> list[Respelling]:
@@ -172,12 +176,13 @@ class ListMatcher:
             return []
         if self._is_all_ordinary(best, hypotheses) and best.spans[best.hypothesis, EDITS]:
             return []
-        cost = max(INEXACT_COST, UNEXPECTED_COST - odds) - best.cost
+        offered, share = _offered(rivals)
+        cost = max(INEXACT_COST, self._unexpected_cost - odds) - best.cost
         return [
             respelling
-            for each, confidence in _offered(rivals, probability(odds))
+            for each in offered
             if not each.is_exact
-            for respelling in self._respellings(each, hypotheses, cost + each.cost, confidence)
+            for respelling in self._respellings(each, hypotheses, cost + each.cost, share * probability(odds))
         ]
 
     def _respellings(
@@ -242,8 +247,8 @@ def _match(candidate: _Candidate, hypotheses: Sequence[TokenPath]) -> Match:
     return Match(candidate.edits, candidate.unexplained, characters, candidate.list_size, spelled)
 
 
-def _offered(rivals: Sequence[_Candidate], listed: float) -> list[tuple[_Candidate, float]]:
-    """The first rivals with their confidences, given the probability that any entry was meant.
+def _offered(rivals: Sequence[_Candidate]) -> tuple[list[_Candidate], float]:
+    """The first rivals, and their share of the probability of all. The search divides that among their values.
 
     Near ones take the span of the best, since the search would favour a longer span over a better match.
     """
@@ -251,7 +256,7 @@ def _offered(rivals: Sequence[_Candidate], listed: float) -> list[tuple[_Candida
     masses = [math.exp(best.cost - each.cost) for each in rivals]
     total = sum(masses)
     return [
-        (each if each.is_exact else each._replace(hypothesis=best.hypothesis, spans=best.spans), listed * mass / total)
+        each if each.is_exact else each._replace(hypothesis=best.hypothesis, spans=best.spans)
         for each, mass in zip(rivals[:RIVALS], masses)
         if mass >= LEAST_SHARE * total or each.is_exact
-    ]
+    ], sum(masses[:RIVALS]) / total

@@ -81,6 +81,8 @@ def test_figures_come_back(entry, language):
 def test_sound_keys_tell_vowels_apart_only_in_their_low_bits():
     assert sound_key("phoenix", "en") == sound_key("fenix", "en")
     assert sound_key("bordeaux", "fr") == sound_key("bordo", "fr")
+    assert sound_key("classic", "en") != sound_key("glasgow", "en")
+    assert sound_key("venue", "en") != sound_key("vienna", "en")
     paris, press = sound_key("paris", "en"), sound_key("press", "en")
     assert paris != press and paris >> VOWEL_BITS == press >> VOWEL_BITS
     assert sound_key("москва", "ru") == sound_key("ab", "en") == 0

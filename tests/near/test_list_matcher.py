@@ -73,6 +73,11 @@ def test_confidence_falls_with_the_distance_and_with_a_close_runner_up(model):
     assert {values(reading)[0] for reading in readings} == {"Stephen Frost", "Steven Frost"}
 
 
+def test_two_spellings_of_one_value_are_no_rivals(model):
+    with_synonyms = model.with_entries("area", [("veranda", "porch"), ("verandah", "porch")])
+    assert with_synonyms.decode("turn on the lamp in the verandar").concepts[-1].confidence > 0.7
+
+
 @pytest.mark.parametrize("text", ["call Peter Jones", "call Katie Jones", "the chicken is ready", "", "?"])
 def test_what_is_not_listed_is_not_made_an_entry(model, text):
     assert not model.decode(text).concepts
