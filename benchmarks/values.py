@@ -1,4 +1,4 @@
-"""How much the built-in rules cover, how well values are learned from a corpus, and what a look-up costs.
+"""How much the built-in rules cover, how well values are learned from a corpus, and what long inputs cost.
 
 python benchmarks/values.py DATA
 """
@@ -6,12 +6,14 @@ python benchmarks/values.py DATA
 import argparse
 import contextlib
 import re
+import resource
 import time
 import unicodedata
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
+import slufst
 from slufst.corpus.corpus_files import read_corpus
 from slufst.languages.normalise import normalise
 from slufst.languages.spelling import spelling_of
@@ -83,18 +85,28 @@ def learning(data):
         with timed(seconds):
             values = learn_values(seen, language)
         distinct = list({example[:3] for example in unseen})
-        for _ in ("first", "again"):
-            with timed(seconds):
-                for concept, pieces, tokens in distinct:
-                    values.resolve(concept, pieces, tokens)
+        with timed(seconds):
+            for concept, pieces, tokens in distinct:
+                values.resolve(concept, pieces, tokens)
         right = sum(values.resolve(*example[:3])[0].text == example[3] for example in unseen)
         table = {example[:2]: example[3] for example in seen}
         by_heart = sum(table.get(example[:2], " ".join(example[2])) == example[3] for example in unseen)
-        first, again = (1e6 * each / len(distinct) for each in seconds[1:])
         print(
             f"{held_out:17} {right}/{len(unseen)} right ({by_heart} by a table alone); learned in {seconds[0]:.2f} s; "
-            f"{first:.1f} us a new phrase, {again:.1f} us a repeat ({first / again:.0f}x less)"
+            f"{1e6 * seconds[1] / len(distinct):.1f} us a new phrase"
         )
+
+
+def long_inputs():
+    model = slufst.load("hotel-en")
+    model.decode("warm up 77")
+    for name, unit, counts in (("digits", "7", (2500, 10_000)), ("ones", "one ", (10_000, 40_000))):
+        for count in counts:
+            seconds = []
+            with timed(seconds):
+                model.decode(unit * count)
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+            print(f"{count} {name}: {seconds[0]:.2f} s, peak memory {peak} MB")
 
 
 if __name__ == "__main__":
@@ -103,3 +115,4 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     coverage(arguments.data / "values")
     learning(arguments.data)
+    long_inputs()

@@ -63,9 +63,10 @@ def parse(builtin: str, text: str) -> Any:
 
 
 def _money(fields: Mapping[str, str]) -> str:
-    amount = evaluate(fields.get("amount", "0")) * evaluate(fields.get("times", "1"))
-    amount = amount * Fraction(10) ** int(fields.get("power", 0)) + Fraction(fields.get("cents", 0)) / 100
-    text = plain(amount * int(fields.get("sign", 1)))
+    text = fields.get("amount", "0")
+    if len(fields) > 2 or "amount" not in fields or not text.isdecimal() or text[0] == "0":
+        amount = evaluate(text) * evaluate(fields.get("times", "1")) * Fraction(10) ** int(fields.get("power", 0))
+        text = plain((amount + Fraction(fields.get("cents", 0)) / 100) * int(fields.get("sign", 1)))
     return f"{text}{'0' * (text[-2:-1] == '.')} {fields['currency']}"
 
 

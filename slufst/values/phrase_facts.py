@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from slufst.languages.normalise import CLOCK_COLON, DATE_SLASH, NUMERAL_BREAK, matching_words, word_categories
+from slufst.languages.normalise import CLOCK_COLON, DASH, DATE_SLASH, NUMERAL_BREAK, matching_words, word_categories
 from slufst.languages.spelling import spelling_of
 from slufst.result import Concept
 from slufst.values.canonical import FORMS, fields_of
@@ -71,6 +71,8 @@ def facts_of(
             own, before, after = (*words[first:stop],), (*words[:first],), (*words[stop:],)
             odd = is_implausible(values, concept.name, own, tokens, language)
             facts = PhraseFacts(kinds, fields, own, before, after, paths, odd)
+            if concept.source != "words" and not (before or after or DASH.search(tokens[0] + tokens[-1])):
+                return facts  # no other phrase has these tokens
             texts = [candidate.text for candidate in render(paths, now)]
             if concept.value in texts:
                 return facts
