@@ -38,7 +38,7 @@ class EnglishRules(Rules):
     spaced_groups = range(0)
     dollars = "dollar|dollars|buck|bucks"
     currencies: ClassVar = {
-        "usd|us dollar|us dollars|u s dollars|american dollars|dollars us|dollars usd": "USD",
+        "usd|us dollar|us dollars|u s dollars|american dollars|united states dollars|dollars us|dollars usd": "USD",
         "euro|euros|eur": "EUR",
         "pound|pounds|pounds sterling|british pounds|quid|gbp": "GBP",
         "canadian dollar|canadian dollars|dollars canadian|dollars cad|c dollars": "CAD",
