@@ -29,6 +29,14 @@ CRF_WEIGHTS = _by_key(
 _FROM_GRAMMAR = Weights(language=0.2, word_lm=0.3, posterior_lm=0.35, hmm=0.7, words=-0.5, concepts=-1.0)
 GRAMMAR_WEIGHTS = _by_key(_FROM_GRAMMAR, _FROM_GRAMMAR, HMM_WEIGHTS["sequential"])
 
+# Fitted on the dev sets of ATIS and SNIPS, and rounded.
+HMM_CALIBRATIONS = {
+    "text": Calibration(Curve(0.6, 0.1), Curve(0.65, -0.15)),
+    "sequential": Calibration(Curve(0.35, -0.4), Curve(0.3, -1.3)),
+    "integrated": Calibration(Curve(0.5, -0.25), Curve(0.65, -1.35)),
+}
+# Fitted on the coffee and hotel lattices, whose best path hides the recogniser's doubt. Elsewhere the review suffices.
+GRAMMAR_CALIBRATIONS = {"sequential": Calibration(Curve(0.35, 0.4), Curve(0.35, -0.9))}
 # The CRF and the HMM judge the same words, so together they are too sure; and a lattice may lack the right words.
 CRF_CALIBRATIONS = {
     "text": Calibration(Curve(0.6, 0.0), Curve(0.75, -0.4)),

@@ -24,7 +24,7 @@ from slufst.taggers.intents import NO_INTENT, train_intents
 from slufst.taggers.neural import Recipe, train_neural
 from slufst.taggers.sentences import Example, Sentences
 from slufst.training.conventions import learned_cues
-from slufst.training.defaults import CRF_CALIBRATIONS, CRF_WEIGHTS, HMM_WEIGHTS
+from slufst.training.defaults import CRF_CALIBRATIONS, CRF_WEIGHTS, HMM_CALIBRATIONS, HMM_WEIGHTS
 from slufst.training.inventory import Inventory, matches_in
 from slufst.training.preparation import Prepared
 from slufst.values.learning import learn_values
@@ -63,7 +63,7 @@ class Fitting:
             word_lm=word_lm,
             values=values,
             weights=CRF_WEIGHTS if with_crf else HMM_WEIGHTS,
-            calibrations=CRF_CALIBRATIONS if with_crf else {},
+            calibrations=CRF_CALIBRATIONS if with_crf else HMM_CALIBRATIONS,
             rescorer=self._cost_of_repeats() if rescorer else None,
             categories=inventory.categories,
             conventions=Conventions(cues, inventory.closed),

@@ -20,7 +20,7 @@ from slufst.model import Model
 from slufst.ngram.word_lm import train_word_lm, with_list_words
 from slufst.review.knowledge import Conventions
 from slufst.search.pattern_moves import CONTENT_WORD_COST
-from slufst.training.defaults import GRAMMAR_WEIGHTS
+from slufst.training.defaults import GRAMMAR_CALIBRATIONS, GRAMMAR_WEIGHTS
 
 SPOTTED_COST = 2.5  # for a concept outside any pattern
 LATER_FORM_COST = 4.0  # more for any definition but its first, which only patterns are meant to ask for
@@ -36,7 +36,7 @@ def model_of(grammar: Grammar) -> Model:
     for source, phrases in grammar.exact.items():
         word_lm = with_list_words(word_lm, source.name, phrases.words)
     return Model(
-        grammar.language, concepts, None, word_lm, grammar.values, GRAMMAR_WEIGHTS,
+        grammar.language, concepts, None, word_lm, grammar.values, GRAMMAR_WEIGHTS, GRAMMAR_CALIBRATIONS,
         normaliser_version=2, patterns=patterns, inner_lists=grammar.inner_lists, conventions=Conventions(),
     )  # fmt: skip
 
