@@ -3,7 +3,7 @@
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -16,7 +16,9 @@ from slufst.ctc.token_table import TABLE_FILES, Tokens, TokenTable, read_tokens,
 from slufst.errors import InputError
 from slufst.lattice.formats.common import Settings
 from slufst.lattice.lattice import Lattice
-from slufst.lattice.reading import Inputs, input_files, scan_file
+from slufst.lattice.reading import input_files, scan_file
+
+type InputPaths = StrPath | Iterable[StrPath]
 
 MAX_ARRAY_BYTES = 1 << 30  # of one array in an .npz file, unpacked
 _MAGIC_NUMBERS = (b"\x93NUMPY", b"PK\x03\x04")
@@ -39,19 +41,19 @@ class InputReader:
         self._table, self._frame_seconds = None if tokens is None else read_tokens(tokens), frame_seconds
         self._tables_beside: dict[Path, TokenTable] = {}
 
-    def files(self, inputs: Inputs) -> list[str]:
+    def files(self, inputs: InputPaths) -> list[str]:
         """Like `input_files`, but a folder that holds arrays stands for those alone."""
         if isinstance(inputs, str | os.PathLike):
             found = input_files(inputs, self._symbols)
             return [*filter(is_array_file, found)] or found
         return [path for given in inputs for path in self.files(given)]
 
-    def scan(self, inputs: Inputs) -> Iterator[Lattice | Posteriors | InputError]:
+    def scan(self, inputs: InputPaths) -> Iterator[Lattice | Posteriors | InputError]:
         """Each utterance of some files and folders; in the place of one that cannot be read, its error."""
         for path in self.files(inputs):
             yield from self.scan_file(path)
 
-    def read(self, inputs: Inputs) -> Iterator[Lattice | Posteriors]:
+    def read(self, inputs: InputPaths) -> Iterator[Lattice | Posteriors]:
         """Like `scan`, but raise the first `InputError`."""
         for item in self.scan(inputs):
             if isinstance(item, InputError):
@@ -87,7 +89,7 @@ class InputReader:
 
 
 def read_posteriors(
-    inputs: Inputs, tokens: Tokens | None = None, frame_seconds: float | None = None
+    inputs: InputPaths, tokens: Tokens | None = None, frame_seconds: float | None = None
 ) -> Iterator[Posteriors]:
     """The posteriors in some `.npy` and `.npz` files and folders of them.
 

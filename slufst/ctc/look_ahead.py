@@ -84,8 +84,8 @@ def _find(slots: Records, history: int, node: int) -> int:
 def _least_ngrams(states: Records, arcs: Records, nodes: Records, ends: Ints, bounds: Ints, size: int) -> Records:
     """The words of token `i` end at the nodes `ends[bounds[i]:bounds[i + 1]]`."""
     slots = np.empty(size, _SLOT)
-    for slot in slots:
-        slot.key, slot.cost = 0, np.inf
+    for index in range(size):
+        slots[index]["key"], slots[index]["cost"] = 0, np.inf
     for history in range(1, len(states)):
         for arc in arcs[states[history].first : states[history].stop]:
             for end in ends[bounds[arc.label] : bounds[arc.label + 1]]:

@@ -60,8 +60,7 @@ class _TableSpeller:
         self._folded, self._emissions = folded_texts(table, language), word_lm.emissions.copy()
         self._emissions["cost"] *= LIST_COST_SHARE
         self._emissions["cost"][0] = options.novelty
-        self._words = [word for word in vocabulary if word.isalpha() or matching_words([word], language) == [word]]
-        self._words = [word for word in self._words if any(map(str.isalnum, word))]
+        self._words = [word for word in vocabulary if word.isalpha() or _is_spoken(word, language)]
         self._numbers = dict(zip(self._words, range(len(self._words))))
         rows = [[row] for row in word_lm.rows(self._words).tolist()]
         if any(text.strip().isdigit() for text in self._folded):
@@ -74,11 +73,10 @@ class _TableSpeller:
         scores, seconds = posteriors.log_probabilities, posteriors.frame_seconds
         emissions = self._emissions.take(rows)
         most = int(SPARE_ARCS * min(max(widening, 1.0), 7.0) ** 2) + ARCS_A_FRAME * len(scores)
-        words, *arcs, frames = _spell(scores, posteriors.greedy, spans, emissions, self._graph, options, most)
-        return Lattice(
-            ("", *[spellings.get(word) or self._words[word] for word in words.tolist()]), *arcs,
-            has_lm=False, times=None if seconds is None else frames * seconds, id=posteriors.id, origin=CTC,
-        )  # fmt: skip
+        words, arcs, costs, frames = _spell(scores, posteriors.greedy, spans, emissions, self._graph, options, most)
+        used = "", *[spellings.get(word) or self._words[word] for word in words.tolist()]
+        times = None if seconds is None else frames * seconds
+        return Lattice(used, arcs[0], arcs[1], arcs[2], costs[0], costs[1], False, times, posteriors.id, origin=CTC)
 
     def _add_figures(self) -> list[list[int]]:
         """Add the numbers in figures whose words are known, and return the LM rows of each."""
@@ -101,12 +99,17 @@ class _TableSpeller:
         return SpellingGraph(tree.nodes, tree.edges, np.flatnonzero(mask).astype(np.int32), mask, lm)
 
 
+def _is_spoken(word: str, language: str) -> bool:
+    """False for the marks in a vocabulary, such as `<unk>` and the break between two numerals."""
+    return word[0] != "<" and any(map(str.isalnum, word)) and matching_words([word], language) == [word]
+
+
 @kernel
 def _spell(
     scores: Floats, greedy: Ints, spans: Records, emissions: Records, graph: SpellingGraph, options: SearchOptions,
     most: int,
-) -> tuple[Ints, Ints, Ints, Ints, Floats, Floats, Floats]:  # fmt: skip
-    """The words in use, the arrays of a Lattice that has them in that order, and each arc's frames."""
+) -> tuple[Ints, Ints, Floats, Floats]:  # fmt: skip
+    """The words in use; and each arc's source, target and label, its acoustic cost and price, and its frames."""
     points = search(scores, greedy, spans, emissions, graph, options)
     arcs = word_arcs(points, options.kept, most)
     labels, words, count = np.zeros(len(graph.lm.offsets) + len(spans), np.int32), np.empty(len(arcs), np.int32), 0
@@ -119,4 +122,4 @@ def _spell(
         numbers[0, index], numbers[1, index], numbers[2, index] = arc.source, arc.target, label
         costs[0, index], costs[1, index] = arc.acoustic, arc.price
         frames[index, 0], frames[index, 1] = (float(arc.began), float(arc.ended)) if label else (np.nan, np.nan)
-    return words[:count], numbers[0], numbers[1], numbers[2], costs[0], costs[1], frames
+    return words[:count], numbers, costs, frames

@@ -103,6 +103,4 @@ def _quiet(transformers: Any) -> Iterator[None]:
 
 def _column_names(tokenizer: Any, columns: int, blank: int | None) -> list[str]:
     names = {number: token for token, number in tokenizer.get_vocab().items()}
-    delimiter = getattr(tokenizer, "word_delimiter_token", None)
-    names = {number: "|" if token == delimiter else token for number, token in names.items()}
     return [BLANK if column == blank else names.get(column, "<unused>") for column in range(columns)]

@@ -23,10 +23,9 @@ TINY = {
 
 
 def save_tiny(folder, network=transformers.Wav2Vec2ForCTC):
-    """An untrained model, whose blank and word boundary have unusual names."""
-    (folder / "vocab.json").write_text('{"a": 0, "/": 1, "<unk>": 2, "~": 3}')
-    names = {"pad_token": "~", "word_delimiter_token": "/"}
-    transformers.Wav2Vec2CTCTokenizer(str(folder / "vocab.json"), **names).save_pretrained(folder)
+    """An untrained model, whose blank has an unusual name."""
+    (folder / "vocab.json").write_text('{"a": 0, "|": 1, "<unk>": 2, "~": 3}')
+    transformers.Wav2Vec2CTCTokenizer(str(folder / "vocab.json"), pad_token="~").save_pretrained(folder)
     transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder)
     network(transformers.Wav2Vec2Config(**TINY)).save_pretrained(folder)
 
