@@ -13,6 +13,7 @@ from slufst.review.knowledge import Knowledge
 # The share left to a phrase of a grammar with a word missing or extra. A lattice has often just lost that word.
 SLIP_IN_TEXT, SLIP_IN_LATTICE = 0.45, 0.8
 RECOMBINED = 0.8  # the same for a new phrase of a corpus's words that spells out a listed value
+UNREAD = 0.6  # and for bare words as the value of a concept whose grammar cannot read them
 LEAST_SUPPORT = 0.34  # an intent needs more than a third of the content words
 
 
@@ -72,8 +73,16 @@ WITH_PATTERNS = Prices(
 )
 # With concepts alone, most words of any sentence are unexplained.
 CONCEPTS_ONLY = Prices(Gaps(content=0.02, figures=0.4, beside=0.02, empty=0.8), Gaps(beside=0.03))
+# A few turns beside a grammar make a tagger surer than they should.
+WITH_BOTH = Prices(Gaps(content=0.1, figures=0.9, listed=0.2, beside=0.05, unparsed=0.1, empty=0.7), Gaps(beside=0.1))
 # A tagger's own posterior has already counted an unknown word in part.
 WITH_CORPUS = Prices(Gaps(content=0.04, figures=0.3, empty=0.7), Gaps(beside=0.03))
+
+
+def prices_for(has_corpus: bool, has_grammar: bool, has_patterns: bool) -> Prices:
+    if has_corpus:
+        return WITH_BOTH if has_grammar else WITH_CORPUS
+    return WITH_PATTERNS if has_patterns else CONCEPTS_ONLY
 
 
 class Doubt:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from slufst.languages.normalise import UNKNOWN_WORD
 from slufst.result import Concept
 from slufst.review.phrasebook import Phrase, Phrasebook, phrasebook
 from slufst.values.values import Value, Values
 
+LONGEST_PART = 6  # tokens of a listed phrase that is sought inside an unlisted one
 UNLISTED = frozenset({"near", "words"})  # the sources of a value whose phrase nothing lists
 
 
@@ -57,6 +59,13 @@ class Knowledge:
         return None
 
     @cached_property
+    def written(self) -> frozenset[str]:
+        """The concepts that have a grammar with no free text in it."""
+        return frozenset(
+            name for name, own in self.values.grammars.items() if not any(UNKNOWN_WORD in each.words for each in own)
+        )
+
+    @cached_property
     def listed_words(self) -> frozenset[str]:
         """The words of the phrases of grammars and lists."""
         written = (grammar.words for own in self.values.grammars.values() for grammar in own)
@@ -92,6 +101,16 @@ class Knowledge:
         texts = set(self.values.learned[concept.name].table.texts)
         found = [text for text in texts if f" {' '.join(self.book.phrase(text))} " in f" {said} "]
         return found[0] if len(found) == 1 else None
+
+    def listed_part(self, concept: Concept, tokens: Sequence[str], now: datetime | None) -> Concept | None:
+        """`concept` cut down to the longest run of its tokens that is one of its listed phrases."""
+        start, end = concept.start or 0, concept.end or 0
+        for size in range(min(end - start - 1, LONGEST_PART), 0, -1):
+            for first in range(start, end - size + 1):
+                if value := self.read(concept.name, self.book.words_of(tokens[first : first + size]), now):
+                    found = {"value": value.text, "mode": value.mode, "parsed": value.parsed, "source": value.source}
+                    return concept._replace(start=first, end=first + size, **found)
+        return None
 
     def is_slip(self, concept: Concept, tokens: Sequence[str]) -> bool:
         """Whether a near match is a phrase of a grammar with a word missing or extra, and not a respelling."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from slufst.review.draft import UNCLEAR, Draft, Item
+from slufst.review.draft import COMMA, UNCLEAR, Draft, Item
 from slufst.review.phrasebook import JOINING, NEGATING, Role
 from slufst.review.scope import (
     LONGEST_LEAD,
@@ -27,6 +27,8 @@ def negate(draft: Draft) -> None:
             item.concept, item.roles, item.is_open = None, Role.COMPLETIONS, True
         if item in given:
             _continue_given(draft, index)
+        elif _is_unfinished_answer(draft, index):
+            _doubt_after(draft, index)
         elif item.is_open and item.roles & NEGATING:
             if item.roles & Role.DETERMINERS:
                 _determiner(draft, index)
@@ -78,7 +80,7 @@ def _negator(draft: Draft, index: int) -> None:
     if lead.ended_by:
         _spend(draft, index, lead.ended_by)
         return
-    if lead.head is not None and _reverse(draft, items[lead.head], lead):
+    if lead.head is not None and any(_reverse(draft, items[at], lead) for at in phrase_at(draft, lead.head)[:2]):
         cue.is_open = False
         return
     if lead.request and not _is_said_again(draft, lead.request):
@@ -134,8 +136,24 @@ def _refuse(draft: Draft, index: int, verb: Item) -> None:
     pair = " ".join((*draft.items[index].words, *verb.words))
     if not draft.knowledge.is_learned(pair):
         draft.refused = pair
-        for place in clause_after(draft.items, index + 1):
-            draft.items[place].doubt()
+        _doubt_after(draft, index)
+
+
+def _doubt_after(draft: Draft, index: int) -> None:
+    """Doubt what follows the item at `index` in its clause, and in any list that runs on from that."""
+    for item in draft.items[index + 1 : index + 2 * LONGEST_LEAD]:
+        if item.pause > COMMA or (item.roles & Role.BREAKS and not item.concept):
+            return
+        item.doubt()
+
+
+def _is_unfinished_answer(draft: Draft, index: int) -> bool:
+    """Whether an answer's own negator may govern what follows it, as in "I'd rather not have ham"."""
+    item, book, refusal = draft.items[index], draft.knowledge.book, draft.knowledge.refusal
+    if not (item.concept and refusal and item.concept.name == refusal.name):
+        return False
+    has_negator = any(book.roles.get((word,), Role.NONE) & Role.NEGATORS for word in item.words[-2:])
+    return has_negator and any(not draft.items[at].concept for at in clause_after(draft.items, index + 1, 1))
 
 
 def _find_elliptical_head(draft: Draft, index: int, lead: Lead) -> None:

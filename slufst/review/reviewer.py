@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
+from itertools import batched
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -11,15 +12,15 @@ from slufst.lattice.lattice import Lattice
 from slufst.result import Concept, Interpretation, Reading, Result
 from slufst.review.correction import correct
 from slufst.review.doubt import (
-    CONCEPTS_ONLY,
     LEAST_SUPPORT,
     RECOMBINED,
     SLIP_IN_LATTICE,
     SLIP_IN_TEXT,
-    WITH_CORPUS,
-    WITH_PATTERNS,
+    UNREAD,
+    WITH_BOTH,
     Doubt,
     heard_rightly,
+    prices_for,
 )
 from slufst.review.draft import Draft, confidence_of
 from slufst.review.knowledge import UNLISTED, Knowledge
@@ -41,8 +42,8 @@ class Reviewer:
 
     def __init__(self, knowledge: Knowledge, has_corpus: bool, has_patterns: bool) -> None:
         self._knowledge, self._has_corpus = knowledge, has_corpus
-        self._prices = WITH_CORPUS if has_corpus else WITH_PATTERNS if has_patterns else CONCEPTS_ONLY
-        self._book = knowledge.book
+        self._prices = prices_for(has_corpus, bool(knowledge.values.grammars), has_patterns)
+        self._book, self._bounded = knowledge.book, knowledge.closed | knowledge.written
 
     def review(self, result: Result, lattice: Lattice, now: datetime | None) -> Result:
         """Apply negations and corrections to every listed reading, and lower the confidences for what is left."""
@@ -70,7 +71,7 @@ class Reviewer:
         if is_plain and lattice.confidences is None and not self._has_unlisted(reading.concepts):
             return Verdict(reading)
         if self._knowledge.closed:
-            reading = self._without_unlisted(reading)
+            reading = self._without_unlisted(reading, now)
         ceiling, understood, is_refused = 1.0, set[int](), False
         if has_cue:
             reading = without_false_negators(reading, self._knowledge, now)
@@ -87,13 +88,21 @@ class Reviewer:
         def doubted(concept: Concept) -> Concept:
             is_slip = concept.source == "near" and self._knowledge.is_slip(concept, reading.words)
             share = doubt.of_concept(concept, self._prices) * (slip if is_slip else 1.0)
+            share *= UNREAD if concept.source == "words" and concept.name in self._knowledge.written else 1.0
             share *= heard_rightly(heard, concept) if heard else 1.0
             return concept if share == 1 else concept._replace(confidence=share * confidence_of(concept))
 
         reading = reading._replace(concepts=_mapped(reading.concepts, doubted))
         share = doubt.of_reading(self._prices) * (self._heard_share(reading, heard) if heard else 1.0)
-        support = 1.0 if self._has_corpus and not reading.parse and not doubt.gaps.empty else doubt.support
-        return Verdict(reading, share, ceiling, 0.0 if is_refused else support)
+        return Verdict(reading, share, ceiling, 0.0 if is_refused else self._support(reading, doubt))
+
+    def _support(self, reading: Reading, doubt: Doubt) -> float:
+        """A classifier has weighed the words itself, unless it has no concept and few known words to go by."""
+        if not self._has_corpus or reading.parse:
+            return doubt.support
+        if reading.concepts:
+            return 1.0
+        return doubt.support if self._prices is WITH_BOTH or doubt.gaps.content > 2 else max(doubt.support, 0.5)
 
     def _is_sure_of_repeats(self, reading: Reading) -> bool:
         """Whether a corpus or a pattern has decided how many answers the turn holds."""
@@ -102,24 +111,28 @@ class Reviewer:
     def _has_unlisted(self, concepts: Sequence[Concept]) -> bool:
         for concept in concepts:
             if concept.source in UNLISTED:
-                if concept.source == "near" or concept.name in self._knowledge.closed:
+                if concept.source == "near" or concept.name in self._bounded:
                     return True
             elif concept.children and self._has_unlisted(concept.children):
                 return True
         return False
 
-    def _without_unlisted(self, reading: Reading) -> Reading:
+    def _without_unlisted(self, reading: Reading, now: datetime | None) -> Reading:
         """Words that are no value of a closed concept are not that concept, and so are unexplained."""
         unexplained = set(reading.unexplained)
 
         def listed(concept: Concept) -> Concept | None:
             if concept.source != "words" or concept.name not in self._knowledge.closed:
                 return concept
-            if value := self._knowledge.value_among(concept, reading.words):
-                return concept._replace(value=value, source="near", confidence=RECOMBINED * confidence_of(concept))
-            if concept.start is not None and concept.end is not None:
-                unexplained.add((concept.start, concept.end))
-            return None
+            concept = concept._replace(confidence=RECOMBINED * confidence_of(concept))
+            part = self._knowledge.listed_part(concept, reading.words, now)
+            if not part and (value := self._knowledge.value_among(concept, reading.words)):
+                return concept._replace(value=value, source="near")
+            edges = (concept.start, part.start, part.end, concept.end) if part else (concept.start, concept.end)
+            unexplained.update(
+                span for span in batched([edge or 0 for edge in edges], 2, strict=True) if span[0] < span[1]
+            )
+            return part
 
         concepts = _mapped(reading.concepts, listed)
         return reading._replace(concepts=concepts, unexplained=tuple(sorted(unexplained)))

@@ -72,7 +72,8 @@ def lead_of(draft: Draft, cue: int) -> Lead:
         if sum(not each.roles for each in lead.items) > MOST_CONTENT:
             break
         if not item.roles & ~(Role.VERBS | Role.HEDGES | Role.STOPS | Role.SUBJECTS):
-            if not item.is_open and not is_noun:
+            is_wished = item.roles & Role.VERBS and any(each.roles & Role.WISHES for each in lead.items)
+            if not item.is_open and not is_noun and not is_wished:
                 lead.request = lead.request or item
             elif item.is_open and not item.roles & Role.VERBS and lead.unknown is None:
                 lead.unknown = index
@@ -95,7 +96,7 @@ def opens_noun(draft: Draft, index: int) -> bool:
         return False
     book, token = draft.knowledge.book, draft.reading.words[item.start]
     if not item.concept:
-        return not item.roles & ~Role.ADVERBS and not book[token].is_figure
+        return not item.roles & ~(Role.ADVERBS | Role.VERBS) and not book[token].is_figure
     is_name = token.istitle() or (item.concept.source == "lexicon" and item.concept.value.istitle())
     is_answer = draft.knowledge.opposite(item.concept.name, item.concept.value) is not None
     opening = book.roles.get(item.words[:1], Role.NONE) & ~Role.ADVERBS
