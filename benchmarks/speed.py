@@ -1,13 +1,15 @@
 """Every feature, through Python and the command line, on small and large inputs, beside its peer in the same run.
 
-python benchmarks/speed.py DATA --models DIR [--only lattices|text|taggers|readers|sizes|tools|training]
+python benchmarks/speed.py DATA --models DIR [--only PART]
 
 DIR holds the models that `accuracy.py DATA --models DIR` saved. Times are CPU time on one thread, the best of a few
 passes. A model remembers words and values, so its first pass is shown too. `service.py` times start-up and several
-cores, which need wall time, and `frames.py` the acoustic units.
+cores, which need wall time, and `frames.py` the acoustic units. The part `templates` needs the `home` extra and
+home-assistant-intents.
 """
 
 import argparse
+import json
 import resource
 import subprocess
 import sys
@@ -25,6 +27,7 @@ import slufst
 from slufst.taggers.neural import RECIPES
 
 PASSES = 3
+HERE = Path(__file__).parent
 
 
 def times(work, items, passes=PASSES):
@@ -140,6 +143,84 @@ def sizes(options):
         show(f"dstc2 {kind}", times(slufst.load(model_path(options, f"dstc2-{kind}")).decode, turns, 2))
 
 
+def show_decoding(name, model, items, inputs, options, *arguments, peer=None):
+    """`items` through Python, then the same `inputs` through the command line."""
+    model.save(path := options.scratch / "timed.slufst")
+    model.warm_up()
+    show(f"{name}, first pass", times(model.decode, items, 1), peer)
+    show(name, times(model.decode, items), peer)
+    seconds = min(command("decode", inputs, "-m", path, "--json", *arguments) for _ in range(2))
+    show(f"  slufst decode --json, {len(items):,} inputs", seconds / len(items))
+
+
+def write_lines(lines, options):
+    (path := options.scratch / "inputs.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return list(slufst.read_lattices(path)), path
+
+
+def patterns(options):
+    """Models with a grammar and no corpus: exact sentences, free wording with groups, lattices, and a long text."""
+    coffee, pizza = options.data / "coffee", options.data / "orders" / "pizza"
+    show("train, coffee", times(lambda path: slufst.train(grammars=[path]), [coffee / "coffee.gram"], 1))
+    model, folder = slufst.train(grammars=[coffee / "coffee.gram"]), unpack(coffee, "dev", options.scratch)
+    texts = [{"words": line.words} for line in slufst.read_corpus(coffee / "train.jsonl")]
+    show_decoding("coffee, text", model, *write_lines(texts, options), options)
+    show_decoding("coffee, lattices", model, list(slufst.read_lattices(folder)), folder, options)
+    model = slufst.train(grammars=[HERE / "pizza.gram"], lexicons=sorted((pizza / "lexicons").iterdir()))
+    orders = [{"words": line.words} for line in slufst.read_corpus(pizza / "dev.jsonl")]
+    show_decoding("pizza, text with groups", model, *write_lines(orders, options), options)
+    words = [word for order in orders for word in order["words"]]
+    for count in (400, 4000):
+        show(f"pizza, {count:,} words", times(model.decode, [words[:count]], 1))
+
+
+def posteriors(options):
+    folder, coffee = options.data / "ctc", slufst.train(grammars=[options.data / "coffee" / "coffee.gram"])
+    atis = slufst.load(model_path(options, "atis"))
+    for name, model in (("coffee-wav2vec2", coffee), ("atis-test-parakeet", atis), ("coffee-parakeet", coffee)):
+        arrays, table = unpack(folder, name, options.scratch), folder / f"{name.rpartition('-')[2]}.json"
+        tokens = slufst.read_tokens(table)
+        frames = [np.load(path) for path in sorted(arrays.glob("*.npy"))]
+        items = [slufst.Posteriors(each, tokens) for each in frames]
+        show_decoding(name, model, items, arrays, options, "--tokens", table)
+    for count in (1, 10):
+        joined = np.concatenate(frames[:count])
+        show(f"{name}, {len(joined):,} frames", times(model.decode, [slufst.Posteriors(joined, tokens)]))
+
+
+def near(options):
+    """Real n-best lists of names and spelled postcodes, against short and long lists."""
+    folder = options.data / "evi"
+    turns = [json.loads(line) for line in (folder / "dev.jsonl").read_text(encoding="utf-8").splitlines()][::5]
+    model = slufst.train(grammars=[HERE / "evi-listed.gram"], lexicons=[folder / "name.tsv", folder / "postcode.tsv"])
+    firsts, lasts = zip(*(line.split()[:2] for line in (folder / "name.tsv").read_text(encoding="utf-8").splitlines()))
+    names = [f"{first} {last}" for first in list(dict.fromkeys(firsts))[:100] for last in lasts[:1000]]
+    for title, concept, own in (
+        ("postcodes", "postcode", model), ("names", "name", model),
+        (f"{len(names):,} more names", "name", model.with_entries("name", names)),
+    ):  # fmt: skip
+        lines = [{key: turn[key] for key in ("alternatives", "expect")} for turn in turns if concept in turn["expect"]]
+        show_decoding(title, own, *write_lines(lines, options), options)
+
+
+def templates(options):
+    """Home Assistant's English templates beside hassil, in one home that has the lists of all the test sentences."""
+    import home
+
+    rows = home.read_rows(options.data, "en")
+    entries = {name: [entry for row in rows for entry in row["lists"][name]] for name in rows[0]["lists"]}
+    lists = {name: list({json.dumps(entry): entry for entry in own}.values()) for name, own in entries.items()}
+    intents, slot_lists = home.hassil.Intents.from_dict(home.get_intents("en")), home.peer_lists(lists)
+    peer = times(lambda row: home.peer_answer(intents, slot_lists, row), rows, 2)
+    show("hassil", peer)
+    lines = [
+        {"text": row["text"], "context": [{"concept": name, "value": value} for name, value in row["context"].items()]}
+        for row in rows
+    ]
+    model = home.furnished(home.trained("en", options.models), lists)
+    show_decoding("templates", model, *write_lines(lines, options), options, peer=peer)
+
+
 def tools(options):
     folder = options.data / "atis"
     for name in ("hotel-en", model_path(options, "atis"), model_path(options, "snips-text")):
@@ -172,7 +253,8 @@ def peak_megabytes():
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (lattices, text, taggers, readers, sizes, tools, training)}
+    every = lattices, text, patterns, posteriors, near, templates, taggers, readers, sizes, tools, training
+    parts = {each.__name__: each for each in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--models", type=Path, required=True)
