@@ -34,7 +34,7 @@ PATH_SCALE = 0.3  # of the recogniser's scores: it knows less than a list about 
 INEXACT_COST = 0.7
 JOIN_COST = 0.7  # for each word that is split or joined
 LEAST_IF_CLOSED, LEAST_IF_OPEN = 0.02, 0.6  # how likely an expected answer must be to be an entry
-LEAST_LOG_ODDS = 0.0  # the same where the list is not expected
+LEAST_LOG_ODDS, LEAST_RIVAL_LOG_ODDS = 0.0, -3.0  # the same where the list is not expected
 LEAST_SHARE = 0.002  # of a rival
 # What a match costs where it was not expected, less its log odds; by whether the model has patterns, which can vouch
 # for it. An unexplained word costs the search 10. Chosen on off-topic text.
@@ -171,9 +171,13 @@ class ListMatcher:
         ]
 
     def _for_unexpected(self, rivals: Sequence[_Candidate], hypotheses: Sequence[TokenPath]) -> list[Respelling]:
-        best = rivals[0]
-        if best.is_exact or (odds := unexpected_log_odds(_match(best, hypotheses))) < LEAST_LOG_ODDS:
+        if rivals[0].is_exact:
             return []
+        rated = [(each, unexpected_log_odds(_match(each, hypotheses))) for each in rivals]
+        rated = [(each, odds) for each, odds in rated if each.is_exact or odds >= LEAST_RIVAL_LOG_ODDS]
+        if not rated or rated[0][0].is_exact or rated[0][1] < LEAST_LOG_ODDS:
+            return []
+        (best, odds), rivals = rated[0], [each for each, _ in rated]
         if self._is_all_ordinary(best, hypotheses) and best.spans[best.hypothesis, EDITS]:
             return []
         offered, share = _offered(rivals)
