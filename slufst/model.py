@@ -134,7 +134,10 @@ class Model(Parts):
         return replace(self, concepts=concepts, values=values, word_lm=word_lm, templates=templates)
 
     def warm_up(self) -> None:
-        """Compile or load the kernels of `decode` and build its indexes now, so that no caller waits for it."""
+        """Compile or load the kernels of `decode` and build its indexes now, so that no caller waits for it.
+
+        Posteriors need more, which the first of them builds.
+        """
         self.values.warm_up()
         self.decoder.respeller.warm_up()
         self.decoder.read_ahead(self.vocabulary[:WORDS_READ_AHEAD])

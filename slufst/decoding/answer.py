@@ -16,6 +16,7 @@ from slufst.languages.normalise import matching_words
 from slufst.languages.word_classes import word_classes
 from slufst.lattice.lattice import Lattice
 from slufst.result import Concept, Interpretation, Reading, Result
+from slufst.review.repeats import added_again
 from slufst.taggers.intents import NO_INTENT
 from slufst.taggers.sets import Evidence, SetClassifier, label_of
 
@@ -37,7 +38,7 @@ def answer(decoder: Decoder, search: Search, lattice: Lattice, request: Request,
         return _parsed(decoder, search, builder, request, nbest, values)
     if model.sets:
         evidence = set_evidence(model.sets, decoder, search, builder, request)
-        entries = _best_sets(model.sets, evidence, builder, nbest, values)
+        entries = _best_sets(model.sets, evidence, builder, nbest, values, model.matching_language)
         confidence = builder.calibrate_answer(entries[0].readings[0].probability)
     else:
         by_risk = model.rescorer is not None and search.kind == "integrated"
@@ -155,7 +156,7 @@ def set_evidence(
 
 
 def _best_sets(
-    sets: SetClassifier, evidence: Evidence, builder: NbestBuilder, nbest: int, values: int
+    sets: SetClassifier, evidence: Evidence, builder: NbestBuilder, nbest: int, values: int, language: str
 ) -> tuple[Interpretation, ...]:
     """A concept has a span if the search's own best reading has it too."""
     heard = builder.distinct(1, builder.valued.symbols)[0]
@@ -165,5 +166,10 @@ def _best_sets(
         for label, share in zip(evidence.labels, sets.probabilities(evidence))
         if share > DOUBT
     ]
+    shares = {label_of(concept): (concept.confidence, share) for concept, share in concepts}
+    for concept in added_again(heard, language):
+        if label_of(concept) in shares:
+            confidence, share = shares[label_of(concept)]
+            concepts.append((concept._replace(confidence=confidence), share))
     concepts.sort(key=lambda pair: (pair[0].start is None, pair[0].start or 0, pair[0].name))
     return best_subsets(heard, concepts, nbest, values)

@@ -35,7 +35,7 @@ def slot_contexts(
         first, arcs, _ = fold_routes(patterns, start, np.full(tokens, np.inf), np.zeros(marks, np.int64))
         sources, read = np.repeat(np.arange(len(first) - 1), np.diff(first)), arcs["label"] > UNKNOWN
         ngrams = _ngrams(sources[read], arcs["label"][read], arcs["target"][read], words, tokens, len(first))
-        bonuses |= {ngram: bonus for ngram, bonus in ngrams if has_contexts[ngram[-1 if ngram[-1] >= words else 0]]}
+        bonuses |= {ngram: bonus for ngram, bonus in ngrams if any(has_contexts[label] for label in ngram)}
     for ngram in list(bonuses):
         bonuses.setdefault(ngram[:-1] or ngram, 0.0)
     histories = sorted({(), *(ngram[:-1] for ngram in bonuses)}, key=lambda history: (len(history), history))

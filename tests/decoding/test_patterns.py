@@ -193,6 +193,12 @@ def test_the_recogniser_chooses_between_two_plain_numbers(shop):
         assert shop.decode(toys.sausage(heard)).words[0] == heard[:3]
 
 
+def test_the_next_concept_tells_a_number_from_a_time(tmp_path):
+    rules = """public <intent:i> = bake <count> <size> loaves [at <time>]; public <size> = large;
+    public <count> = <slufst.cardinal> | a {1}; public <time> = <slufst.time>;"""
+    assert shown(train(tmp_path, rules).decode("two large").concepts) == "count=2 size=large"
+
+
 def test_an_expected_concept_is_favoured_once(shop):
     assert shown(shop.decode("15th of June 1956", expect="day").concepts) == "day=1956-06-15"
     assert shown(shop.decode("water the roses", expect="task").concepts) == "task=water the roses"
