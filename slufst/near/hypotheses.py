@@ -2,7 +2,7 @@
 
 import functools
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -89,12 +89,16 @@ class HypothesisEncoder(dict[str, bytes]):
         self._is_letter = functools.lru_cache(MAX_TOKENS_KEPT)(self._names_letter)
         self._asides = f"{reader.codes.separators}|{reader.codes.asides}".split("|") if reader else []
 
-    def rows(self, lattice: Lattice, hypotheses: Sequence[TokenPath], is_expected: bool) -> Ints:
-        """Spellings of several tokens are slow to find, so they are sought only where someone seems to spell."""
-        spells = is_expected or any(any(map(self._is_letter, each.tokens)) for each in hypotheses)
+    def spans(self, lattice: Lattice, paths: Iterable[TokenPath], is_expected: bool) -> dict[int, list[SpelledSpan]]:
+        """The spellings of several tokens, by their last arc. They are sought only where someone seems to spell."""
         ending: dict[int, list[SpelledSpan]] = {}
-        for span in self._reader.spans(lattice) if self._reader and spells else ():
-            ending.setdefault(span.arcs[-1], []).append(span)
+        if self._reader and (is_expected or any(any(map(self._is_letter, each.tokens)) for each in paths)):
+            for span in self._reader.spans(lattice):
+                ending.setdefault(span.arcs[-1], []).append(span)
+        return ending
+
+    def rows(self, hypotheses: Sequence[TokenPath], ending: Mapping[int, list[SpelledSpan]]) -> Ints:
+        """`ending` is from `spans`."""
         parts: list[bytes] = []
         for arcs, tokens, _ in hypotheses:
             own = [*map(self.__getitem__, tokens)]

@@ -7,6 +7,7 @@ that claim the same words are rivals. Costs are negative natural logs, chosen on
 import functools
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import chain
 from operator import add, attrgetter
 from typing import NamedTuple
 
@@ -90,10 +91,12 @@ class ListMatcher:
         if not expected and self._has_nothing_near(lattice.words):
             return []
         found: list[Respelling] = []
-        for hypotheses in best_token_paths(lattice, HYPOTHESES[bool(expected), lattice.has_lm]):
+        windows = best_token_paths(lattice, HYPOTHESES[bool(expected), lattice.has_lm])
+        spans = self._encoder.spans(lattice, chain.from_iterable(windows), bool(expected))
+        for hypotheses in windows:
             if not expected and all(self._has_nothing_near(each.tokens) for each in hypotheses):
                 continue
-            heard = self._encoder.rows(lattice, hypotheses, bool(expected))
+            heard = self._encoder.rows(hypotheses, spans)
             candidates = self._candidates(expected, heard, hypotheses, EXPECTED) if expected else []
             if candidates:
                 rivals, candidates = self._rivals(candidates, hypotheses)

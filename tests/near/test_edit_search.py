@@ -20,8 +20,7 @@ ONE_LIST = np.ones(1, np.bool_)
 
 
 def rows_of(text, language="en"):
-    lattice = Lattice.from_text(text)
-    return HypothesisEncoder(language, lambda word: False).rows(lattice, best_token_paths(lattice, 1)[0], True)
+    return HypothesisEncoder(language, lambda word: False).rows(best_token_paths(Lattice.from_text(text), 1)[0], {})
 
 
 def test_with_unit_costs_it_is_the_least_edit_distance_of_any_span():
