@@ -15,6 +15,7 @@ from slufst.languages.registry import languages_with
 from slufst.values.canonical import FORMS, parse
 from slufst.values.export import value_transducer
 from slufst.values.free_text import with_copies, without_closing
+from slufst.values.negated_words import without_negators
 from slufst.values.render import Candidate, depends_on_now, fields_written, render
 from slufst.values.rewrite import Learned
 from slufst.values.symbols import COPY, Symbols, opening, tag
@@ -105,6 +106,7 @@ class Values:
             if any(symbol.startswith(COPY) for symbol in min(paths, key=paths.__getitem__)):
                 return _rendered(render, with_copies(paths, pieces, tokens, language), heard, "words")
             paths = {path: cost for path, cost in paths.items() if not any(own.startswith(COPY) for own in path)}
+            paths = without_negators(paths, grammars, language)
             return _rendered(functools.partial(_from_grammar, kinds), paths, heard, "grammar")
         if learned:
             rewrite, language = learned.rewrite, language or learned.language
@@ -121,6 +123,7 @@ class Values:
         if any(UNKNOWN_WORD in grammar.words for grammar in grammars):
             heard = without_closing(heard)
         paths = _pooled(grammar.walker.nearest(pieces, _number_words() if kinds else ()) for grammar in grammars)
+        paths = without_negators(paths, grammars, language)
         return _rendered(functools.partial(_from_grammar, kinds), paths, heard, "near")
 
     def can_negate(self, concept: str) -> bool:

@@ -66,7 +66,7 @@ def test_tags_modes_and_nested_rules():
         ["a", "room", (tag("1"),)],
         ["code", (OPEN_TEXT, fragment("a"), fragment("b"), CLOSE)],
     )
-    assert resolve(values, "without balcony") == (("without balcony", None, "-", 1.0, "grammar"),)
+    assert resolve(values, "without balcony") == (("balcony", None, "-", 1.0, "grammar"),)
     assert texts(values, "to paris") == ["Paris"]
     assert resolve(values, "under 0 €") == (("max 0", 0, "+", 1.0, "built-in"),)
     assert resolve(values, "today at noon")[0][:2] == ("2022-03-15 12:00", (date(2022, 3, 15), time(12)))
