@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from slufst.groups.trees import leaves
-from slufst.result import Concept, Reading
+from slufst.result import Concept, PatternEdit, Reading
 from slufst.review.draft import pause_after
 from slufst.review.knowledge import Knowledge
 
@@ -15,6 +15,7 @@ SLIP_IN_TEXT, SLIP_IN_LATTICE = 0.45, 0.8
 RECOMBINED = 0.8  # the same for a new phrase of a corpus's words that spells out a listed value
 UNREAD = 0.6  # and for bare words as the value of a concept whose grammar cannot read them
 LEAST_SUPPORT = 0.34  # an intent needs more than a third of the content words
+OFF_TOPIC_WORDS = 3  # a classifier loses its intent if a turn has this many content words and it knows none
 
 
 class Gaps(NamedTuple):
@@ -73,15 +74,15 @@ WITH_PATTERNS = Prices(
 )
 # With concepts alone, most words of any sentence are unexplained.
 CONCEPTS_ONLY = Prices(Gaps(content=0.02, figures=0.4, beside=0.02, empty=0.8), Gaps(beside=0.03))
-# A few turns beside a grammar make a tagger surer than they should.
+# Beside a grammar that lists its values, a corpus is often a few turns, and its tagger is far too sure.
 WITH_BOTH = Prices(Gaps(content=0.1, figures=0.9, listed=0.2, beside=0.05, unparsed=0.1, empty=0.7), Gaps(beside=0.1))
 # A tagger's own posterior has already counted an unknown word in part.
 WITH_CORPUS = Prices(Gaps(content=0.04, figures=0.3, empty=0.7), Gaps(beside=0.03))
 
 
-def prices_for(has_corpus: bool, has_grammar: bool, has_patterns: bool) -> Prices:
+def prices_for(has_corpus: bool, has_closed_slots: bool, has_patterns: bool) -> Prices:
     if has_corpus:
-        return WITH_BOTH if has_grammar else WITH_CORPUS
+        return WITH_BOTH if has_closed_slots else WITH_CORPUS
     return WITH_PATTERNS if has_patterns else CONCEPTS_ONLY
 
 
@@ -89,40 +90,29 @@ class Doubt:
     """The gaps of one reading. Tokens in `understood` are no longer unexplained."""
 
     def __init__(self, reading: Reading, knowledge: Knowledge, understood: Container[int] = ()) -> None:
-        book = knowledge.book
-        tokens = [*map(book.__getitem__, reading.words)]
-        edits = reading.parse.edits if reading.parse else ()
+        book, concepts = knowledge.book, [each for each in leaves(reading.concepts) if each.start is not None]
+        tokens, edits = [*map(book.__getitem__, reading.words)], _edits_outside_near_matches(reading, concepts)
         left = [at for start, end in reading.unexplained for at in range(start, end) if at not in understood]
         if reading.parse:  # a wildcard took those that no edit has
-            edited = {at for edit in edits for at in range(edit.start, edit.end)}
+            edited = {at for edit in reading.parse.edits for at in range(edit.start, edit.end)}
             left = [at for at in left if at in edited or tokens[at].is_figure]
-            near = [(each.start or 0, each.end or 0) for each in leaves(reading.concepts) if each.source == "near"]
-            edits = tuple(  # a near match has its own confidence
-                edit
-                for edit in edits
-                if not (edit.kind == "changed" and any(start <= edit.start and edit.end <= end for start, end in near))
-            )
         self._content = {at for at in left if tokens[at].is_content}
         self._said = sum([token.is_content for token in tokens])
-        spans = [(each.start, each.end) for each in leaves(reading.concepts) if each.start is not None]
         others = [at for at in self._content if not tokens[at].is_figure]
+        known = [at for at in others if not knowledge.listed_words.isdisjoint(tokens[at].words)]
         lacking = [edit.expected for edit in edits if edit.kind != "added"]
+        starts = {each.start for each in concepts}
         self.gaps = Gaps(
-            len(left) - len(self._content),
-            len(others),
-            len(self._content) - len(others),
-            sum(
-                [
-                    _is_name(reading.words, at) or not knowledge.listed_words.isdisjoint(tokens[at].words)
-                    for at in others
-                ]
-            ),
-            sum([self._beside(*span) for span in spans]) if self._content else 0,
-            sum([book[each].is_content for each in lacking if not each.startswith("<")]),
-            sum([each.startswith("<") for each in lacking]),
-            sum([edit.kind != "dropped" and any(edit.start <= at < edit.end for at, _ in spans) for edit in edits]),
-            reading.parse is None,
-            0 < self._said == len(self._content) and not spans,
+            slight=len(left) - len(self._content),
+            content=len(others),
+            figures=len(self._content) - len(others),
+            listed=len({*known, *(at for at in others if _is_name(reading.words, at))}),
+            beside=sum([self._beside(each.start, each.end) for each in concepts]) if self._content else 0,
+            missing=sum([book[each].is_content for each in lacking if not each.startswith("<")]),
+            unfilled=sum([each.startswith("<") for each in lacking]),
+            extra=sum([not starts.isdisjoint(range(edit.start, edit.end)) for edit in edits]),
+            unparsed=reading.parse is None,
+            empty=0 < self._said == len(self._content) and not concepts,
         )
 
     @property
@@ -146,6 +136,13 @@ class Doubt:
 def heard_rightly(confidences: Sequence[float], concept: Concept) -> float:
     """The recogniser's confidence in the least sure word of a concept."""
     return 1.0 if concept.start is None else min(confidences[concept.start : concept.end], default=1.0)
+
+
+def _edits_outside_near_matches(reading: Reading, concepts: Sequence[Concept]) -> list[PatternEdit]:
+    """A near match has its own confidence."""
+    near = {at for each in concepts if each.source == "near" for at in range(each.start or 0, each.end or 0)}
+    edits = reading.parse.edits if reading.parse else ()
+    return [edit for edit in edits if edit.kind != "changed" or not near.issuperset(range(edit.start, edit.end))]
 
 
 def _is_name(tokens: Sequence[str], at: int) -> bool:

@@ -54,7 +54,7 @@ JOINING = Role.ALTERNATIVES | Role.ADDITIONS
 SLIGHT = Role.FUNCTION | Role.ADVERBS | Role.ARTICLES | Role.PARTICLES
 
 
-class Token(NamedTuple):
+class TokenFacts(NamedTuple):
     """`cues` are those that it may be part of, between spaces. `is_figure` is for a word of a number or a date."""
 
     words: Phrase
@@ -63,7 +63,7 @@ class Token(NamedTuple):
     is_figure: bool
 
 
-class Phrasebook(dict[str, Token]):
+class Phrasebook(dict[str, TokenFacts]):
     """The roles of a language's phrases. As a dictionary, it holds the tokens that it has lately been asked for."""
 
     def __init__(self, language: str) -> None:
@@ -104,13 +104,13 @@ class Phrasebook(dict[str, Token]):
         phrases = (self.longest(words[start:]) for start in range(len(words)))
         return next((phrase for phrase in phrases if self.roles.get(phrase, Role.NONE) & NEGATING), None)
 
-    def __missing__(self, token: str) -> Token:
+    def __missing__(self, token: str) -> TokenFacts:
         if len(self) >= MAX_TOKENS_KEPT:
             self.clear()
         words = self.phrase(token)
         is_content = not all(self.roles.get((word,), Role.NONE) & (SLIGHT | Role.CORRECTIONS) for word in words)
         is_figure = is_content and any(word in self._figures or word.isdigit() for word in words)
-        known = self[token] = Token(
+        known = self[token] = TokenFacts(
             words, tuple(cue for word in words for cue in self._cues.get(word, ())), is_content, is_figure
         )
         return known

@@ -13,6 +13,7 @@ from slufst.result import Concept, Interpretation, Reading, Result
 from slufst.review.correction import correct
 from slufst.review.doubt import (
     LEAST_SUPPORT,
+    OFF_TOPIC_WORDS,
     RECOMBINED,
     SLIP_IN_LATTICE,
     SLIP_IN_TEXT,
@@ -42,7 +43,7 @@ class Reviewer:
 
     def __init__(self, knowledge: Knowledge, has_corpus: bool, has_patterns: bool) -> None:
         self._knowledge, self._has_corpus = knowledge, has_corpus
-        self._prices = prices_for(has_corpus, bool(knowledge.values.grammars), has_patterns)
+        self._prices = prices_for(has_corpus, bool(knowledge.closed), has_patterns)
         self._book, self._bounded = knowledge.book, knowledge.closed | knowledge.written
 
     def review(self, result: Result, lattice: Lattice, now: datetime | None) -> Result:
@@ -102,7 +103,9 @@ class Reviewer:
             return doubt.support
         if reading.concepts:
             return 1.0
-        return doubt.support if self._prices is WITH_BOTH or doubt.gaps.content > 2 else max(doubt.support, 0.5)
+        if self._prices is WITH_BOTH:
+            return doubt.support
+        return 0.0 if doubt.gaps.empty and doubt.gaps.content >= OFF_TOPIC_WORDS else 1.0
 
     def _is_sure_of_repeats(self, reading: Reading) -> bool:
         """Whether a corpus or a pattern has decided how many answers the turn holds."""
