@@ -182,6 +182,7 @@ def posteriors(options):
         tokens = slufst.read_tokens(table)
         frames = [np.load(path) for path in sorted(arrays.glob("*.npy"))]
         items = [slufst.Posteriors(each, tokens) for each in frames]
+        model.decode(items[0])  # `warm_up` leaves out what only posteriors need
         show_decoding(name, model, items, arrays, options, "--tokens", table)
     for count in (1, 10):
         joined = np.concatenate(frames[:count])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Container
 from datetime import datetime
 from functools import cached_property
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any
 
 from slufst._plumbing.arrays import Floats, Ints, Records
@@ -21,7 +21,7 @@ from slufst.search.strings import any_labels, most_probable
 from slufst.search.valued_graph import Valued, with_values
 from slufst.search.weights import Weights
 
-_name_of = attrgetter("name")
+_name_of = _reading_of = itemgetter(0)
 _make = tuple.__new__  # in half the time of a named tuple's own constructor
 
 
@@ -40,10 +40,10 @@ class NbestBuilder:
     def structured(self, count: int, depth: int, by_risk: bool) -> tuple[tuple[Interpretation, ...], float]:
         """The structured n-best, and the confidence of its first reading."""
         listing, groups, confidence = structured(self._graph, self._records, count, depth, by_risk, self._curves)
-        readings, entries, first = [each for each, _ in self._readings(*listing)], [], 0
+        readings, entries, first = tuple(map(_reading_of, self._readings(*listing))), [], 0
         for probability, stop in groups:
             labels = tuple(map(_name_of, readings[first].concepts))
-            entries.append(_make(Interpretation, (labels, probability, tuple(readings[first:stop]))))
+            entries.append(_make(Interpretation, (labels, probability, readings[first:stop])))
             first = stop
         return tuple(entries), confidence
 
@@ -92,14 +92,9 @@ class NbestBuilder:
             found = self._concepts(spans[first_span:last_span])
             matched = self._reader is not None and self._reader.is_exact(own)
             related = self._resolver.relate(found[:], spoken, self._now, matched, self._expected)
-            parse, conditions = None, ()
-            kept = related if len(related) == len(found) else _in_place(found, related)
-            withdrawn = (
-                [(old.start or 0, old.end or 0) for old, new in zip(found, kept) if not new]
-                if kept is not related
-                else ()
-            )
-            concepts, unexplained = tuple(related), unexplained_spans(own, withdrawn) if own or withdrawn else ()
+            kept, withdrawn = (related, ()) if len(related) == len(found) else _in_place(found, related)
+            concepts, parse, conditions = tuple(related), None, ()
+            unexplained = unexplained_spans(own, withdrawn) if own or withdrawn else ()
             if self._reader:
                 concepts, parse, conditions = self._reader.read(kept, own)
             fields = spoken, concepts, probability, cost, dict(zip(Weights._fields, scores)), parse, unexplained
@@ -123,14 +118,14 @@ class NbestBuilder:
         return concepts
 
 
-def _in_place(found: list[Concept], related: list[Concept]) -> list[Concept | None]:
-    """Each of `related` in the place of the concept that it was made from, and None for those withdrawn."""
+def _in_place(found: list[Concept], related: list[Concept]) -> tuple[list[Concept | None], list[tuple[int, int]]]:
+    """Each of `related` in the place of the concept that it came from, or None; and the spans of those withdrawn."""
     kept: list[Concept | None] = []
     rest = related[::-1]
     for old in found:
         same = rest and rest[-1].name == old.name and (rest[-1].start or 0) < (old.end or 0)
         kept.append(rest.pop() if same else None)
-    return kept
+    return kept, [(old.start or 0, old.end or 0) for old, new in zip(found, kept) if not new]
 
 
 def _seconds(time: float) -> float | None:

@@ -92,11 +92,12 @@ def find_openings(
     mask = class_lm.openers[this_pass.labels[word]]
     for index in range(len(class_lm.entries)):
         entry, opening = class_lm.entries[index], openings[count]
-        opening.entry, opening.tag_cost = index, _tag_cost(this_pass.table, row, 1 + 2 * entry.concept) + entry.bias
-        estimate = this_pass.weights[TAGGER] * opening.tag_cost
+        tag_cost = _tag_cost(this_pass.table, row, 1 + 2 * entry.concept) + entry.bias
+        estimate = this_pass.weights[TAGGER] * tag_cost
         # A list may know a phrase that the tagger has never seen. An induced class knows no more than the tagger.
-        ruled_out = opening.tag_cost > beam and class_lm.phrase_states[entry.start].backoff >= 0
-        if not ruled_out and estimate + this_pass.scale * entry.prior <= best + margin:
+        is_near = estimate + this_pass.scale * entry.prior <= best + margin
+        if is_near and not (tag_cost > beam and class_lm.phrase_states[entry.start].backoff >= 0):
+            opening.entry, opening.tag_cost = index, tag_cost
             opening.state, cost = class_lm.novel[index].target, class_lm.novel[index].cost + NOVELTY_COST
             if may_open(mask, index):
                 opening.state, cost = step_or_unknown(class_lm, entry.start, this_pass.labels[word], NOVELTY_COST)

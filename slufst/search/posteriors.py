@@ -7,7 +7,8 @@ import numpy as np
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.fst.shortest_distance import log_add, shortest_distances, shortest_path
-from slufst.search.graph import Paths
+from slufst.search.graph import Paths, union
+from slufst.search.weights import CONCEPTS, HMM, TAGGER
 
 
 @kernel
@@ -56,6 +57,26 @@ def arrivals_of(graph: Records) -> Ints:
     for state in range(1, len(arrivals)):
         arrivals[state] = max(arrivals[state], arrivals[state - 1])
     return arrivals
+
+
+@kernel
+def untagged_strings(graph: Records, tagged: Records, strings: Paths) -> tuple[Records, Floats]:
+    """`strings`, paths of `tagged`, side by side and without their concept scores; and their shares of probability.
+
+    `tagged` was composed from `graph`.
+    """
+    shares, least, total = np.empty(len(strings.costs)), np.inf, 0.0
+    for cost in strings.costs:
+        least = min(least, cost)
+    for cost in strings.costs:
+        total += math.exp(least - cost)
+    for string in range(len(shares)):
+        shares[string] = math.exp(least - strings.costs[string]) / total
+    add_rival_paths(graph, tagged, strings)
+    joined = union(tagged, strings)
+    for arc in joined:
+        arc.scores[HMM] = arc.scores[TAGGER] = arc.scores[CONCEPTS] = 0
+    return joined, shares
 
 
 @kernel

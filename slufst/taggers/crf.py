@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints, Records
-from slufst._plumbing.jit import kernel
+from slufst._plumbing.jit import kernel, lean_kernel
 from slufst._plumbing.jit.pinning import pinned
 from slufst.concepts.union import Matcher
 from slufst.taggers.chain_training import Schedule, fit_chain
@@ -92,6 +92,19 @@ def tag_costs(chain: ChainArrays, text: Text, intents: Floats) -> Floats:
             for tag in range(len(own)):
                 summed[tag] += share * own[tag]
     for summed in table:
-        for tag in range(len(summed)):
-            summed[tag] = -math.log(summed[tag]) if summed[tag] > UNLIKELY else HIGHEST_COST
+        _to_costs(summed)
     return table
+
+
+@lean_kernel
+def _to_costs(row: Floats) -> None:
+    """Take negative logs. The first loop is vectorised, and the second stops at the last likely tag."""
+    left = 0
+    for tag in range(len(row)):
+        is_likely = row[tag] > np.float32(UNLIKELY)
+        row[tag], left = row[tag] if is_likely else np.float32(HIGHEST_COST), left + is_likely
+    for tag in range(len(row)):
+        if left == 0:
+            break
+        if row[tag] < np.float32(HIGHEST_COST):
+            row[tag], left = -math.log(row[tag]), left - 1

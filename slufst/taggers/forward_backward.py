@@ -45,14 +45,14 @@ def forward(factors: Floats, transitions: Floats, filtered: Floats, alive: Ints,
             mass, onward = filtered[row - 1, previous] if row else np.float32(1), transitions[previous]
             for label in range(labels):
                 here[label] += mass * onward[label]
-        scale, count = np.float32(1) / _scale_and_sum(here, factors[row]), 1
+        scale, count = np.float32(1) / _scale_and_sum(here, factors[row]), 0
         for label in range(labels):
             mass = here[label] * scale
             here[label] = mass if mass > np.float32(floor) or label == 0 else np.float32(0)
-        alive[row, 0] = 0
-        for label in range(1, labels):
-            alive[row, count], count = label, count + (here[label] > 0)
-        alive[row, labels] = count
+            count += (mass > np.float32(floor)) | (label == 0)
+        alive[row, 0], alive[row, labels], listed, label = 0, count, 1, 1
+        while listed < count:  # most rows have label 0 alone, and need no scan
+            alive[row, listed], listed, label = label, listed + (here[label] > 0), label + 1
 
 
 @vector_kernel
