@@ -1,6 +1,6 @@
 """What a saved model answers, in a form that depends only on what it learned.
 
-The beam is open and default confidences are left out, since those belong to the code and may improve.
+The beam is open, default confidences are left out and intents sum to 1, since the rest is the code's and may improve.
 """
 
 import math
@@ -91,7 +91,8 @@ def _lists(model, text, mode, calibrated):
         for reading in entry.readings
         if reading.probability > LEAST_PROBABILITY
     ]
-    answer = {"input": text, "mode": mode, "intents": _rounded(result.intents), "readings": readings}
+    intents = {name: share / sum(result.intents.values()) for name, share in result.intents.items()}
+    answer = {"input": text, "mode": mode, "intents": _rounded(intents), "readings": readings}
     if calibrated:
         own = [concept.confidence for concept in result.concepts]
         answer["confidences"] = [*map(_rounded, (min(result.confidence, *own), *own))]
