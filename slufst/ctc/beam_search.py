@@ -55,7 +55,7 @@ class SpellingGraph(NamedTuple):
     lm: PruningLm
 
 
-class _Work(NamedTuple):
+class _Frame(NamedTuple):
     new: Records  # the hypotheses of the frame being built, and a spare one
     slots: Ints  # a hash table over them, in which each entry also holds its frame
     points: Records
@@ -83,7 +83,7 @@ def search(
         points = grown(points, state.points + _CAPACITY)
         state.last_point = state.points + min(_CAPACITY, (MAX_POINTS - state.points) // (len(scores) - frame))
         state.frame, state.size, state.best = frame, 0, state.best + options.scale * blank
-        work = _Work(new, slots, points, counts)
+        work = _Frame(new, slots, points, counts)
         _advance(old[:size], scores[frame], blank, np.inf if certain else bests[frame], graph, options, work)
         if span < len(spans):
             _follow_span(old[:size], waiting, spans[span], span_emissions, scores, greedy, graph, options, work)
@@ -91,7 +91,7 @@ def search(
         size, state.beam = _prune(new[: state.size], old, state.best, options.beam)
         frame = stop
     points = grown(points, state.points + 2 * size + 1)
-    _finish(old[:size], graph, options, _Work(new, slots, points, counts))
+    _finish(old[:size], graph, options, _Frame(new, slots, points, counts))
     return points[: state.points]
 
 
@@ -118,7 +118,7 @@ def _begin(hypothesis: Any, point: Any, history: int) -> None:
 
 @lean_kernel
 def _advance(
-    old: Records, row: Floats, blank: float, least: float, graph: SpellingGraph, options: SearchOptions, work: _Work
+    old: Records, row: Floats, blank: float, least: float, graph: SpellingGraph, options: SearchOptions, work: _Frame
 ) -> None:
     """Extend each hypothesis by the blank, by its last token again, and by each edge. No token costs under `least`."""
     state, scale = work.counts[0], options.scale
@@ -143,7 +143,7 @@ def _advance(
 
 
 @lean_kernel
-def _take_edge(source: Any, edge: Any, cost: float, graph: SpellingGraph, options: SearchOptions, work: _Work) -> None:
+def _take_edge(source: Any, edge: Any, cost: float, graph: SpellingGraph, options: SearchOptions, work: _Frame) -> None:
     state, target, lm = work.counts[0], graph.nodes[edge.target], graph.lm
     if edge.target == OPEN:
         _add(_extended(source, OPEN, edge.token, cost, options.scale, work), options, work)
@@ -167,7 +167,7 @@ def _take_edge(source: Any, edge: Any, cost: float, graph: SpellingGraph, option
 
 
 @lean_kernel
-def _extended(source: Any, node: int, token: int, cost: float, scale: float, work: _Work) -> Any:
+def _extended(source: Any, node: int, token: int, cost: float, scale: float, work: _Frame) -> Any:
     """`source` one frame on, in the spare record."""
     work.new[-1] = source
     extended = work.new[-1]
@@ -180,7 +180,7 @@ def _extended(source: Any, node: int, token: int, cost: float, scale: float, wor
 
 @lean_kernel
 def _end_word(
-    hypothesis: Any, word: int, emissions: Records, price: float, lm: PruningLm, options: SearchOptions, work: _Work
+    hypothesis: Any, word: int, emissions: Records, price: float, lm: PruningLm, options: SearchOptions, work: _Frame
 ) -> None:
     """Pay the LM for a word. Its `price` has been paid, and is only noted."""
     state, history = work.counts[0], hypothesis.history
@@ -195,7 +195,7 @@ def _end_word(
 
 
 @lean_kernel
-def _new_point(hypothesis: Any, work: _Work) -> Any:
+def _new_point(hypothesis: Any, work: _Frame) -> Any:
     """A point with no word, to which `hypothesis` is moved."""
     state = work.counts[0]
     point = work.points[state.points]
@@ -206,7 +206,7 @@ def _new_point(hypothesis: Any, work: _Work) -> Any:
 
 
 @lean_kernel
-def _add(hypothesis: Any, options: SearchOptions, work: _Work) -> None:
+def _add(hypothesis: Any, options: SearchOptions, work: _Frame) -> None:
     state = work.counts[0]
     key = (np.int64(hypothesis.history) << 40) + (np.int64(hypothesis.node) << 16) + hypothesis.token
     slot, stamp = key * HASH_MULTIPLIER >> 40, (state.frame + 1) * _CAPACITY
@@ -231,7 +231,7 @@ def _add(hypothesis: Any, options: SearchOptions, work: _Work) -> None:
 
 
 @lean_kernel
-def _join(better: Any, worse: Any, options: SearchOptions, work: _Work) -> None:
+def _join(better: Any, worse: Any, options: SearchOptions, work: _Frame) -> None:
     """Let `better` stand for the paths of `worse` too."""
     state, behind = work.counts[0], worse.score - better.score
     if behind <= options.kept and better.point != worse.point and state.points < state.last_point:
@@ -242,7 +242,7 @@ def _join(better: Any, worse: Any, options: SearchOptions, work: _Work) -> None:
 @lean_kernel
 def _follow_span(
     old: Records, waiting: Records, span: Any, emissions: Records, scores: Floats, greedy: Ints, graph: SpellingGraph,
-    options: SearchOptions, work: _Work,
+    options: SearchOptions, work: _Frame,
 ) -> None:  # fmt: skip
     """Hypotheses that stand between words where an unknown word begins wait, out of the beam's reach, for its end."""
     state = work.counts[0]
@@ -290,7 +290,7 @@ def _count_within(hypotheses: Records, limit: float) -> int:
 
 
 @lean_kernel
-def _finish(old: Records, graph: SpellingGraph, options: SearchOptions, work: _Work) -> None:
+def _finish(old: Records, graph: SpellingGraph, options: SearchOptions, work: _Frame) -> None:
     """Join the hypotheses that stand between words, with the cost of the sentence's end, in one last point."""
     work.counts[0].last_point, best = len(work.points), 0
     for index in range(len(old)):

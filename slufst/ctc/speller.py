@@ -17,11 +17,16 @@ from slufst.ctc.lexical_tree import NO_WORD, build_tree, folded_texts
 from slufst.ctc.look_ahead import pruning_lm
 from slufst.ctc.search_options import SearchOptions
 from slufst.ctc.token_table import TokenTable
+from slufst.ctc.trellis import highest_best_word
 from slufst.languages.normalise import matching_words
 from slufst.lattice.lattice import Lattice
 from slufst.ngram.classes import ClassNgram
 
+LEAST_WIDENING = 0.4  # under that, the search may keep no path that completes a word
 EXPECTING_WIDENING = 1.3
+# A best path with a word outside the vocabulary may have pushed a poor match out of the beam, so that is searched
+# again with a beam this much wider. Few utterances in the domain need it.
+SECOND_WIDENING = 1.35
 # The pruning counts only this much of a list word's cost within its list, or one name in 100,000 would be past the beam
 # at its first token. Chosen on coffee orders with the drinks hidden among random names.
 LIST_COST_SHARE = 0.5
@@ -33,8 +38,8 @@ class Speller:
     """Spells a `vocabulary` of normalised words in any model's tokens. Safe to share between threads."""
 
     def __init__(self, vocabulary: Sequence[str], word_lm: ClassNgram, language: str, family: Family) -> None:
-        self._options = CTC_DEFAULTS[family].search
-        self._for_table = lru_cache(maxsize=4)(partial(_TableSpeller, vocabulary, word_lm, language, self._options))
+        options = CTC_DEFAULTS[family].search
+        self._for_table = lru_cache(maxsize=4)(partial(_TableSpeller, vocabulary, word_lm, language, options))
 
     def lattice(self, posteriors: Posteriors, widening: float = 1.0, expecting: bool = False) -> Lattice:
         """The likely word strings, each once, with the cost of its best CTC alignment as `acoustic`.
@@ -43,20 +48,22 @@ class Speller:
         word LM only prunes, and its costs are left out. Every beam is multiplied by `widening`. If the decoder is
         `expecting` a concept, they are wider still, since a bare answer is rare among whole sentences.
         """
-        widening *= EXPECTING_WIDENING if expecting else 1.0
-        return self._for_table(posteriors.tokens).lattice(posteriors, _options(self._options, widening), widening)
+        widening = max(widening, LEAST_WIDENING) * (EXPECTING_WIDENING if expecting else 1.0)
+        return self._for_table(posteriors.tokens).lattice(posteriors, widening)
 
 
 @lru_cache(maxsize=16)
-def _options(usual: SearchOptions, widening: float) -> SearchOptions:
-    return pinned(usual.widened(widening))
+def _pinned_options(usual: SearchOptions, widening: float) -> tuple[SearchOptions, SearchOptions]:
+    """For the first search and for the second."""
+    first = usual.widened(widening)
+    return pinned(first), pinned(first._replace(beam=SECOND_WIDENING * first.beam))
 
 
 class _TableSpeller:
     def __init__(
         self, vocabulary: Sequence[str], word_lm: ClassNgram, language: str, options: SearchOptions, table: TokenTable
     ) -> None:
-        self._word_lm, self._language = word_lm, language
+        self._word_lm, self._language, self._options = word_lm, language, options
         self._folded, self._emissions = folded_texts(table, language), word_lm.emissions.copy()
         self._emissions["cost"] *= LIST_COST_SHARE
         self._emissions["cost"][0] = options.novelty
@@ -65,15 +72,21 @@ class _TableSpeller:
         rows = [[row] for row in word_lm.rows(self._words).tolist()]
         if any(text.strip().isdigit() for text in self._folded):
             rows += self._add_figures()
-        self._graph = pinned(self._spelling_graph(table, rows, options))
+        self._graph = pinned(self._spelling_graph(table, rows))
         self._transcriber = Transcriber(table, self._numbers, word_lm, language)
 
-    def lattice(self, posteriors: Posteriors, options: SearchOptions, widening: float) -> Lattice:
+    def lattice(self, posteriors: Posteriors, widening: float) -> Lattice:
         spellings, spans, rows = self._transcriber.words(posteriors.greedy)
         scores, seconds = posteriors.log_probabilities, posteriors.frame_seconds
-        emissions = self._emissions.take(rows)
+        heard = scores, posteriors.greedy, spans, self._emissions.take(rows), self._graph
+        first, second = _pinned_options(self._options, widening)
+        points = search(*heard, first)
+        if len(spans) and highest_best_word(points) >= len(self._words):
+            points = search(*heard, second)
         most = int(SPARE_ARCS * min(max(widening, 1.0), 7.0) ** 2) + ARCS_A_FRAME * len(scores)
-        words, arcs, costs, frames = _spell(scores, posteriors.greedy, spans, emissions, self._graph, options, most)
+        words, arcs, costs, frames = _columns(
+            points, self._options.kept * widening, most, len(self._words) + len(spans)
+        )
         used = "", *[spellings.get(word) or self._words[word] for word in words.tolist()]
         times = None if seconds is None else frames * seconds
         return Lattice(used, arcs[0], arcs[1], arcs[2], costs[0], costs[1], False, times, posteriors.id, origin=CTC)
@@ -89,9 +102,7 @@ class _TableSpeller:
                 rows.append(list(map(self._word_lm.row, words)))
         return rows
 
-    def _spelling_graph(
-        self, table: TokenTable, rows: Sequence[Sequence[int]], options: SearchOptions
-    ) -> SpellingGraph:
+    def _spelling_graph(self, table: TokenTable, rows: Sequence[Sequence[int]]) -> SpellingGraph:
         tree = build_tree(self._words, table, self._language)
         emissions = self._emissions.take(np.array([row for own in rows for row in own], np.int64))
         lm = pruning_lm(self._word_lm, np.cumsum([0, *map(len, rows)]), emissions, tree)
@@ -105,14 +116,10 @@ def _is_spoken(word: str, language: str) -> bool:
 
 
 @kernel
-def _spell(
-    scores: Floats, greedy: Ints, spans: Records, emissions: Records, graph: SpellingGraph, options: SearchOptions,
-    most: int,
-) -> tuple[Ints, Ints, Floats, Floats]:  # fmt: skip
+def _columns(points: Records, beam: float, most: int, word_count: int) -> tuple[Ints, Ints, Floats, Floats]:
     """The words in use; and each arc's source, target and label, its acoustic cost and price, and its frames."""
-    points = search(scores, greedy, spans, emissions, graph, options)
-    arcs = word_arcs(points, options.kept, most)
-    labels, words, count = np.zeros(len(graph.lm.offsets) + len(spans), np.int32), np.empty(len(arcs), np.int32), 0
+    arcs = word_arcs(points, beam, most)
+    labels, words, count = np.zeros(word_count, np.int32), np.empty(len(arcs), np.int32), 0
     numbers, costs, frames = np.empty((3, len(arcs)), np.int32), np.empty((2, len(arcs))), np.empty((len(arcs), 2))
     for index in range(len(arcs)):
         arc = arcs[index]

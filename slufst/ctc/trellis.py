@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from slufst._plumbing.arrays import Records
+from slufst._plumbing.jit import kernel
+
 START, NO_POINT = 0, -1
 
 # A point is the end of a word, reached from `first`; or, with no word, the place where two paths met. Then `second` is
@@ -12,3 +15,12 @@ POINT = np.dtype(
      ("acoustic", "f4"), ("second_acoustic", "f4"), ("behind", "f4")],
     align=True,
 )  # fmt: skip
+
+
+@kernel
+def highest_best_word(points: Records) -> int:
+    """The highest word number on the best path. Words outside the lexical tree are numbered after its own."""
+    here, highest = len(points) - 1, -1
+    while here != START:
+        here, highest = points[here].first, max(highest, points[here].word)
+    return highest
