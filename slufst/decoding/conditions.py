@@ -13,8 +13,12 @@ from slufst.result import Concept, Reading
 PREFERRED_SLOT = "name"  # as Home Assistant asks of hassil
 # The weight of a parse beside that of hassil's choice, if only the names of their intents decide, and otherwise.
 TIED_SHARE, OUTRANKED_SHARE = 0.9, 0.02
+# In a lattice, a template's own sentence beats a near miss that is up to ten times as likely, and stays as unsure as it
+# was. This was chosen on half of the spoken commands of benchmarks/home.py.
+NEAR_SHARE = 0.1
 _LEAST_MASS = 1e-300
 _slot = itemgetter(0, 1)  # a concept's name and value
+_probability = attrgetter("probability")
 _MAX_COMBINATIONS = 256  # of entries that are said alike, over all the slots of one parse
 
 
@@ -26,24 +30,26 @@ def admitted(
     The search cannot know hassil's order of preference, so the exact parses of the same words share their probability
     by that order.
     """
-    kept: list[Reading] = []
+    near: list[Reading] = []
     rivals: dict[tuple[str, ...], list[tuple[Reading, Conditions]]] = {}
     refused = 0.0
     for reading, tags in found:
         conditions = read_conditions(tags[0]) if tags else None
         if conditions is None:
-            kept.append(reading)
+            near.append(reading)
         elif (concepts := _satisfied(data, conditions, reading.concepts, context)) is None:
             refused += reading.probability
         elif reading.parse and reading.parse.edits:
-            kept.append(reading._replace(concepts=concepts))
+            near.append(reading._replace(concepts=concepts))
         else:
             rivals.setdefault(reading.words, []).append((reading._replace(concepts=concepts), conditions))
-    kept += [reading for parses in rivals.values() for reading in _by_preference(parses)]
-    if len(found) == 1 or not kept:
-        return kept
-    scale = 1 / max(1 - refused, sum([reading.probability for reading in kept]), _LEAST_MASS)
-    return _rescaled(sorted(kept, key=attrgetter("probability"), reverse=True), scale)
+    exact = [reading for parses in rivals.values() for reading in _by_preference(parses)]
+    if len(found) == 1 or not (exact or near):
+        return exact + near
+    scale = 1 / max(1 - refused, sum(map(_probability, exact + near)), _LEAST_MASS)
+    if exact and near and max(map(_probability, exact)) > NEAR_SHARE * near[0].probability:
+        near = [reading._replace(probability=NEAR_SHARE * reading.probability) for reading in near]
+    return _rescaled(sorted(exact + near, key=_probability, reverse=True), scale)
 
 
 def _by_preference(parses: list[tuple[Reading, Conditions]]) -> list[Reading]:
