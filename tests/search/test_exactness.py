@@ -78,8 +78,7 @@ def assert_confidences(model, result, found, kind):
         repeats = Counter(span[:3] for span in spans_of(reading))
         expected = [calibrated(calibration[0], counts[span[:3]] / repeats[span[:3]], 0.0) for span in spans_of(reading)]
         assert [concept.confidence for concept in reading.concepts] == pytest.approx(expected, abs=2e-4)
-    whole = calibrated(calibration[1], result.nbest[0].readings[0].probability, 0.0)
-    assert result.confidence == pytest.approx(min([whole, *(concept.confidence for concept in result.concepts)]))
+    assert result.confidence == pytest.approx(calibrated(calibration[1], result.nbest[0].readings[0].probability, 0.0))
 
 
 def assert_plain_nbest(readings, found):
