@@ -45,10 +45,9 @@ from slufst.search.class_lm import NO_TABLE, ClassLm, ComposeOptions
 from slufst.search.composition import compose, estimate_costs
 from slufst.search.graph import Paths, tagged_word_symbols, union
 from slufst.search.pattern_moves import EXACT_FREE_TEXT_COST
-from slufst.search.posteriors import add_rival_paths, best_path
+from slufst.search.posteriors import best_path, untagged_strings
 from slufst.search.rescoring import rescore
 from slufst.search.strings import cheapest
-from slufst.search.weights import CONCEPTS, HMM, TAGGER
 from slufst.taggers.features import NO_CONTEXT, context_table
 from slufst.taggers.hmm import concept_entries
 from slufst.taggers.protocol import Tagger, WordStrings
@@ -341,12 +340,7 @@ def _curves(parts: Parts, search_kind: str, scores: str) -> Floats:
 
 def _strings_to_tag(heard: Records, graph: Records, count: int, beam: float) -> tuple[Records, Floats]:
     """The best word strings of `graph`, side by side and rid of its concept scores; and their probabilities."""
-    paths = best_word_strings(graph, count, beam)
-    shares = np.exp(paths.costs.min() - paths.costs)
-    add_rival_paths(heard, graph, paths)
-    strings = union(graph, paths)
-    strings["scores"][:, (HMM, TAGGER, CONCEPTS)] = 0
-    return strings, shares / shares.sum()
+    return untagged_strings(heard, graph, best_word_strings(graph, count, beam))
 
 
 def best_word_strings(graph: Records, count: int, beam: float = np.inf) -> Paths:
