@@ -86,6 +86,7 @@ class NbestBuilder:
         self, rows: list[Any], tokens: list[int], spans: list[Any], notes: list[Note]
     ) -> list[tuple[Reading, tuple[str, ...]]]:
         word, readings = self._words.tokens.__getitem__, []
+        conditions: tuple[str, ...]
         first_token = first_span = first_note = 0
         for probability, last_token, last_span, last_note, cost, scores in rows:
             spoken, own = tuple(map(word, tokens[first_token:last_token])), notes[first_note:last_note]
