@@ -44,7 +44,7 @@ CTC_DEFAULTS: dict[Family, CtcDefaults] = {
     ),
     # Chosen on the odd half of the commands in benchmarks/home.py. A wrong command does harm, so no curve adds to odds.
     "templates": CtcDefaults(
-        _WITH_GRAMMAR._replace(unknown_price=-1.0),
+        _WITH_GRAMMAR._replace(unknown_price=-1.0, beam=13.0, kept=10.0, token=25.0),
         {
             "integrated": Weights(acoustic=0.75, language=0.05, posterior_lm=1.4, hmm=0.9, words=-0.5),
             "sequential": Weights(acoustic=0.5, posterior_lm=1.0),
