@@ -63,15 +63,15 @@ def test_a_loaded_model_decodes_and_saves_as_the_original(model, saved, path):
     assert path.read_bytes() == saved
 
 
-def test_a_failed_save_leaves_the_old_file_and_no_other(model, path, monkeypatch):
+def test_a_failed_save_leaves_the_old_file_and_no_other(model, saved, path, monkeypatch):
     def disk_full(*_, **__):
         raise OSError(28, "No space left on device")
 
-    path.write_bytes(b"old")
+    path.write_bytes(saved)
     monkeypatch.setattr(np.lib.format, "write_array", disk_full)
     with pytest.raises(InputError, match="No space left"):
         model.save(path)
-    assert (list(path.parent.iterdir()), path.read_bytes()) == ([path], b"old")
+    assert (list(path.parent.iterdir()), path.read_bytes()) == ([path], saved)
 
 
 def test_a_missing_file_or_a_folder_is_named(path):
