@@ -9,6 +9,7 @@ from slufst.groups.trees import leaves
 from slufst.result import Concept, PatternEdit, Reading
 from slufst.review.draft import pause_after
 from slufst.review.knowledge import Knowledge
+from slufst.review.phrasebook import Phrasebook, Role
 
 # The share left to a phrase of a grammar with a word missing or extra. A lattice has often just lost that word.
 SLIP_IN_TEXT, SLIP_IN_LATTICE = 0.45, 0.8
@@ -23,7 +24,7 @@ class Gaps(NamedTuple):
 
     Attributes:
         slight, content, figures: unexplained function words, other words, and words of a number or date.
-        listed: those of `content` that some concept's phrases have, or that are written as names.
+        listed: those of `content` that some concept's phrases have, or that name something: "Bob", "a pony".
         beside: unexplained content words that touch a concept, whose phrase they may be part of.
         missing, unfilled: content words, and concepts, that the pattern wants and that were not said.
         extra: concepts that the pattern has no place for.
@@ -58,20 +59,12 @@ class Prices(NamedTuple):
 # Chosen on benchmarks/sentences, which were written for the purpose.
 WITH_PATTERNS = Prices(
     Gaps(
-        slight=0.02,
-        content=0.1,
-        figures=0.9,
-        listed=0.2,
-        beside=0.05,
-        missing=0.1,
-        unfilled=0.3,
-        extra=0.15,
-        unparsed=0.3,
-        empty=0.7,
+        slight=0.02, content=0.11, figures=0.9, listed=0.24, beside=0.05, missing=0.1, unfilled=0.3, extra=0.15,
+        unparsed=0.3, empty=0.7,
     ),
-    Gaps(slight=0.0, content=0.03, figures=0.1, beside=0.1, missing=0.03, extra=0.05, unparsed=0.1),
+    Gaps(content=0.03, figures=0.1, beside=0.1, missing=0.03, extra=0.05, unparsed=0.1),
     off_topic=2.0,
-)
+)  # fmt: skip
 # With concepts alone, most words of any sentence are unexplained.
 CONCEPTS_ONLY = Prices(Gaps(content=0.02, figures=0.4, beside=0.02, empty=0.8), Gaps(beside=0.03))
 # Beside a grammar that lists its values, a corpus is often a few turns, and its tagger is far too sure.
@@ -106,7 +99,7 @@ class Doubt:
             slight=len(left) - len(self._content),
             content=len(others),
             figures=len(self._content) - len(others),
-            listed=len({*known, *(at for at in others if _is_name(reading.words, at))}),
+            listed=len({*known, *(at for at in others if _is_noun(reading.words, at, book))}),
             beside=sum([self._beside(each.start, each.end) for each in concepts]) if self._content else 0,
             missing=sum([book[each].is_content for each in lacking if not each.startswith("<")]),
             unfilled=sum([each.startswith("<") for each in lacking]),
@@ -145,5 +138,7 @@ def _edits_outside_near_matches(reading: Reading, concepts: Sequence[Concept]) -
     return [edit for edit in edits if edit.kind != "changed" or not near.issuperset(range(edit.start, edit.end))]
 
 
-def _is_name(tokens: Sequence[str], at: int) -> bool:
-    return at > 0 and tokens[at].istitle() and not pause_after(tokens[at - 1])
+def _is_noun(tokens: Sequence[str], at: int, book: Phrasebook) -> bool:
+    if not at or pause_after(tokens[at - 1]):
+        return False
+    return tokens[at].istitle() or bool(book.roles.get(book[tokens[at - 1]].words, Role.NONE) & Role.ARTICLES)

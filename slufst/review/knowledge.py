@@ -1,6 +1,6 @@
 """What the review asks of a model."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -39,11 +39,13 @@ class Knowledge:
     _negatable: dict[str, bool] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, language: str, values: Values, conventions: Conventions | None, known: Container[str]) -> Knowledge:
+    def of(cls, language: str, values: Values, conventions: Conventions | None, known: Iterable[str]) -> Knowledge:
         """Without `conventions`, a model is taken to account for each cue whose words are all `known` to it."""
         if conventions is None:
-            return cls(language, values, lambda cue: all(word in known for word in cue.split()))
-        return cls(language, values, frozenset(conventions.cues).__contains__, frozenset(conventions.closed))
+            words = frozenset(map(_bare, known))
+            return cls(language, values, lambda cue: words.issuperset(_bare(cue).split()))
+        cues = frozenset(map(_bare, conventions.cues))
+        return cls(language, values, lambda cue: _bare(cue) in cues, frozenset(conventions.closed))
 
     @cached_property
     def book(self) -> Phrasebook:
@@ -117,3 +119,8 @@ class Knowledge:
         grammars = self.values.grammars.get(concept.name, ())
         words = self.book.words_of(tokens[concept.start : concept.end])
         return concept.source == "near" and any(grammar.walker.nearest(words) for grammar in grammars)
+
+
+def _bare(cue: str) -> str:
+    """Transcribers may write "dont" where the recogniser writes "don't"."""
+    return cue.replace("'", "")

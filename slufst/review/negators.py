@@ -187,7 +187,7 @@ def _negate_subject(draft: Draft, index: int, lead: Lead) -> None:
 
 def _negate_object(draft: Draft, index: int, head: int, lead: Lead) -> None:
     items, cue = draft.items, draft.items[index]
-    governs_pattern = any(not item.is_open and item.roles & Role.WISHES for item in lead.items)
+    governs_pattern = any(not item.is_open and item.roles & (Role.WISHES | Role.VERBS) for item in lead.items)
     phrase = phrase_at(draft, head) if head > index else [head]
     for item in (cue, *lead.items):
         if item is cue or item.roles & Role.ARTICLES:  # "no" was no answer, and "a" counts nothing
