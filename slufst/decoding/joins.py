@@ -1,6 +1,7 @@
 """Other ways to read an input's tokens: split where a template joins a slot, less skip words, or with their accents."""
 
 import functools
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 
@@ -24,28 +25,41 @@ _MAX_TOKENS_KEPT = 1 << 14
 type _Readings = list[tuple[Phrase, float]]
 
 
-class Joins:
+class _WordByWord(ABC):
+    """Respells a token by reading one of its words in another way, at `cost`."""
+
+    def __init__(self, language: str, cost: float) -> None:
+        self._language, self._cost = language, cost
+        self._readings = functools.lru_cache(_MAX_TOKENS_KEPT)(self._read)
+
+    def __call__(self, lattice: Lattice) -> list[Respelling]:
+        return respell_tokens(lattice, self._readings)
+
+    @abstractmethod
+    def _others(self, word: str) -> Iterable[Phrase]: ...
+
+    def _read(self, token: str) -> _Readings:
+        words = pieces(token, self._language)
+        return [
+            ((*words[:place], *other, *words[place + 1 :]), self._cost)
+            for place, word in enumerate(words)
+            for other in self._others(word)
+        ]
+
+
+class Joins(_WordByWord):
     """Splits a word into a slot's word and what a template joins to it: "Küchenlicht" for `{area}licht`.
 
     `slot_words` are those of all lists, and `known` adds those of the patterns.
     """
 
     def __init__(self, data: TemplateData, language: str, slot_words: Container[str], known: Container[str]) -> None:
-        self._language, self._slot_words, self._known = language, slot_words, known
+        super().__init__(language, JOIN_COST)
+        self._slot_words, self._known = slot_words, known
         self._of_lists, self._of_text = data.list_affixes, data.text_affixes
-        self._readings = functools.lru_cache(_MAX_TOKENS_KEPT)(self._read)
 
-    def __call__(self, lattice: Lattice) -> list[Respelling]:
-        return respell_tokens(lattice, self._readings)
-
-    def _read(self, token: str) -> _Readings:
-        words = pieces(token, self._language)
-        return [
-            ((*words[:place], *parts, *words[place + 1 :]), JOIN_COST)
-            for place, word in enumerate(words)
-            if 1 < len(word) <= MAX_JOINED_LETTERS
-            for parts in list(dict.fromkeys(self._splits(word)))[:_MAX_SPLITS]
-        ]
+    def _others(self, word: str) -> Iterable[Phrase]:
+        return list(dict.fromkeys(self._splits(word)))[:_MAX_SPLITS] if 1 < len(word) <= MAX_JOINED_LETTERS else ()
 
     def _splits(self, word: str) -> Iterator[Phrase]:
         yield from (parts for parts in self._around_slots(word, self._of_lists, 2) if len(parts) > 1)
@@ -86,29 +100,22 @@ def _around_text(word: str, affixes: Affixes) -> Iterator[Phrase]:
                 yield tuple(filter(None, (prefix, stem, suffix)))
 
 
-class Accents:
+class Accents(_WordByWord):
     """Reads a word that the model does not know as the known ones that differ from it only by accents."""
 
     def __init__(self, language: str, vocabulary: Collection[str]) -> None:
-        self._language, self._known = language, frozenset(vocabulary)
+        super().__init__(language, ACCENT_COST)
+        self._known = frozenset(vocabulary)
         self._accented: dict[str, list[str]] = defaultdict(list)
         for word in vocabulary:
             if not word.isascii():
                 self._accented[unaccented(word)].append(word)
-        self._readings = functools.lru_cache(_MAX_TOKENS_KEPT)(self._read)
 
-    def __call__(self, lattice: Lattice) -> list[Respelling]:
-        return respell_tokens(lattice, self._readings)
-
-    def _read(self, token: str) -> _Readings:
-        words = pieces(token, self._language)
-        return [
-            ((*words[:place], other, *words[place + 1 :]), ACCENT_COST)
-            for place, word in enumerate(words)
-            if word not in self._known
-            for bare in [unaccented(word)]
-            for other in ([bare] if bare in self._known else []) + self._accented.get(bare, [])
-        ]
+    def _others(self, word: str) -> Iterable[Phrase]:
+        if word in self._known:
+            return ()
+        bare = unaccented(word)
+        return [(other,) for other in [bare] * (bare in self._known) + self._accented.get(bare, [])]
 
 
 class SkipWords:
