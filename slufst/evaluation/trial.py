@@ -60,11 +60,10 @@ class Trial:
 
     def _decode(self, lattice: Lattice) -> tuple[list[Result], list[Sequence[Reading]]]:
         model, size = self.model, self.list_size
-        first, *others = map(self._options, self.factors)
-        # The answer is the first reading of the structured n-best, whatever its size, so one search gives both.
+        options = [self._options(factor) for factor in self.factors]
+        results, first = [model.decode(lattice, mode=mode, **own) for own in options for mode in MODES], options[0]
+        # A long list widens the beam, so the answers that users get come from searches of their own.
         structured = model.decode(lattice, nbest=size, values=min(size, READINGS_PER_STRING), **first)
-        results = [model.decode(lattice, mode=SEQUENTIAL, **first), structured]
-        results += [model.decode(lattice, mode=mode, **options) for options in others for mode in MODES]
         return results, [*(model.plain_nbest(lattice, size, mode=mode, **first) for mode in MODES), flatten(structured)]
 
     def _options(self, factor: float) -> dict[str, Any]:
