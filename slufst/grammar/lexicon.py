@@ -18,6 +18,7 @@ from slufst.languages.normalise import entry_words
 type Items = Iterable[str | Sequence[Any] | Mapping[str, Any]] | Mapping[str, Any]
 
 MAX_PHRASE_WORDS = 100
+LEXICON_SUFFIXES = (".csv", ".tsv", ".txt", ".json")
 _ENTRY_KEYS = (*COLUMNS, "context")
 _JSON_OPENING = re.compile(r'\s*(\{\s*"|\[\s*["{[]|\[\s*\]\s*$)')
 
@@ -65,7 +66,16 @@ def _fields(item: Any) -> Sequence[Any]:
     )
 
 
-def read_lexicon(path: StrPath, language: str) -> Lexicon:
+def lexicon_files(path: StrPath) -> list[Path]:
+    """The lexicons in a folder, without hidden files and editors' lock files; or the one file that `path` names."""
+    if not (path := Path(path)).is_dir():
+        return [path]
+    if not (files := [each for each in sorted(path.glob("[!.~]*")) if each.suffix.lower() in LEXICON_SUFFIXES]):
+        raise GrammarError(f"holds no file named {', '.join(LEXICON_SUFFIXES)}", path)
+    return files
+
+
+def read_lexicon(path: StrPath, language: str, *, may_be_empty: bool = False) -> Lexicon:
     """Read a table of `phrase`, `value` and `weight`, or JSON that `make_entries` takes. It is named after the file."""
     path = Path(path)
     try:
@@ -77,7 +87,7 @@ def read_lexicon(path: StrPath, language: str) -> Lexicon:
         entries = tuple(read(text, path, language))
     except InputError as error:
         raise GrammarError(error.cause, path, error.line) from error
-    if not entries:
+    if not entries and not may_be_empty:
         raise GrammarError("the lexicon has no entries", path)
     return Lexicon(path.stem, entries)
 

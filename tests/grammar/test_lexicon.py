@@ -1,7 +1,7 @@
 import pytest
 
 from slufst.errors import GrammarError, UsageError
-from slufst.grammar.lexicon import Entry, make_entries, read_lexicon
+from slufst.grammar.lexicon import Entry, lexicon_files, make_entries, read_lexicon
 
 CLEAN = (Entry(("new", "york"), "NYC", 2.5), Entry(("sao", "paulo"), "GRU", 1.0))
 
@@ -130,3 +130,19 @@ def test_an_entry_may_be_a_dict():
     for wrong in ({"phrase": "lamp", "vaule": "Lamp"}, {"value": "Lamp"}, {"phrase": "lamp", "context": "light"}):
         with pytest.raises(UsageError):
             make_entries([wrong], "en")
+
+
+@pytest.mark.parametrize("text", ["", "\n", "phrase,value\n", "[]"])
+def test_a_run_time_list_may_be_empty(tmp_path, text):
+    path = tmp_path / "contact.csv"
+    path.write_text(text, encoding="utf-8")
+    assert read_lexicon(path, "en", may_be_empty=True).entries == ()
+
+
+def test_a_folder_stands_for_its_lexicons(tmp_path):
+    with pytest.raises(GrammarError, match="holds no file named"):
+        lexicon_files(tmp_path)
+    for name in ("size.TSV", "city.csv", "~$city.csv", ".hidden.txt", "README.md"):
+        (tmp_path / name).touch()
+    assert [path.name for path in lexicon_files(tmp_path)] == ["city.csv", "size.TSV"]
+    assert lexicon_files(tmp_path / "README.md") == [tmp_path / "README.md"]
