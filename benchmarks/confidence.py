@@ -1,15 +1,16 @@
 """Whether an answer is right, or its confidence says that it may not be.
 
-python benchmarks/confidence.py DATA [--only own|faults|answers|off-topic] [--errors]
+python benchmarks/confidence.py DATA [--only own|held-out|faults|answers|off-topic] [--errors]
 
 DATA holds faults/sentences and answers. "own" scores benchmarks/sentences, on which the prices of doubt were chosen.
+"held-out" scores those that were written afterwards.
 """
 
 import argparse
 import json
 from collections import Counter
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,8 +48,8 @@ def accepted(intents):
     return {None if name in ("none", "other") else name for name in intents.replace("+", "/").split("/")}
 
 
-def own_cases(domain, _):
-    for line in (OWN / f"{domain}.txt").read_text(encoding="utf-8").splitlines()[1:]:
+def own_cases(domain, _, folder=OWN):
+    for line in (folder / f"{domain}.txt").read_text(encoding="utf-8").splitlines()[1:]:
         text, intents, concepts = (field.strip() for field in line.split("|"))
         pairs = (concept.replace("-", "", concept[0] == "-").split("=") for concept in concepts.split())
         modes = ("-" if concept[0] == "-" else "+" for concept in concepts.split())
@@ -133,6 +134,7 @@ def off_topic(data, show):
 if __name__ == "__main__":
     parts = {
         "own": lambda *given: sentences(own_cases, *given),
+        "held-out": lambda *given: sentences(partial(own_cases, folder=OWN / "held-out"), *given),
         "faults": lambda *given: sentences(fault_cases, *given),
         "answers": answers,
         "off-topic": off_topic,

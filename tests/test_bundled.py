@@ -204,3 +204,28 @@ def test_the_committed_model_matches_its_sources(name):
         assert [each.texts for each in tables] == [each.texts for each in committed.values.lists[concept]], stale
     for text in CASES[name]:
         assert meaning(built.decode(text, now=NOW)) == meaning(committed.decode(text, now=NOW)), stale
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("hotel-en", "We really don't need a twin room.", "-room-type=twin"),
+        ("hotel-en", "I wouldn't go over 300", "comparative-payment=below payment-amount-int=300"),
+        (
+            "hotel-en",
+            "No kettle, fridge or safe.",
+            "-room-equipment=kettle -room-equipment=fridge -room-equipment=safe",
+        ),
+        ("hotel-en", "No, parking please.", "answer=no hotel-service=parking"),
+        ("hotel-en", "My name is Florence Reed.", ""),
+        ("hotel-en", "We live in Leeds and need a hotel in Oslo.", "BDBObject=hotel city=oslo"),
+        ("hotel-en", "Ring me on 202-555-0175.", "phone=2025550175"),
+        ("hotel-en", "shift it from May 3rd to May 10th", "command-task=modify date=2027-05-03 date=2027-05-10"),
+        ("hotel-en", "cancel the second room", "command-task=cancel BDBObject=room"),
+        ("hotel-fr", "On n'est pas d'accord.", "answer=no"),
+        ("hotel-fr", "Ne modifiez rien.", "-command-task=modify"),
+        ("hotel-fr", "Rien au-dessus de 90", "comparative-payment=below payment-amount-int=90"),
+    ],
+)
+def test_what_is_not_meant_is_not_reported(name, text, expected):
+    assert meaning(load(name).decode(text, now=NOW)) == expected

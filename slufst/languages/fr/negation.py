@@ -3,7 +3,9 @@
 from slufst.languages.negation import Negation
 
 NEGATION = Negation(
-    negators="pas, jamais, non pas, hors de question, pas question, pas la peine, inutile, plus besoin, nulle part",
+    negators="""
+        pas, jamais, non pas, hors de question, pas question, pas la peine, inutile, plus besoin, nulle part, rien
+    """,
     exclusions="""
         sans, sauf, ni, excepté, hormis, à part, autre que, ailleurs que, ailleurs qu', tout sauf, en dehors de,
         éviter, évitez, allergique, loin de, loin du, loin des, loin d', laissez tomber, déteste
@@ -18,7 +20,7 @@ NEGATION = Negation(
     idioms="""
         pourquoi pas, ou pas, n'est-ce pas, pas mal, pas seulement, pas de problème, pas de souci, pas de soucis,
         aucun problème, aucun souci, sans problème, sans souci, sans doute, sans faute, pas grave, pas loin de,
-        pas loin du, pas trop loin de, pas trop loin du, si jamais
+        pas loin du, pas trop loin de, pas trop loin du, si jamais, de rien, rien que, rien qu'
     """,
     wishes="""
         veux, veut, voulons, voulais, voudrais, voudrions, souhaite, souhaitons, désire, désirons, besoin, envie,
@@ -46,6 +48,6 @@ NEGATION = Negation(
     subjects="vous, tu, il, elle",
     opposites=(("oui", "non"), ("plus de", "moins de"), ("supérieur à", "inférieur à"), ("après", "avant")),
     particles="ne, n'",
-    completions="plus, rien, guère, point",
+    completions="plus, guère, point",
     follows_verb=True,
 )
