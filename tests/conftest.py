@@ -19,3 +19,13 @@ def trip_models():
 @pytest.fixture(params=["hmm", "crf"])
 def trip_model(request, trip_models):
     return trip_models[request.param]
+
+
+@pytest.fixture(scope="module")
+def no_review():
+    """Enumeration knows the search's probabilities, not the doubts that come after."""
+    from slufst.review.reviewer import Reviewer
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Reviewer, "review", lambda _, result, *__: result)
+        yield

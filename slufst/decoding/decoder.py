@@ -112,7 +112,7 @@ class Decoder:
         )
         graph, words = respelled or self.spelled(lattice, 1 - request.fusion)
         size, scores = len(graph), lattice.kind
-        if words.respelled and self.parts.hmm is None and _is_ranked_list(lattice) and not request.fusion:
+        if request.mode == "integrated" and self.parts.hmm is None and _is_ranked_list(lattice) and not request.fusion:
             return self._nearest_parses(graph, words, request, "integrated", scores, size)
         heard = self.with_language(graph, words, scores, request)
         if request.mode == "sequential":
@@ -133,9 +133,11 @@ class Decoder:
         return Search(graph, words, "integrated", likely_intents(self._taggers["integrated"].scores(best)[1], _CERTAIN))
 
     def exact_parses(self, text: Lattice, request: Request) -> Search | None:
-        """The exact parses of a single path, if it has any."""
-        graph, words = self.spelled(text)
-        parses = self.pattern_search.exact(graph, words.table, False, request.expect) if self.pattern_search else None
+        """The exact parses of a single path, if it has any. Those of templates may have joins and skip words."""
+        respelled = self.respeller.graph(text, request.expect, 1.0, near=False) if self.parts.templates else None
+        graph, words = respelled or self.spelled(text)
+        search = self.pattern_search
+        parses = search.exact(graph, words.table, words.respelled, request.expect) if search else None
         return None if parses is None else Search(parses[0], words, "text", fit=parses[1])
 
     def rescored(self, search: Search, size: int = 1) -> Search:
@@ -187,8 +189,8 @@ class Decoder:
         return graph
 
     def _search_text(self, text: Lattice, request: Request) -> Search:
-        """A sentence of a pattern needs no respelling, unless one may take words from free text or a template."""
-        is_first_try = request.fit is Fit.EXACT and self.pattern_search is not None and not self.parts.templates
+        """A sentence of a pattern needs no respelling, unless one may take words from free text."""
+        is_first_try = request.fit is Fit.EXACT and self.pattern_search is not None
         parses = self.exact_parses(text, request) if is_first_try else None
         if parses and parses.graph["cost"].max() < EXACT_FREE_TEXT_COST:
             return parses
@@ -325,7 +327,7 @@ class Decoder:
 
 
 def _is_ranked_list(lattice: Lattice) -> bool:
-    """An n-best list or a confusion network needs no word LM, whose beam would favour respellings that drop words."""
+    """An n-best list or a confusion network has its own LM, to which one of drawn sentences would add only noise."""
     return lattice.kind == OWN_LM and not lattice.language.any()
 
 

@@ -30,6 +30,7 @@ CHANGED_SHARE, MOST_CHANGED = 0.3, 3.0  # taken off the cost of a dropped token 
 PLAIN_WORD_COST = 6.0
 _ROWS_OF_ONE_WORD = BREAK_WORD + 3  # in the table of words, after that of the empty token
 FREE_TEXT_COST = 0.1  # for each word of free text, beyond its unexplained cost
+SPOTTED_TEXT_BONUS = 0.25  # of that cost, where no pattern ends the text, so that it runs to the end of the turn
 EXPECTED_TEXT_SHARE = 0.5  # of that cost, for free text that the system asked for, so that it takes the whole turn
 # Where there is no way out, a word of free text costs more than any phrase, so that a real concept wins. An added word
 # costs more still, so that the text keeps its edges.
@@ -86,6 +87,8 @@ def list_pattern_moves(
         reached, cost = read_in_phrase(class_lm, memo, state.state, label, novelty)
         if reached < 0:
             return 0
+        if state.history >> 32 == patterns.way_out and cost >= novelty:
+            cost -= SPOTTED_TEXT_BONUS * novelty
         return add_phrase_moves(class_lm, moves, 0, state.history, state.entry, reached, cost, 0.0, 0)
     count, place = 0, state.history >> 32
     begins = place > patterns.way_out

@@ -199,6 +199,16 @@ def test_the_next_concept_tells_a_number_from_a_time(tmp_path):
     assert shown(train(tmp_path, rules).decode("two large").concepts) == "count=2 size=large"
 
 
+def test_free_text_with_no_pattern_runs_to_the_end_of_the_turn(tmp_path):
+    model = train(tmp_path, "public <memo> = note <slufst.text>;")
+    assert shown(model.decode("note buy fresh milk").concepts).endswith("buy fresh milk")
+
+
+def test_a_ranked_list_keeps_its_order_where_the_grammar_has_no_preference(shop):
+    for first, second in (("two", "three"), ("three", "two"), ("thirty", "thirteen")):
+        assert shop.decode([(f"{first} pies", 0.6), (f"{second} pies", 0.4)]).words[0] == first
+
+
 def test_an_expected_concept_is_favoured_once(shop):
     assert shown(shop.decode("15th of June 1956", expect="day").concepts) == "day=1956-06-15"
     assert shown(shop.decode("water the roses", expect="task").concepts) == "task=water the roses"

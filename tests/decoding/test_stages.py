@@ -16,6 +16,9 @@ from tests.search.strategies import SOURCES, WORDS, examples, models, small_latt
 pynini = pytest.importorskip("pynini")
 
 
+pytestmark = pytest.mark.usefixtures("no_review")
+
+
 def paths_of(fst):
     """Each path as (input symbols, output symbols, cost)."""
     paths = fst.paths(input_token_type=fst.input_symbols(), output_token_type=fst.output_symbols())
@@ -53,7 +56,7 @@ def test_composed_stages_give_the_searchs_probabilities(source, data, lattice, r
     for _, written, cost in paths:
         labels = tuple(symbol[2:] for symbol in written if symbol.startswith("B-"))
         masses[labels] = masses.get(labels, 0.0) + math.exp(least - cost)
-    result = model.decode(lattice, nbest=300, beam=math.inf)
+    result = model.decode(lattice, nbest=300, beam=math.inf, near=False)
     for entry in result.nbest[:8]:
         assert entry.probability == pytest.approx(masses[entry.labels] / sum(masses.values()), rel=1e-3, abs=1e-9)
 

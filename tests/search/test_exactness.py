@@ -14,10 +14,11 @@ from slufst.decoding.decoder import EXPECT_BONUS
 from slufst.ngram.arpa import write_arpa
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.kneser_ney import estimate
-from slufst.review.reviewer import Reviewer
 from slufst.search.calibration import calibrated
 from tests.search import brute_force
 from tests.search.strategies import SOURCES, WORDS, examples, lattices, models, small_lattices
+
+pytestmark = pytest.mark.usefixtures("no_review")
 
 EVERY = 300  # a list this long is searched widely enough to be exact at its head
 HEAD = 6
@@ -25,14 +26,6 @@ NEGLIGIBLE = 1e-9
 modes = st.sampled_from(["integrated", "sequential"])
 near = functools.partial(pytest.approx, rel=2e-4, abs=NEGLIGIBLE)
 near_cost = functools.partial(pytest.approx, abs=2e-4)
-
-
-@pytest.fixture(autouse=True, scope="module")
-def no_review():
-    """Enumeration knows the search's probabilities, not the doubts that come after."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Reviewer, "review", lambda _, result, *__: result)
-        yield
 
 
 def spans_of(reading):

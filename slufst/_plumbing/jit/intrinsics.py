@@ -14,7 +14,6 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import get_definition, guard
 from numba.core.typing.npydecl import parse_dtype, parse_shape
 from numba.extending import intrinsic
-from numba.np.arrayobj import _empty_nd_impl, _parse_shape
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -48,6 +47,8 @@ def _extreme(beats: Any) -> Any:
 def _allocator(zeroed: bool) -> Any:
     def allocate(typing: Any, shape: Any, dtype: Any = None) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            from numba.np.arrayobj import _empty_nd_impl, _parse_shape  # slow to import, and a cached run needs none
+
             array = _empty_nd_impl(context, builder, kind, _parse_shape(context, builder, shape, arguments[0]))
             if zeroed:
                 cgutils.memset(builder, array.data, builder.mul(array.itemsize, array.nitems), 0)
