@@ -23,6 +23,7 @@ class Negation(NamedTuple):
         adverbs: may stand anywhere in a negation's scope: "really", "any more".
         articles: open a new noun phrase.
         alternatives, additions: join the items of a list: "or"; "and".
+        inclusions: end a negated list, and open one of what is wanted: "with", "add".
         breaks: open a new clause: "but", "I".
         subjects: just after a negator, make it a question, which negates nothing: "can't you".
         opposites: pairs of phrases, yes and no first. A concept that reads both is negated by swapping them.
@@ -46,6 +47,7 @@ class Negation(NamedTuple):
     articles: str = ""
     alternatives: str = ""
     additions: str = ""
+    inclusions: str = ""
     breaks: str = ""
     subjects: str = ""
     opposites: tuple[tuple[str, str], ...] = ()

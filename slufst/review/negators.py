@@ -21,6 +21,7 @@ _VERBAL = Role.NEGATORS | Role.COMPLETIONS
 
 def negate(draft: Draft) -> None:
     """Negate what is in the scope of each negator."""
+    _end_stretched_lists(draft)
     given = {item for item in draft.items if item.concept and item.concept.mode == "-"}
     for index, item in enumerate(draft.items):
         if _is_hidden_completion(draft, index):
@@ -34,6 +35,29 @@ def negate(draft: Draft) -> None:
                 _determiner(draft, index)
             elif not item.roles & Role.COMPLETIONS or particle_before(draft, index) is not None:
                 _negator(draft, index)
+
+
+def _end_stretched_lists(draft: Draft) -> None:
+    """A near miss may run a pattern's negated list over words that end it: "without ham but with olives"."""
+    in_list = is_wanted = is_unclear = False
+    gap: list[Item] = []
+    for item in draft.items if draft.reading.parse and not draft.is_exact else ():
+        if not item.concept:
+            gap.append(item)
+            continue
+        is_negated = _is_negated_by_pattern(draft, item)
+        if not (in_list and is_negated) or any(
+            each.roles & NEGATING or not (each.is_open or each.roles & JOINING) for each in gap
+        ):
+            is_wanted = is_unclear = False
+        else:
+            is_wanted |= any(each.words in draft.knowledge.book.inclusions for each in gap)
+            is_unclear |= any(each.roles & Role.BREAKS for each in gap)
+        if is_wanted:
+            item.concept = item.concept._replace(mode="+")
+        elif is_unclear:
+            item.doubt()
+        in_list, gap = is_negated, []
 
 
 def _is_hidden_completion(draft: Draft, index: int) -> bool:

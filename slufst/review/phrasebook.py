@@ -75,6 +75,7 @@ class Phrasebook(dict[str, TokenFacts]):
             for text in getattr(self.negation, name.lower(), "").split(","):
                 if phrase := self.phrase(text):
                     self.roles[phrase] = self.roles.get(phrase, Role.NONE) | role
+        self.inclusions = frozenset(map(self.phrase, self.negation.inclusions.split(","))) - {()}
         self._longest = max(map(len, self.roles), default=1)
         cues = [phrase for phrase, role in self.roles.items() if role & CUES]
         self._cues: dict[str, list[str]] = {}

@@ -23,7 +23,8 @@ from slufst.review.doubt import (
     heard_rightly,
     prices_for,
 )
-from slufst.review.draft import Draft, confidence_of
+from slufst.review.draft import UNCLEAR, Draft, confidence_of
+from slufst.review.guesses import Guesses
 from slufst.review.knowledge import UNLISTED, Knowledge
 from slufst.review.negators import negate
 from slufst.review.yes_no import with_one_answer, without_false_negators
@@ -41,8 +42,10 @@ class Verdict(NamedTuple):
 class Reviewer:
     """Reviews the results of one model. Safe to share between threads."""
 
-    def __init__(self, knowledge: Knowledge, has_corpus: bool, has_patterns: bool) -> None:
-        self._knowledge, self._has_corpus = knowledge, has_corpus
+    def __init__(
+        self, knowledge: Knowledge, has_corpus: bool, has_patterns: bool, guesses: Guesses | None = None
+    ) -> None:
+        self._knowledge, self._has_corpus, self._guesses = knowledge, has_corpus, guesses
         self._prices = prices_for(has_corpus, bool(knowledge.closed), has_patterns)
         self._book, self._bounded = knowledge.book, knowledge.closed | knowledge.written
 
@@ -91,6 +94,8 @@ class Reviewer:
             share = doubt.of_concept(concept, self._prices) * (slip if is_slip else 1.0)
             share *= UNREAD if concept.source == "words" and concept.name in self._knowledge.written else 1.0
             share *= heard_rightly(heard, concept) if heard else 1.0
+            if self._guesses and self._guesses.is_guess(concept, reading, now):
+                share *= UNCLEAR
             return concept if share == 1 else concept._replace(confidence=share * confidence_of(concept))
 
         reading = reading._replace(concepts=_mapped(reading.concepts, doubted))

@@ -26,6 +26,7 @@ NEGATION = Negation(
     articles="der, die, das, den, dem, des, ein, eine, einen, einem, einer, mein, meine, meinen, unser, unsere",
     alternatives="oder, noch",
     additions="und, sowie",
+    inclusions="mit, extra",
     breaks="aber, sondern, jedoch, dafür, weil, denn, wenn, also, nur, dann, ich, wir, danke",
     subjects="du, ihr, man",
     opposites=(("ja", "nein"), ("mehr als", "weniger als"), ("über", "unter"), ("nach", "vor")),

@@ -51,6 +51,7 @@ NEGATION = Negation(
     articles="a, an, the, any, some, my, our, your, this, that, these, those",
     alternatives="or, nor",
     additions="and, plus",
+    inclusions="with, add, extra, include, including",
     breaks="""
         but, however, though, although, because, since, unless, until, while, if, when, just, only, instead, then,
         i, we, he, she, they, i'm, i'd, i'll, i've, we're, we'd, we'll, we've, it's, that's, let's, can you, could you,

@@ -29,6 +29,7 @@ NEGATION = Negation(
     articles="el, la, los, las, un, una, unos, unas, mi, mis, nuestro, nuestra, este, esta, ese, esa",
     alternatives="o, u, ni",
     additions="y, e",
+    inclusions="con, extra",
     breaks="pero, sino, aunque, en cambio, porque, si, cuando, entonces, solo, sólo, solamente, luego, yo, gracias",
     opposites=(("sí", "no"), ("más de", "menos de"), ("después de", "antes de")),
 )

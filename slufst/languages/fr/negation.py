@@ -41,6 +41,7 @@ NEGATION = Negation(
     articles="un, une, des, du, de, d', le, la, l', les, mon, ma, mes, notre, nos, votre, ce, cet, cette, ces",
     alternatives="ou, ni",
     additions="et",
+    inclusions="avec, ajoutez, ajoute",
     breaks="""
         mais, par contre, en revanche, cependant, parce que, parce qu', car, puisque, donc, si, quand, juste,
         seulement, simplement, puis, je, j', on, il, c'est, merci

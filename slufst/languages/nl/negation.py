@@ -23,6 +23,7 @@ NEGATION = Negation(
     articles="de, het, een, mijn, onze, ons, deze, dit, die, dat",
     alternatives="of, noch",
     additions="en",
+    inclusions="met, extra",
     breaks="maar, echter, wel, want, omdat, als, dus, alleen, daarna, ik, we, wij, bedankt",
     subjects="je, jij, u",
     opposites=(("ja", "nee"), ("meer dan", "minder dan"), ("boven", "onder"), ("na", "voor")),
