@@ -34,7 +34,7 @@ CONCEPT_BEAMS: dict[Purpose, Beams] = {
 }
 LEAST_FIRST_HMM = 0.8  # the HMM's weight in a pass before the tagger, in which it alone must tell concepts apart
 _WIDER = 1.5  # the first of two LMs prunes alone, so it gets more room
-_FEW_STRINGS, _MANY_STRINGS, _STRINGS_A_READING = 12, 32, 2  # word strings for a tagger to see
+_FEW_STRINGS, _MANY_STRINGS, _STRINGS_A_READING = 20, 32, 2  # word strings for a tagger to see
 # For a list of n readings, each try widens the beam by log n and this much more, and looks for this many times n.
 _TRIES = ((0.0, 1), (2.0, 2), (9.0, 4))
 

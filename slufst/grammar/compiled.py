@@ -18,7 +18,7 @@ from slufst.grammar.foreign import Foreign, foreign_from_pynini, read_foreign
 from slufst.grammar.hassil_files import holds_templates
 from slufst.grammar.hassil_module import HassilGrammar, read_hassil
 from slufst.grammar.jsgf import read_jsgf
-from slufst.grammar.lexicon import Lexicon, read_lexicon
+from slufst.grammar.lexicon import Lexicon, lexicon_files, read_lexicon
 from slufst.grammar.linking import Definition, Links, is_slot
 from slufst.grammar.lint import warn_of_dead_rules
 from slufst.grammar.pattern_compiler import compile_patterns
@@ -150,7 +150,8 @@ def _declared_language(modules: Sequence[Module]) -> str:
 def _read_lexicons(paths: Iterable[StrPath] | StrPath, language: str) -> dict[str, Lexicon]:
     """Files of one name, from different folders, are one lexicon."""
     lexicons: dict[str, Lexicon] = {}
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    for path in [file for each in given for file in lexicon_files(each)]:
         lexicon = read_lexicon(path, language)
         earlier = lexicons[lexicon.name].entries if lexicon.name in lexicons else ()
         lexicons[lexicon.name] = Lexicon(lexicon.name, earlier + lexicon.entries)
