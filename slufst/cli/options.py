@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from slufst.model import Model
 
 CORPUS_FORMATS = ("text", "json", "csv", "tsv", "kaldi-text", "trn", "conll", "markup")
-LEXICON_SUFFIXES = (".csv", ".tsv", ".txt", ".json")
 
 inputs = click.argument("inputs", nargs=-1, metavar="INPUT...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one line a result.")
@@ -102,13 +101,9 @@ def check_output(output: Path, sources: Iterable[str]) -> None:
 
 
 def _lexicon_files(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
-    files = []
-    for path in map(Path, given):
-        inside = sorted(path.glob("[!.~]*")) if path.is_dir() else [path]
-        if not (own := [each for each in inside if each is path or each.suffix.lower() in LEXICON_SUFFIXES]):
-            raise click.BadParameter(f"{path} holds no file named {', '.join(LEXICON_SUFFIXES)}")
-        files += own
-    return tuple(map(str, files))
+    from slufst.grammar.lexicon import lexicon_files
+
+    return tuple(str(file) for path in given for file in lexicon_files(path))
 
 
 lexicons = click.option(
@@ -153,7 +148,7 @@ def load_model(name: str, entries: Iterable[tuple[str, str]] = ()) -> Model:
         raise InputError(f"this is a grammar; build a model of it with: slufst train {name} -o MODEL", name)
     loaded = load(name)
     for concept, path in entries:
-        lexicon = read_lexicon(path, loaded.matching_language)
+        lexicon = read_lexicon(path, loaded.matching_language, may_be_empty=True)
         loaded = loaded.with_entries(concept or lexicon.name, lexicon.entries)
     return loaded
 

@@ -38,6 +38,7 @@ from slufst.lattice.lattice import OWN_LM, Lattice
 from slufst.ngram.classes import ClassNgram
 from slufst.ngram.lm_files import LanguageModel
 from slufst.result import Concept
+from slufst.review.guesses import Guesses
 from slufst.review.knowledge import Knowledge
 from slufst.review.phrasebook import phrasebook
 from slufst.review.reviewer import Reviewer
@@ -288,7 +289,8 @@ class Decoder:
         conventions = None if parts.grouper and parts.grouper.mode_crf else parts.conventions  # it negates by itself
         knowledge = Knowledge.of(parts.language, parts.values, conventions, frozenset(parts.word_lm.tokens.words))
         has_patterns = bool(parts.intents or (parts.patterns and parts.patterns.marks))
-        return Reviewer(knowledge, has_corpus=bool(parts.crf or parts.values.learned), has_patterns=has_patterns)
+        guesses = Guesses(parts.patterns, parts.concepts.names, knowledge) if parts.patterns else None
+        return Reviewer(knowledge, bool(parts.crf or parts.values.learned), has_patterns, guesses)
 
     @cached_property
     def _resolver(self) -> Resolver:
