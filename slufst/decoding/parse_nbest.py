@@ -43,7 +43,7 @@ def merge_parses(
     answer = ranked[0][1][0]
     intent, intents = _intents(head, answer, holds)
     answer.sort(key=lambda each: (each.parse.intent or None if each.parse else None) != intent)
-    entries = []
+    entries: list[Interpretation] = []
     for labels, readings in _with_answer_first(_ranked(parses), answer) if len(parses) > len(head) else ranked:
         if len(entries) < count:
             listed = tuple(_merged(own, shares, calibrate) for own in readings[:depth])

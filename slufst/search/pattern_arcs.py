@@ -69,7 +69,7 @@ def fold_routes(automaton: Automaton, start: int, drop_costs: Floats, mark_keys:
 
 @kernel
 def _fold(
-    states: Records, arcs: Records, start: int, needed: Ints, drop_costs: Floats, mark_keys: Ints, spare: int,
+    states: Records, arcs: Records, start: int, needed: Bools, drop_costs: Floats, mark_keys: Ints, spare: int,
     first: Ints, folded: Records, routes: Records,
 ) -> tuple[int, int]:  # fmt: skip
     """Dijkstra's search from each state, by the cost of what is dropped. Returns -1 if the arrays are too small."""
