@@ -25,9 +25,9 @@ CRF_WEIGHTS = _by_key(
     Weights(acoustic=0.85, language=0.7, word_lm=-0.15, hmm=0.55, tagger=0.8, words=-0.7, concepts=-0.7),
     Weights(posterior_lm=0.3, hmm=0.5, tagger=0.7, words=-0.7, concepts=-0.6),
 )
-# A recogniser's own LM knows little of a new domain. Chosen on the coffee and hotel lattices.
+# Chosen on the coffee and hotel lattices.
 _FROM_GRAMMAR = Weights(language=0.2, word_lm=0.3, posterior_lm=0.35, hmm=0.7, words=-0.5, concepts=-1.0)
-GRAMMAR_WEIGHTS = _by_key(_FROM_GRAMMAR, _FROM_GRAMMAR, HMM_WEIGHTS["sequential"])
+GRAMMAR_WEIGHTS = _by_key(_FROM_GRAMMAR, _FROM_GRAMMAR._replace(language=0.6), HMM_WEIGHTS["sequential"])
 
 # Fitted on the dev sets of ATIS and SNIPS, and rounded.
 HMM_CALIBRATIONS = {
