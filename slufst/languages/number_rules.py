@@ -30,6 +30,7 @@ class NumberRules(ABC):
     idioms: ClassVar[Mapping[str, str]]
     scale_counts: ClassVar[Mapping[str, str]]  # words that count a scale, besides the numbers: "a couple of"
     dozen: str
+    below_zero = ""  # after a number that it makes negative
     multipliers: ClassVar[Mapping[str, int]]  # after a number: "k"
     letter_multipliers: ClassVar[Mapping[str, int]]  # those that may as well be a unit or a seat: "m", "b"
     common_fractions: ClassVar[Mapping[str, str]]
@@ -59,7 +60,12 @@ class NumberRules(ABC):
             self.numbers(range(100)) + costly(tenths, DOUBTFUL) + self.multiplier(scales=True),
             costly(table(self.common_fractions), RARE) + maybe(self.of) + self.scales(),
         )
-        return self.sign() + number | table(self.idioms)
+        return self.sign() + number | self.number_idioms()
+
+    def number_idioms(self) -> Pattern:
+        if not self.below_zero:
+            return table(self.idioms)
+        return table(self.idioms) | costly(self.numbers(range(1, 60)) + say(self.below_zero, "*-1"), RARE)
 
     def quantity(self) -> Pattern:
         """A number of things. `cardinal` is spread so thin that "thirty six" may lose to "thirty" and then "six"."""
@@ -96,7 +102,7 @@ class NumberRules(ABC):
         scale = maybe(maybe(self.of) + self.scales())
         fraction = self.whole(4) + (part + scale | ratio) | (spoken | costly(many_parts, UNLIKELY)) + scale
         padded = self.zero + self.decimals() | spelled_out
-        return self.sign() + (self.amount(4, dozens=True) | fraction | padded) | table(self.idioms)
+        return self.sign() + (self.amount(4, dozens=True) | fraction | padded) | self.number_idioms()
 
     def digits(self) -> Pattern:
         """Digits and groups of them, run together. A written numeral arrives as one cardinal, which comes first."""

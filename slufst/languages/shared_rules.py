@@ -13,6 +13,7 @@ from slufst.languages.algebra import Pattern, costly, field, maybe, one_of, repe
 from slufst.languages.normalise import CLOCK_COLON, DATE_SLASH, NUMERAL_BREAK
 from slufst.languages.number_rules import DOUBTFUL, RARE, UNLIKELY, NumberRules
 from slufst.languages.registry import language_region
+from slufst.languages.value_cues import ALWAYS_PAST
 
 __all__ = ["APPROXIMATE", "DOUBTFUL", "GUESSED", "RARE", "UNLIKELY", "Rules", "fields"]
 
@@ -106,7 +107,7 @@ class Rules(NumberRules):
         chunk = self.whole(2, loose=False) | say(self.spelling.units[0], "0") + digits
         figures = field("figures", chunk + maybe(repeated(f"{NUMERAL_BREAK}|{DATE_SLASH}" + chunk)))
         order = field("month_first", 1) if self.region in self.month_first_regions else write("")
-        return field("past", 1) + (self.date(is_past=True) | costly(figures + order, 2 * RARE))
+        return field("past", ALWAYS_PAST) + (self.date(is_past=True) | costly(figures + order, 2 * RARE))
 
     def day(self) -> Pattern:
         """A day of the month with nothing to mark it as one, for the open end of a range: "3" in "3 to 6 May"."""

@@ -73,6 +73,8 @@ class CharacterReader:
         rules = language_part(language, "rules")
         numbers = [(phrase, str(n)) for n in range(10, 1000) for phrase in rules.phrases(n)]
         numbers += [(" ".join(codes.spelling.cardinal(n)), str(n)) for n in range(1000, 10_000, 1000)]
+        hundreds = codes.spelling.cardinal(200)[-1]
+        numbers += [(" ".join([*codes.spelling.cardinal(n), hundreds]), f"{n}00") for n in range(11, 100) if n % 10]
         for phrase, text in dict.fromkeys(numbers):
             is_doubtful = len(text) == 3 and text[1] == "0" != text[2] and rules.conjunction not in phrase.split()
             self._add([(phrase, text)], DOUBTFUL_NUMBER_COST if is_doubtful else NUMBER_COST, "number")

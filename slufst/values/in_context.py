@@ -5,18 +5,26 @@ from datetime import date, datetime
 
 from slufst.languages.normalise import matching_words
 from slufst.languages.registry import is_format_1, language_part
-from slufst.languages.value_cues import ValueCues
+from slufst.languages.value_cues import ALWAYS_PAST, ValueCues
 from slufst.result import Concept
+from slufst.values.code_words import CodeWords
 from slufst.values.neighbours import NONE, PARTIAL, UNCLEAR, WHOLE, Neighbours, Place
+from slufst.values.periods import Period
 from slufst.values.phrase_facts import PhraseFacts, facts_of, is_implausible
 from slufst.values.ranges import INFERRED, relate_dates
 from slufst.values.sentence_hints import Hint, SentenceHints
+from slufst.values.symbols import opening
 from slufst.values.values import Values
 
 MAX_KEPT = 10_000
 _REACH = 20  # tokens on either side that may bear on a value
 _CONCEPTS_NEAR = 3  # on either side, whose tokens are told from free words
 _RECENT_DAYS, _NEXT_YEAR = 14, 0.6  # a day and month that passed so lately may well not mean next year
+_RECENT_MONTH_DAYS = 120  # the same for a month's first day: "my statement for January", said in March
+_CUT_OFF = 0.6  # a past date with no year, or with only its century, is often a birth date that was cut off
+_COUNT_OR_HOUR = 0.65  # for a lone number that only its neighbours make the one or the other
+_CENTURIES = ("19", "20", "1900")
+_SMALL_HOURS = range(1, 6)  # with no part of the day, these are meant for the afternoon at least as often
 
 type _Found = tuple[Concept, PhraseFacts | None]
 type _Verdict = tuple[float, Hint | None]  # the most confidence that a value may have, and what its sentence adds
@@ -31,8 +39,14 @@ class ContextReader:
     def __init__(self, values: Values, language: str, known: Container[str] = ()) -> None:
         self._values, self._language = values, language
         names = frozenset(filter(values.has_builtins, values.grammars))
-        cues: ValueCues | None = language_part(language, "cues") if names and not is_format_1(language) else None
+        self._codes, self._phones, self._counts, self._times = map(self._using, ("code", "phone", "cardinal", "time"))
+        self._spelled = self._codes | self._phones | self._using("letter") | self._using("digit")
+        has_cues = (names or self._spelled) and not is_format_1(language)
+        cues: ValueCues | None = language_part(language, "cues") if has_cues else None
         self._checked = names if cues else frozenset()
+        self._may_count = bool(cues and self._counts and self._times)
+        if self._spelled:
+            self._code_words = CodeWords(language_part(language, "codes"), language, known)
         if cues:
             self._hints, self._neighbours = SentenceHints(cues, language), Neighbours(cues, language, known)
         self._facts: dict[tuple[str, ...], PhraseFacts | None] = {}
@@ -47,9 +61,52 @@ class ContextReader:
     ) -> list[Concept]:  # fmt: skip
         """`concepts`, less any that is no value at all. Where a pattern `matched`, every neighbour is accounted for."""
         found = [self._found(each, tokens, now) if each.name in self._checked else (each, None) for each in concepts]
+        if self._may_count and not matched:
+            counted = [self._count_or_hour(found, at, tokens, now, expected) for at in range(len(found))]
+            # A caller finds the concepts that were withdrawn by name, so none may be renamed beside one.
+            if counted != found and len(kept := self._kept(counted, tokens, now, matched, expected)) == len(found):
+                return kept
+        return self._kept(found, tokens, now, matched, expected)
+
+    def _using(self, builtin: str) -> frozenset[str]:
+        grammars = self._values.grammars.items()
+        return frozenset(name for name, own in grammars if any(opening(builtin) in each.outputs for each in own))
+
+    def _count_or_hour(
+        self, found: list[_Found], at: int, tokens: Sequence[str], now: datetime | None, expected: Container[str]
+    ) -> _Found:
+        """A lone "two" is a count, and after "at" an hour. The search only prefers the rule that has fewer values."""
+        concept, facts = found[at]
+        if not facts or concept.name in expected or not (facts.kinds == ("cardinal",) or "hour" in facts.fields):
+            return found[at]
+        is_hour = "hour" in facts.fields
+        rivals = (self._counts if is_hour else self._times) - {concept.name}
+        names = [name for name in rivals if self._values.paths(name, facts.words)]
+        is_misread = self._neighbours.is_unasked_hour if is_hour else self._neighbours.is_count_after_at
+        if len(names) != 1 or not is_misread(facts, _place(concept, found, tokens, 0)):
+            return found[at]
+        own = tokens[concept.start : concept.end]
+        text, parsed, _, _, source = self._values.resolve(names[0], facts.words, own, now)[0]
+        confidence = concept.confidence and min(concept.confidence, _COUNT_OR_HOUR)
+        other = concept._replace(name=names[0], value=text, parsed=parsed, source=source, confidence=confidence)
+        return self._found(other, tokens, now)
+
+    def _code_ceiling(self, concept: Concept, tokens: Sequence[str], matched: bool, is_expected: bool) -> float:
+        place = _place(concept, (), tokens, 0)
+        most = self._code_words.if_misheard(concept.value, place)
+        if not matched and concept.name in self._phones and self._neighbours.is_unclear("phone", place):
+            return min(most, UNCLEAR)
+        if not (matched or is_expected) and concept.name in self._codes:
+            return min(most, self._code_words.if_everyday(concept.value, place))
+        return most
+
+    def _kept(
+        self, found: list[_Found], tokens: Sequence[str], now: datetime | None, matched: bool, expected: Container[str]
+    ) -> list[Concept]:
         kept: list[Concept] = []
         past: set[int] = set()
         for at, (concept, facts) in enumerate(found):
+            ceiling = WHOLE
             if facts:
                 ceiling, hint = self._verdict(found, at, facts, tokens, matched, concept.name in expected)
                 if ceiling == NONE:
@@ -60,8 +117,10 @@ class ContextReader:
                     past.add(len(kept))
                     ceiling = min(ceiling, INFERRED)
                 ceiling = min(ceiling, _date_ceiling(concept, facts, now))
-                concept = concept._replace(confidence=ceiling) if (concept.confidence or 0) > ceiling else concept
-            kept.append(concept)
+            elif concept.name in self._spelled and concept.source in ("built-in", "grammar"):
+                ceiling = self._code_ceiling(concept, tokens, matched, concept.name in expected)
+            if ceiling != NONE:
+                kept.append(concept._replace(confidence=ceiling) if (concept.confidence or 0) > ceiling else concept)
         return relate_dates(self._values, self._language, kept, tokens, past) if len(kept) > 1 else kept
 
     def _found(self, concept: Concept, tokens: Sequence[str], now: datetime | None) -> _Found:
@@ -112,8 +171,24 @@ class ContextReader:
             place, ceiling = _place(concept, near, tokens[first:stop], first), _own_ceiling(concept, facts)
             if ceiling and not matched:
                 ceiling = min(ceiling, self._neighbours.ceiling(facts, place, is_expected))
-            verdict = _remember(self._verdicts, key, (ceiling, self._hints.hint(facts, place)))
+            hint = self._hints.hint(facts, place)
+            ceiling = ceiling if hint else min(ceiling, self._if_incomplete(facts, place))
+            verdict = _remember(self._verdicts, key, (ceiling, hint))
         return verdict
+
+    def _if_incomplete(self, facts: PhraseFacts, place: Place) -> float:
+        """The most confidence for a past date that lacks its year, or a small hour that lacks its part of the day."""
+        fields = facts.fields
+        if "hour" in fields and "period" not in fields and int(fields["hour"]) in _SMALL_HOURS:
+            is_settled = "time" in place.owners.values() or place.tokens[place.start].startswith("0")
+            return WHOLE if is_settled else UNCLEAR
+        if int(fields.get("past", 0)) != ALWAYS_PAST:
+            return WHOLE
+        if fields.keys() == {"past", "year"}:
+            return WHOLE if int(fields["year"]) > int(_CENTURIES[-1]) else UNCLEAR
+        lacks_year = "day" in fields and fields.keys() <= {"past", "day", "month"}
+        is_cut = fields.get("year") in _CENTURIES or (lacks_year and not self._hints.tells_of_event(place))
+        return _CUT_OFF if is_cut else WHOLE
 
 
 def _remember[Key, Kept](cache: dict[Key, Kept], key: Key, kept: Kept) -> Kept:
@@ -143,9 +218,12 @@ def _own_ceiling(concept: Concept, facts: PhraseFacts) -> float:
 
 def _date_ceiling(concept: Concept, facts: PhraseFacts, now: datetime | None) -> float:
     """Little for a past date that is still to come, or a date that does not fall on the weekday said with it."""
-    if not isinstance(day := concept.parsed, date):
+    if not isinstance(day := concept.parsed, date | Period):
         return WHOLE
     fields, today = facts.fields, (now or datetime.now()).date()
+    if isinstance(day, Period):
+        is_far = fields.keys() == {"unit", "month"} and (day.start - today).days > 365 - _RECENT_MONTH_DAYS
+        return _NEXT_YEAR if is_far else WHOLE
     if "past" in fields and day > today:
         return PARTIAL
     is_named_twice = "weekday" in fields and "day" in fields and "shift_" not in "".join(fields)

@@ -56,12 +56,42 @@ class Neighbours:
             return NONE
         if place.start == 1 and place.tokens[0] in ("-", "−") and kind in (*_NUMBERS, "money"):
             most = UNCLEAR  # a sign, or the dash of a list
+        if self.is_unclear(kind, place):
+            most = UNCLEAR
         most = most if is_expected else min(most, self._if_bare(facts, place, before, after))
         return PARTIAL if most > PARTIAL and self._is_partial(facts, place, before, after) else most
 
     def undoes_sign(self, token: str) -> bool:
         """Whether the word for "minus" is no sign after `token`."""
         return not token.endswith(_STOPS) and _matches(self._cues.false_sign, self._token_words(token)[-1:])
+
+    def is_unasked_hour(self, facts: PhraseFacts, place: Place) -> bool:
+        """Whether a lone number has nothing around it that makes it an hour rather than a count."""
+        if facts.fields.keys() != {"hour"} or not number_words(self._language).issuperset(facts.words):
+            return False
+        before = self._words(range(place.start - 1, -1, -1), place)[:1]
+        following = self._words(range(place.end, len(place.tokens)), place)[:1]
+        after = [word for word in following if word not in self._function_words]
+        if any(word in self._known and word not in self._function_words for word in before):
+            return False
+        marks = [word for word in before + after if not _matches(self._cues.answers, [word])]
+        return "@date" not in marks and not _matches(self._cues.introducers.get("time"), marks)
+
+    def is_count_after_at(self, facts: PhraseFacts, place: Place) -> bool:
+        """Whether a number stands where an hour would, and counts nothing."""
+        before = [*self._words(range(place.start - 1, -1, -1), place)[:1], *facts.before]
+        after = [*facts.after, *self._words(range(place.end, len(place.tokens)), place)][:1]
+        is_counting = self._is_noun(after) or after == ["@"]
+        return _matches(self._cues.at, before[-1:]) and not is_counting
+
+    def is_unclear(self, kind: str, place: Place) -> bool:
+        if (cue := self._cues.unclear.get(kind)) is None:
+            return False
+        free = place._replace(owners={})
+        before = self._words(range(place.start - 1, -1, -1), free)[::-1]
+        own = [word for token in place.tokens[place.start : place.end] for word in self._token_words(token)]
+        after = self._words(range(place.end, len(place.tokens)), free)
+        return _compiled(cue).search("|".join(map(" ".join, (before, own, after)))) is not None
 
     def _is_partial(self, facts: PhraseFacts, place: Place, before: list[str], after: list[str]) -> bool:
         """Each side is matched with the phrase's own nearest word, which a cue may look at."""

@@ -29,6 +29,10 @@ class SentenceHints:
         lacks_century = len(fields.get("year", "")) < 3
         return ("past", 1) if is_open and is_present and lacks_century and self._is_past(place) else None
 
+    def tells_of_event(self, place: Place) -> bool:
+        """Whether the date is that of something that happened, other than a birth, so that it needs no year."""
+        return self._is_past(place) and not re.search(self._cues.birth, " ".join(place.tokens).lower())
+
     def _part_of_day(self, place: Place) -> str | None:
         """The nearest that is not part of another time. Of two as near, the one before the phrase."""
         free = ["" if place.owners.get(at) == "time" else token for at, token in enumerate(place.tokens)]

@@ -328,7 +328,7 @@ def test_the_fst_reads_alike_and_determinises_small(name, language):
         found = compiled.resolve(name, normalise(phrase.split(), language)[0], phrase.split(), NOW)
         assert [value.text for value in found] == [value.text for value in read(name, phrase, language)]
     acceptor = pynini.determinize(fst.project("input").rmepsilon()).minimize()
-    assert sum(map(acceptor.num_arcs, acceptor.states())) < (13_000 if name == "past_date" else 7500)
+    assert sum(map(acceptor.num_arcs, acceptor.states())) < (13_000 if name == "past_date" else 7600)
 
 
 def test_unknown_names_and_languages():

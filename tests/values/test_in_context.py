@@ -16,14 +16,13 @@ NOW = datetime(2027, 1, 4, 10)  # a Monday
 
 
 @functools.cache
-def values_of(language):
-    names = ("cardinal", "decimal", "ordinal", "money", "date", "past_date", "period", "time", "duration")
-    return Values(grammars={name: (builtin_transducer(name, language),) for name in names})
+def values_of(name, language):
+    return Values(grammars={name: (builtin_transducer(name, language),)})
 
 
 def adjusted(name, sentence, language="en", known=(), **options):
     """The (value, confidence) of each phrase in brackets, read as `name`. A bar cuts a token."""
-    tokens, concepts, values = [], [], values_of(language)
+    tokens, concepts, values = [], [], values_of(name, language)
     for at, part in enumerate(sentence.replace("]", "[").split("[")):
         own = part.replace("|", "").split()
         if at % 2:

@@ -12,6 +12,7 @@ _PARTS_OF_DAY = {"morning": "am", "afternoon": "pm", "evening": "evening", "nigh
 _PARTS_OF_PERIOD = {"beginning of|start of": "start", "middle of|mid": "middle", "end of": "end"}
 _WHICH_YEAR = field("years", table({"this year": "0", "next year": "1", "last year": "-1"}))
 _LEAVES_DATE = 7 * RARE  # "tonight at 8" is a date and a time where the grammar has both
+_DAYS_BESIDE = {"yesterday": "-1", "today": "0", "tomorrow": "1"}  # "a week ago yesterday"
 _COUPLE = "a couple|a couple of|couple|couple of"
 
 
@@ -27,6 +28,7 @@ class EnglishRules(Rules):
     }
     scale_counts: ClassVar = {article: "1", _COUPLE: "2"}
     dozen = "dozen|dozens|doz"
+    below_zero = "below zero|degrees below zero|degree below zero"
     multipliers: ClassVar = {
         "k": 10**3, "lakh|lakhs": 10**5, "mil|mln": 10**6, "crore|crores": 10**7, "bn|bln": 10**9, "tn": 10**12,
     }  # fmt: skip
@@ -204,8 +206,11 @@ class EnglishRules(Rules):
     def _days_from_now(self) -> Pattern:
         count = self.count(1000) | say(_COUPLE, "2") | GUESSED + say("a few", "3")
         span = self.calendar_span(count) | "a fortnight" + field("weeks", 2)
-        return "in" + span + maybe("time|from now|from today") | span + (
-            "ago|ago today" + field("sign", -1) | "from now"
+        ago = "ago" + field("sign", -1) + maybe(field("shift_days", table(_DAYS_BESIDE)))
+        weeks = count + self.unit(["weeks"]) + APPROXIMATE
+        return one_of(
+            "in" + span + maybe("time|from now|from today") | span + (ago | "from now"),
+            weeks + say("ago|ago on|ago last", fields(sign=-1, which="last")) + self.weekday(),
         )
 
     def _loose_date(self) -> Pattern:

@@ -32,6 +32,9 @@ class FrenchRules(Rules):
     }  # fmt: skip
     scale_counts: ClassVar = {article: "1"}
     dozen = "douzaine|douzaines"
+    below_zero = "|".join(
+        f"{unit}{below} zero" for unit in ("", "degres ") for below in ("sous", "en dessous de", "au dessous de")
+    )
     multipliers: ClassVar = {"k|millier|milliers": 10**3, "md|mds": 10**9}
     letter_multipliers: ClassVar = {"m": 10**6}
     common_fractions: ClassVar = {"demi|un demi": "1/2", "quart|un quart": "1/4", "trois quarts": "3/4"}
@@ -163,6 +166,8 @@ class FrenchRules(Rules):
     def _relative_day(self) -> Pattern:
         weekday, near = self.weekday(), field("days", table(NEAR_DAYS))
         week = field("week", table({"cette semaine": "0", "la semaine prochaine": "1", "la semaine derniere": "-1"}))
+        counted = self.count(10) + self.units["weeks"] | table({"huit jours": "1", "quinze jours": "2"})
+        week |= field("week", (say("il y a", "-") | "dans") + counted) + APPROXIMATE
         which = field("which", table({"prochain|suivant": "next", "dernier|passe|precedent": "last"}))
         return one_of(
             near,
