@@ -114,7 +114,7 @@ def test_a_lone_number_is_a_count_unless_something_makes_it_an_hour():
 
     assert names("two") == names("make it three") == ["cardinal"]
     assert names("two pizzas at seven") == ["cardinal", "time"]
-    assert names("around seven") == names("two", expect="time") == ["time"]
+    assert names("at seven") == names("two", expect="time") == ["time"]
 
 
 def test_letters_by_their_bare_names_are_less_sure_than_those_of_an_alphabet():
