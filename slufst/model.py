@@ -16,11 +16,11 @@ from slufst._plumbing.files import StrPath
 from slufst.concepts.patterns import reported_name
 from slufst.corpus.corpus_files import parse_context
 from slufst.ctc.emissions import Posteriors
-from slufst.decoding.answer import decode
 from slufst.decoding.decoder import Decoder, Request
 from slufst.decoding.filling import filled
 from slufst.decoding.parts import MODES, Mode, Parts
 from slufst.decoding.passes import BEAM, list_tries
+from slufst.decoding.turn import decode
 from slufst.errors import ModelError, UsageError, require
 from slufst.grammar.lexicon import Items, Lexicon, make_entries
 from slufst.grammar.phrase_classes import tempered

@@ -10,7 +10,6 @@ from slufst.decoding.nbest_builder import NbestBuilder
 from slufst.decoding.parse_nbest import HEAD, LEAST_IN_HEAD, UNGROUPED, lacks_groups, merge_parses
 from slufst.decoding.pattern_search import Fit
 from slufst.decoding.subsets import DOUBT, best_subsets
-from slufst.decoding.unspaced import split_text
 from slufst.groups.trees import leaves
 from slufst.languages.normalise import matching_words
 from slufst.languages.word_classes import word_classes
@@ -19,17 +18,6 @@ from slufst.result import Concept, Interpretation, Reading, Result
 from slufst.review.repeats import added_again
 from slufst.taggers.intents import NO_INTENT
 from slufst.taggers.sets import Evidence, SetClassifier, label_of
-
-
-def decode(decoder: Decoder, lattice: Lattice, request: Request, nbest: int, values: int) -> Result:
-    if not all(map(str.isascii, lattice.words)) and (split := split_text(lattice, decoder.parts.matching_language)):
-        return split.restored(decode(decoder, Lattice.from_words(split.parts, lattice.id), request, nbest, values))
-    search = decoder.rescored(decoder.search(lattice, request), request.size)
-    result = answer(decoder, search, lattice, request, nbest, values)
-    patterns = decoder.pattern_search
-    if search.kind == "integrated" and patterns and (search.fit is None or patterns.has_text):
-        return _with_exact_parse(decoder, result, request, nbest)
-    return result
 
 
 def answer(decoder: Decoder, search: Search, lattice: Lattice, request: Request, nbest: int, values: int) -> Result:
@@ -63,7 +51,7 @@ def _parsed(
     lattice, is_long, templates = builder.lattice, nbest * values > 1, decoder.parts.templates
     found = builder.parses(HEAD + 4 * nbest * values * is_long, 0.0 if is_long else LEAST_IN_HEAD)
     parses = [reading for reading, _ in found] if templates is None else admitted(templates, found, request.context)
-    if search.fit is Fit.AROUND_TEXT and parses and not _frames_text(parses[0], decoder.parts.language):
+    if search.fit is Fit.AROUND_TEXT and parses and not frames_text(parses[0], decoder.parts.language):
         parses = []
     is_exact = search.fit in (Fit.EXACT, Fit.AROUND_TEXT)
     if not parses or (is_exact and _lacks_expected(decoder, parses[0], request)):
@@ -84,7 +72,7 @@ def _parsed(
     return with_caution(result, decoder.parts.language) if templates else result
 
 
-def _frames_text(reading: Reading, language: str) -> bool:
+def frames_text(reading: Reading, language: str) -> bool:
     """Whether a parse has free text, and its pattern has matched a content word to bound that."""
     concepts = leaves(reading.concepts)
     spans = [*reading.unexplained, *((each.start or 0, each.end or 0) for each in concepts)]
@@ -99,43 +87,6 @@ def _lacks_expected(decoder: Decoder, reading: Reading, request: Request) -> boo
         return False
     expected = {reported_name(decoder.parts.concepts.names[number]) for number in request.expect}
     return expected.isdisjoint(concept.name for concept in leaves(reading.concepts))
-
-
-def _with_exact_parse(decoder: Decoder, tagged: Result, request: Request, nbest: int) -> Result:
-    """The words chosen from a lattice get the parse that they would have as text, if that overrules a tagger or has
-    free text. The confidences stay those of the lattice."""
-    text = Lattice.from_words(tagged.words, tagged.id)
-    search = decoder.exact_parses(text, request)
-    if search is None:
-        return tagged
-    parsed = answer(decoder, search, text, request, 1, 1)
-    reading = parsed.nbest[0].readings[0]
-    overrules = parsed.matched and decoder.parts.hmm
-    if (
-        not (overrules or _frames_text(reading, decoder.parts.language))
-        or reading.parse == tagged.nbest[0].readings[0].parse
-    ):
-        return tagged
-    known = {concept[:4]: concept for concept in leaves(tagged.concepts)}
-
-    def as_heard(concept: Concept) -> Concept:
-        heard = known.get(concept[:4], concept._replace(confidence=tagged.confidence))
-        confidence, children = min(concept.confidence or 0.0, heard.confidence or 0.0), map(as_heard, concept.children)
-        return concept._replace(
-            confidence=confidence, start_time=heard.start_time, end_time=heard.end_time, children=tuple(children)
-        )
-
-    own = tagged.nbest[0]
-    reading = own.readings[0]._replace(
-        concepts=tuple(map(as_heard, reading.concepts)), parse=reading.parse, unexplained=reading.unexplained
-    )
-    labels = parsed.nbest[0].labels
-    first = Interpretation(labels, own.probability, (reading, *own.readings[1:] * (labels == own.labels)))
-    entries = first, *(entry for entry in tagged.nbest[1:nbest] if entry.labels != labels)
-    intents = {
-        intent: share * tagged.intents.get(intent, tagged.confidence) for intent, share in parsed.intents.items()
-    }
-    return parsed._replace(nbest=entries, confidence=min(tagged.confidence, parsed.confidence), intents=intents)
 
 
 def set_evidence(

@@ -141,6 +141,11 @@ class Decoder:
         parses = search.exact(graph, words.table, words.respelled, request.expect) if search else None
         return None if parses is None else Search(parses[0], words, "text", fit=parses[1])
 
+    def nearest_text_parses(self, text: Lattice, request: Request) -> Search:
+        """The parses of a single path with edits, even in a model whose tagger would decide."""
+        graph, words = self.spelled(text)
+        return self._nearest_parses(graph, words, request, "text", text.kind, len(graph))
+
     def rescored(self, search: Search, size: int = 1) -> Search:
         """`search` cut to its best hypotheses, each with the cost of its whole-sentence features added."""
         if self.parts.rescorer is None or search.kind != "integrated":

@@ -1,9 +1,9 @@
 """Fills an n-best list that the default beam leaves short, by searching again with wider ones."""
 
-from slufst.decoding.answer import decode
 from slufst.decoding.decoder import Decoder, Request
 from slufst.decoding.parse_nbest import meaning_of
 from slufst.decoding.passes import list_tries
+from slufst.decoding.turn import decode
 from slufst.lattice.lattice import Lattice
 from slufst.result import Interpretation, Result
 

@@ -36,6 +36,7 @@ class PatternSearch:
     def __init__(self, patterns: Patterns, concepts: ConceptUnion, language: str) -> None:
         self._patterns, self._concepts, self._language = patterns, concepts, language
         self.has_text = bool(patterns.slots["has_text"].any())
+        self.has_fixed_concepts = any(mark.kind == "concept" for mark in patterns.marks)
         self._class_lm = lru_cache(maxsize=64)(self._favouring)
         self._plain = lru_cache(maxsize=len(Fit))(self._build)
 

@@ -31,6 +31,7 @@ from slufst.values.learning import learn_values
 from slufst.values.values import Values
 
 GRAMMAR_SAMPLES = 20_000  # with no corpus; a corpus takes their place as it grows
+LINES_AN_INTENT = 40  # at least, for an intent that only the corpus has, or the grammar's samples drown it
 PADDED_COPIES = 40
 REPEAT_WEIGHT = 0.5
 NEURAL_SHARE = 0.7
@@ -44,7 +45,8 @@ class Fitting:
         self._corpus, self._grammar, self._seed = corpus, grammar, seed
         self.inventory = Inventory([each.normalised for each in corpus], grammar)
         spoken = [each.normalised for each in corpus]
-        self.utterances = spoken + _with_unknown_words(spoken, seed) + self._samples()
+        samples = self._samples()
+        self.utterances = spoken + _with_unknown_words(spoken, seed) + samples + _of_rare_intents(spoken, samples)
         self.intent_names = sorted({each.intent for each in self.utterances if each.intent is not None})
 
     def model(self, with_crf: bool, rescorer: bool) -> Model:
@@ -162,6 +164,14 @@ def _with_unknown_words(corpus: Sequence[Utterance], seed: int) -> list[Utteranc
         )
         copies.append(replace(own, words=own.words[:place] + added + own.words[place:], concepts=concepts))
     return copies
+
+
+def _of_rare_intents(corpus: Sequence[Utterance], samples: Sequence[Utterance]) -> list[Utterance]:
+    """Copies of the few lines of each intent that the grammar lacks."""
+    if not (sampled := {sample.intent for sample in samples} - {None}):
+        return []
+    counts = Counter[str | None](line.intent for line in corpus if line.intent and line.intent not in sampled)
+    return [line for line in corpus if line.intent in counts for _ in range(LINES_AN_INTENT // counts[line.intent] - 1)]
 
 
 def _with_unique_oovs(words: tuple[str, ...], sentence: int) -> tuple[str, ...]:
