@@ -35,6 +35,8 @@ def concepts(language, names, sentence, **options):
         ("en", "cardinal", "between fifty and two hundred", ["50", "200"]),
         ("en", "money", "between $50 and $200", ["50 USD", "200 USD"]),
         ("en", "money", "send twenty dollars fifty to Ann", ["20.50 USD"]),
+        ("en", "money", "pay Club7 30eur", ["30 EUR"]),
+        ("en", "date", "I know that Friday is busy", ["2027-03-12"]),
         ("en", "date", "a week ago yesterday", ["2027-03-02"]),
         ("en", "date", "Friday after lunch", ["2027-03-12"]),
         ("en", "past_date", "I paid on the third of March", ["2027-03-03"]),

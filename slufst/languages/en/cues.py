@@ -45,7 +45,7 @@ _WEEKS_AWAY = f"(?:in (?:{_NUMBER}|a) weeks?|(?:{_NUMBER}|a) weeks? (?:ago|from)
 # A day that is counted from, or lies within, some time that the phrase does not name: "the Friday after".
 _ANCHORED = (
     rf"\|(?:(?:before|after)(?: that)?$|the week (?:before|after)|of (?:that|every|each|the (?:following|previous))\b)"
-    rf"|\b(?:that|any|an?|some)\|{_WEEKDAY}\||\|{_WEEKDAY}\|(?:in {_MONTH}|fortnight)"
+    rf"|\b(?:(?:^|on |for |about )that|any|an?|some)\|{_WEEKDAY}\||\|{_WEEKDAY}\|(?:in {_MONTH}|fortnight)"
     rf"|{_WEEKDAY}(?: on)?\|{_WEEKS_AWAY}|{_WEEKS_AWAY}(?: on)?\|(?:on )?{_WEEKDAY}"
 )
 _COUNTED = f"(?:{_UNIT}|{_CLOCK_UNIT}|times|nights?|people|percent|pm|o'clock)"
@@ -86,7 +86,8 @@ CUES = ValueCues(
     },
     unclear={
         **dict.fromkeys(("cardinal", "decimal"), _UNCLEAR_NUMBER),
-        "money": rf"{_SHARES_SCALE}|{_CURRENCY}(?: {_NUMBER})+\|{_COUNTED}\b|\b{_SPELLED}\|{_SPELLED}\b"
+        "money": rf"{_SHARES_SCALE}|{_CURRENCY}(?: {_NUMBER})+\|{_COUNTED}\b"
+        rf"|\b(?:ten|eleven|twelve|\w+teen|{_SPELLED}(?<=ty))\|{_SPELLED}\b"
         rf"|\|{_DIGIT} [a-z]+ty .*\|(?:bill|note|voucher|card|ticket)s\b"
         r"|\b(?:weigh\w*|lose|gain\w*)\b.*pounds?\|"
         r"|pounds?\|(?:heav|light|overweight|in weight|of (?!my|the|that|it|credit))",
@@ -97,7 +98,7 @@ CUES = ValueCues(
         "phone": rf"\|(?:{_COUNTED}|{_CURRENCY})\b|{_NUMBER} (?:and|then|and then)\||\|[^/|]*/[^/|]*/[^/|]*\|",
         "period": rf"{_NAMING}|\|the \w+\|(?:before|after)\b|(?:{_UNIT}|ago) in\||{_UNIT}\|in {_MONTH}"
         rf"|\b(?:so far|earlier|later|{_WEEKDAY})\|",
-        "time": rf"(?:\b(?:from|between|in)\|{_NUMBER}|\|{FIGURE}) (?:to|till?) "
+        "time": rf"(?:\b(?:from|between|in)\|{_NUMBER}|(?<!\bat)\|{FIGURE}) (?:to|till?) "
         r"|\|(?:five to (?:six|seven|eight|nine|ten|eleven)|ten to (?:eleven|twelve)) [ap] ?m\|"
         rf"|\|(?:noon|midnight)\|{_SPELLED}",
         "duration": r"\b(?:wait|just|on|me)\|(?:a|one) (?:sec|second|minute)\||\|(?:a|one) (?:second|minute)\|please"
