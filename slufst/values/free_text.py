@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 
 from slufst.languages.normalise import NUMERAL_BREAK, is_hesitation, pieces
+from slufst.languages.word_classes import word_classes
 from slufst.values.symbols import CLOSE, COPY, OPEN_TEXT, fragment
 from slufst.values.transducer import Paths
 
@@ -31,6 +32,7 @@ def with_copies(paths: Paths, words: Sequence[str], tokens: Sequence[str], langu
 
 def _as_written(words: Sequence[str], span: range, tokens: Sequence[str], language: str) -> str:
     """The span is sought by its letters, since it may cover part of a token: "Pizzatimer", or a sentence of Chinese."""
+    words = _elided_again(words, tokens, language)
     kept = frozenset(words)
 
     def letters(text: str) -> str:
@@ -49,6 +51,17 @@ def _as_written(words: Sequence[str], span: range, tokens: Sequence[str], langua
         elif first < end and begin < stop:
             texts.append(_cut(token, max(0, first - begin), stop - begin, letters))
     return without_closing(" ".join(texts))
+
+
+def _elided_again(words: Sequence[str], tokens: Sequence[str], language: str) -> Sequence[str]:
+    """The search may have read "l'eau" as "le eau", to match a grammar. Free text keeps what was said."""
+    if not (elisions := word_classes(language).elisions):
+        return words
+    said = {pair for token in tokens for pair in pairwise(pieces(token, language))}
+    return [
+        elisions[word] if (elisions.get(word), following) in said else word
+        for word, following in pairwise([*words, ""])
+    ]
 
 
 def without_closing(text: str) -> str:

@@ -1,5 +1,6 @@
 import pytest
 
+import slufst
 from slufst.languages.normalise import matching_words
 from slufst.values.symbols import CLOSE, COPY, fragment, opening, tag
 from slufst.values.transducer import Transducer
@@ -44,3 +45,13 @@ def test_letters_and_digits_join_into_one_code():
     states = [0, *range(2, len(steps) + 1), 1]
     arcs = [(source, word, output, 0.0, target) for source, target, (word, output) in zip(states, states[1:], steps)]
     assert first_value(arcs, "gate bee four twelve") == ("gate B412", "B412", "+", 1.0, "built-in")
+
+
+@pytest.mark.parametrize(("link", "task"), [("de ", "payer l'école"), ("d'", "arroser l'olivier d'Inès")])
+def test_an_elision_stays_as_written_and_has_no_rival(tmp_path, link, task):
+    pytest.importorskip("pynini")
+    path = tmp_path / "rappel.gram"
+    path.write_text("public <intent:rappel> = rappelle-moi de <t>; public <t> = <slufst.text>;", encoding="utf-8")
+    result = slufst.train(grammars=[path], language="fr").decode(f"rappelle-moi {link}{task}")
+    assert [concept.value for concept in result.concepts] == [task]
+    assert result.confidence > 0.9
