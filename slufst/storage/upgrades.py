@@ -29,7 +29,7 @@ def upgrade(saved: Saved) -> None:
 def may_lack(saved: Saved, kind: type, name: str) -> bool:
     """Whether the field `name` of the class `kind` is newer than the file."""
     field = getattr(kind, "__dataclass_fields__", {}).get(name)
-    return field is not None and saved.version <= field.metadata.get("since", 0)
+    return field is not None and saved.version < field.metadata.get("since", 0)
 
 
 def _from_1(saved: Saved) -> None:
