@@ -1,9 +1,9 @@
 """Whether an answer is right, or its confidence says that it may not be.
 
-python benchmarks/confidence.py DATA [--only own|held-out|faults|answers|off-topic] [--errors]
+python benchmarks/confidence.py DATA [--only own|held-out|hard|faults|answers|off-topic] [--errors]
 
 DATA holds faults/sentences and answers. "own" scores benchmarks/sentences, on which the prices of doubt were chosen.
-"held-out" scores those that were written afterwards.
+"held-out" scores those that were written afterwards, and "hard" those full of negation, correction and chatter.
 """
 
 import argparse
@@ -135,6 +135,7 @@ if __name__ == "__main__":
     parts = {
         "own": lambda *given: sentences(own_cases, *given),
         "held-out": lambda *given: sentences(partial(own_cases, folder=OWN / "held-out"), *given),
+        "hard": lambda *given: sentences(partial(own_cases, folder=OWN / "hard"), *given),
         "faults": lambda *given: sentences(fault_cases, *given),
         "answers": answers,
         "off-topic": off_topic,
