@@ -29,6 +29,10 @@ class Negation(NamedTuple):
         opposites: pairs of phrases, yes and no first. A concept that reads both is negated by swapping them.
         particles: open a negation that a later word completes: French "ne".
         completions: are negators only after a particle: French "plus".
+        rejections: turn down the subject before them: "unnecessary", "no good".
+        withdrawals: undo a request or a choice, and leave it unclear which: "forget it", "swap".
+        contrasts: between two values of one kind, suggest that only one is meant: "but", "this time".
+        questions: negators that ask, and so negate nothing, when they open a sentence: "isn't".
         follows_verb: whether a negator may come after the verb or object that it negates.
     """
 
@@ -53,6 +57,10 @@ class Negation(NamedTuple):
     opposites: tuple[tuple[str, str], ...] = ()
     particles: str = ""
     completions: str = ""
+    rejections: str = ""
+    withdrawals: str = ""
+    contrasts: str = ""
+    questions: str = ""
     follows_verb: bool = False
 
 

@@ -56,11 +56,17 @@ def _correct_at(draft: Draft, first: int, stop: int) -> None:
     if may_negate and pairs[0][0] is not earlier[-1]:
         return
     rivals = [item for item in earlier if _name(item) == _name(pairs[0][0])]
-    if may_negate or (len(rivals) > 1 and pairs[-1][0] is not earlier[-1]):
+    if may_negate or (len(rivals) > 1 and pairs[-1][0] is not earlier[-1]) or _is_fragment(*pairs[0]):
         pairs[0][1].doubt()
     for cue in items[first:stop]:
         cue.concept, cue.is_open = None, False
     _replace(items, pairs)
+
+
+def _is_fragment(old: Item, new: Item) -> bool:
+    """Whether a code is followed by a shorter one, which may be only the part that was wrong."""
+    before, after = (item.concept and item.concept.parsed for item in (old, new))
+    return isinstance(before, str) and isinstance(after, str) and len(after) < len(before)
 
 
 def _new_start(items: Sequence[Item], stop: int) -> int | None:

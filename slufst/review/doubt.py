@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from slufst.groups.trees import leaves
 from slufst.result import Concept, PatternEdit, Reading
-from slufst.review.draft import pause_after
-from slufst.review.knowledge import Knowledge
+from slufst.review.draft import confidence_of, pause_after
+from slufst.review.knowledge import UNLISTED, Knowledge
 from slufst.review.phrasebook import Phrasebook, Role
 
 # The share left to a phrase of a grammar with a word missing or extra. A lattice has often just lost that word.
@@ -16,6 +16,7 @@ SLIP_IN_TEXT, SLIP_IN_LATTICE = 0.45, 0.8
 RECOMBINED = 0.8  # the same for a new phrase of a corpus's words that spells out a listed value
 UNREAD = 0.6  # and for bare words as the value of a concept whose grammar cannot read them
 LEAST_SUPPORT = 0.34  # an intent needs more than a third of the content words
+GUESS = 0.5  # an unlisted value under this confidence is no evidence for an intent
 OFF_TOPIC_WORDS = 3  # a classifier loses its intent if a turn has this many content words and it knows none
 
 
@@ -90,6 +91,7 @@ class Doubt:
             edited = {at for edit in reading.parse.edits for at in range(edit.start, edit.end)}
             left = [at for at in left if at in edited or tokens[at].is_figure]
         self._content = {at for at in left if tokens[at].is_content}
+        self._tokens = tokens
         self._said = sum([token.is_content for token in tokens])
         others = [at for at in self._content if not tokens[at].is_figure]
         known = [at for at in others if not knowledge.listed_words.isdisjoint(tokens[at].words)]
@@ -113,6 +115,13 @@ class Doubt:
         """The share of the content words that are explained, less for each that the pattern misses."""
         wanted = self._said + self.gaps.missing + self.gaps.unfilled
         return (self._said - len(self._content)) / wanted if wanted else 1.0
+
+    def support_without_pattern(self, concepts: Sequence[Concept]) -> float:
+        """The same where no pattern fits, which counts as a word missed. A doubted guess explains none of its words."""
+        guesses = (each for each in leaves(concepts) if each.source in UNLISTED and confidence_of(each) < GUESS)
+        guessed = {at for each in guesses for at in range(each.start or 0, each.end or 0)}
+        left = len(self._content | {at for at in guessed if self._tokens[at].is_content})
+        return (self._said - left) / (self._said + 1) if left else 1.0
 
     def of_reading(self, prices: Prices) -> float:
         return math.exp(-math.sumprod(prices.reading, self.gaps))

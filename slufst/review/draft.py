@@ -81,7 +81,10 @@ class Draft:
         return {token for item in self.items if not item.is_open for token in range(item.start, item.end)}
 
     def restate(self, index: int, earlier: Sequence[Item]) -> bool:
-        """Read the words at `index` in the frame of an earlier concept: after "fifteen dollars", "fifty" is money."""
+        """Read the words at `index` in the frame of an earlier concept: after "fifteen dollars", "fifty" is money.
+
+        A code has no frame: "0132, no, 33" does not say which digits go. It is doubted instead.
+        """
         said = [self.items[index]]
         for item in self.items[index + 1 : index + _LONGEST_VALUE] if not said[0].concept else ():
             if item.concept or item.pause or item.roles or not item.is_open:
@@ -89,6 +92,9 @@ class Draft:
             said.append(item)
         words = tuple(word for item in said for word in item.words)
         for model in earlier:
+            if model.concept and isinstance(model.concept.parsed, str):
+                model.doubt()
+                continue
             for phrase in _framed(words, model.words) if model.concept else ():
                 if model.concept and (value := self.knowledge.read(model.concept.name, phrase, self.now)):
                     concept = said[0].concept or Concept("", "", said[0].start, said[-1].end)
@@ -146,16 +152,16 @@ class Draft:
             item.concept, item.group = cues.pop(0)
             self._items_of[id(item.concept)] = item
         if roles & CUES:
-            is_free = item.is_open or item.concept is not None or self._is_loose(end, roles)
+            is_free = item.is_open or item.concept is not None or self._is_loose(start, end, roles)
             item.is_open = is_free and not self.knowledge.is_learned(" ".join(words))
         return item
 
-    def _is_loose(self, end: int, roles: int) -> bool:
+    def _is_loose(self, start: int, end: int, roles: int) -> bool:
         """Whether the cue may be in its pattern by chance, as the "isn't" of "isn't needed" is in "isn't working"."""
         if (parse := self.reading.parse) is None or (parse.edits and not roles & NEGATING):
             return True
         back = _REACH * self.knowledge.book.negation.follows_verb
-        return any(edit.kind != "added" and -back <= edit.start - end < _REACH for edit in parse.edits)
+        return any(edit.kind != "added" and start - back < edit.start < end + _REACH for edit in parse.edits)
 
     def _rebuilt(self, concepts: Sequence[Concept]) -> Iterator[Concept]:
         """A group goes when all that was said of it has gone, and is negated when all of several things in it are."""

@@ -93,8 +93,7 @@ def _determiner(draft: Draft, index: int) -> None:
 
 def _negator(draft: Draft, index: int) -> None:
     items, cue = draft.items, draft.items[index]
-    following = items[index + 1] if index + 1 < len(items) else None
-    if cue.roles & _VERBAL and following and following.roles & Role.SUBJECTS and not following.pause:
+    if cue.roles & _VERBAL and _asks(draft, index):
         draft.ceiling = min(draft.ceiling, IDLE)
         return
     lead = lead_of(draft, index)
@@ -115,6 +114,18 @@ def _negator(draft: Draft, index: int) -> None:
         _negate_subject(draft, index, lead)
     else:
         _negate_object(draft, index, lead.head, lead)
+
+
+def _asks(draft: Draft, index: int) -> bool:
+    """Whether a negator opens a question: "can't you", "isn't it", "vous n'auriez pas ... ?"."""
+    items, particle = draft.items, particle_before(draft, index)
+    if any(item.roles & Role.SUBJECTS and not item.pause for item in items[index + 1 : index + 2]):
+        return True
+    if particle is None:
+        return bool(items[index].roles & Role.QUESTIONS and (not index or items[index].pause))
+    is_early = particle <= 1 or any(item.pause for item in items[particle - 1 : particle + 1])
+    end = items[max(clause_after(items, index + 1), default=index)].end
+    return is_early and any(token.endswith("?") for token in draft.reading.words[end - 1 : end + 1])
 
 
 def _is_negated_by_pattern(draft: Draft, item: Item) -> bool:

@@ -44,12 +44,17 @@ class Role(IntEnum):
     SUBJECTS = auto()
     PARTICLES = auto()
     COMPLETIONS = auto()
+    REJECTIONS = auto()
+    WITHDRAWALS = auto()
+    CONTRASTS = auto()
+    QUESTIONS = auto()
     FUNCTION = auto()
 
 
 NEGATING = Role.NEGATORS | Role.EXCLUSIONS | Role.DETERMINERS | Role.REPLACEMENTS | Role.COMPLETIONS
 CORRECTING = Role.CORRECTIONS | Role.REFUSALS
 CUES = NEGATING | CORRECTING
+WITHDRAWING = Role.REJECTIONS | Role.WITHDRAWALS | Role.CONTRASTS
 JOINING = Role.ALTERNATIVES | Role.ADDITIONS
 SLIGHT = Role.FUNCTION | Role.ADVERBS | Role.ARTICLES | Role.PARTICLES
 
@@ -77,7 +82,7 @@ class Phrasebook(dict[str, TokenFacts]):
                     self.roles[phrase] = self.roles.get(phrase, Role.NONE) | role
         self.inclusions = frozenset(map(self.phrase, self.negation.inclusions.split(","))) - {()}
         self._longest = max(map(len, self.roles), default=1)
-        cues = [phrase for phrase, role in self.roles.items() if role & CUES]
+        cues = [phrase for phrase, role in self.roles.items() if role & (CUES | WITHDRAWING)]
         self._cues: dict[str, list[str]] = {}
         for phrase in cues:
             self._cues.setdefault(max(phrase, key=self._rarity), []).append(f" {' '.join(phrase)} ")
@@ -86,7 +91,7 @@ class Phrasebook(dict[str, TokenFacts]):
         return tuple(matching_words(text.split(), self._language))
 
     def has_cue(self, tokens: Sequence[str]) -> bool:
-        """Whether any phrase among the tokens may negate or correct."""
+        """Whether any phrase among the tokens may negate, correct or take something back."""
         if not any(map(_cues_of, map(self.__getitem__, tokens))):
             return False
         known = [*map(self.__getitem__, tokens)]

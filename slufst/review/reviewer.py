@@ -27,6 +27,7 @@ from slufst.review.draft import UNCLEAR, Draft, confidence_of
 from slufst.review.guesses import Guesses
 from slufst.review.knowledge import UNLISTED, Knowledge
 from slufst.review.negators import negate
+from slufst.review.withdrawal import withdraw
 from slufst.review.yes_no import with_one_answer, without_false_negators
 
 
@@ -82,6 +83,7 @@ class Reviewer:
             draft = Draft(reading, self._knowledge, now)
             correct(draft)
             negate(draft)
+            withdraw(draft)
             reading = reading._replace(concepts=draft.concepts())
             ceiling, understood, is_refused = draft.ceiling, draft.understood(), bool(draft.refused)
         if len(reading.concepts) > 1 and not self._is_sure_of_repeats(reading):
@@ -103,9 +105,14 @@ class Reviewer:
         return Verdict(reading, share, ceiling, 0.0 if is_refused else self._support(reading, doubt))
 
     def _support(self, reading: Reading, doubt: Doubt) -> float:
-        """A classifier has weighed the words itself, unless it has no concept and few known words to go by."""
+        """A classifier has weighed the words itself, unless it has few known words to go by.
+
+        Beside patterns a corpus is often a few turns, whose tagger finds a concept in anything.
+        """
         if not self._has_corpus or reading.parse:
             return doubt.support
+        if self._guesses and self._prices is WITH_BOTH:
+            return doubt.support_without_pattern(reading.concepts)
         if reading.concepts:
             return 1.0
         if self._prices is WITH_BOTH:

@@ -12,7 +12,8 @@ NEGATION = Negation(
     exclusions="""
         without, except, excluding, apart from, other than, anything but, anywhere but, everything but, any day but,
         any time but, all but, neither, nor, hold the, skip the, leave off, leave out, take off the, take out the,
-        omit, avoid, avoiding, allergic to, away from, far from, forget about, forget the, never mind the, hate, dislike
+        omit, avoid, avoiding, allergic to, away from, far from, forget about, forget the, never mind the, hate, dislike,
+        remove, scrap, ditch, get rid of, drop the, exclude, forgo
     """,
     determiners="no",
     replacements="instead of, rather than, in place of, as opposed to",
@@ -58,5 +59,17 @@ NEGATION = Negation(
         so i, so we, so please, thanks, thank you
     """,
     subjects="you, i, we, there, it, they",
+    rejections="""
+        unnecessary, unwanted, unsuitable, useless, pointless, impossible, no good, no use, is out, are out,
+        out of the question, too much, too many, too expensive, too dear, too pricey, too high, too far, too late,
+        too early, too soon, too small, too big, too long, too short, can go, is wrong, was wrong, a mistake
+    """,
+    withdrawals="""
+        forget it, forget that, never mind, nevermind, cancel, cancelled, canceled, call off, called off, undo, stop,
+        abort, reverse, hold off, changed my mind, changed our minds, ignore, disregard, swap, replace, exchange,
+        dropped out, fell through, just kidding
+    """,
+    contrasts="but, well, than, this time, however, in fact, so now, and now, it's now, or maybe, or perhaps",
+    questions="isn't, aren't, wasn't, weren't, hasn't, isnt, arent, wasnt, werent, hasnt",
     opposites=(("yes", "no"), ("more than", "less than"), ("above", "below"), ("over", "under"), ("after", "before")),
 )

@@ -8,7 +8,8 @@ NEGATION = Negation(
     """,
     exclusions="""
         sans, sauf, ni, excepté, hormis, à part, autre que, ailleurs que, ailleurs qu', tout sauf, en dehors de,
-        éviter, évitez, allergique, loin de, loin du, loin des, loin d', laissez tomber, déteste
+        éviter, évitez, allergique, loin de, loin du, loin des, loin d', laissez tomber, déteste,
+        enlevez, enlever, enlève, supprimez, supprimer, ôtez, se passer, me passer, nous passer
     """,
     determiners="aucun, aucune",
     replacements="au lieu de, au lieu d', au lieu du, plutôt que, plutôt qu', à la place de, à la place du",
@@ -50,5 +51,15 @@ NEGATION = Negation(
     opposites=(("oui", "non"), ("plus de", "moins de"), ("supérieur à", "inférieur à"), ("après", "avant")),
     particles="ne, n'",
     completions="plus, guère, point",
+    rejections="""
+        est inutile, sont inutiles, c'est inutile, superflu, superflue, impossible, exclu, exclue, trop cher,
+        trop chère, trop loin, trop tard, trop tôt, trop petit, trop petite, trop long, c'est trop, s'en fiche,
+        m'en fiche, s'en passer, m'en passer, une erreur
+    """,
+    withdrawals="""
+        oubliez ça, laisse tomber, annulez, annuler, annule, arrêtez, stoppez, changé d'avis, retirez, retirer le,
+        retirer la, retirer les, remplacez, remplacer, échangez, échanger, ignorez, désisté, désistée
+    """,
+    contrasts="mais, cette fois, maintenant, ou alors, ou bien",
     follows_verb=True,
 )

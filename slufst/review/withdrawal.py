@@ -1,0 +1,87 @@
+"""Words that take back or turn down something said, with no negator: "forget it", "is too much", "but this time"."""
+
+from collections.abc import Iterable
+
+from slufst.result import Concept
+from slufst.review.draft import COMMA, UNCLEAR, Draft, Item
+from slufst.review.phrasebook import JOINING, Role
+
+REACH = 8  # items on either side of a cue that it may bear on
+_SUBJECT_REACH = 4  # items from a subject to its rejection: "the pool would be a bit too much"
+
+
+def withdraw(draft: Draft) -> None:
+    """Negate what is plainly rejected, and doubt what may have been taken back."""
+    for index, item in enumerate(draft.items):
+        if item.is_open and item.roles & Role.REJECTIONS:
+            _reject(draft, index)
+        elif item.concept:
+            continue
+        elif item.is_open and item.roles & Role.WITHDRAWALS:
+            _take_back(draft, index)
+        elif item.roles & Role.CONTRASTS and (item.is_open or (draft.reading.parse and not draft.is_exact)):
+            _doubt_rivals(draft, index)
+
+
+def _reject(draft: Draft, index: int) -> None:
+    """The subject is refused. A sum that is too much is a limit of some kind, so it is only doubted."""
+    items = draft.items
+    for place in range(index - 1, max(-1, index - 1 - _SUBJECT_REACH), -1):
+        subject = items[place]
+        if items[place + 1].pause > COMMA or not (subject.concept or subject.is_slight or not subject.is_open):
+            break
+        if subject.concept:
+            is_shared = place > 0 and items[place - 1].end > subject.start
+            if is_shared or isinstance(subject.concept.parsed, int | float) or _is_answer(draft, subject.concept):
+                break
+            subject.concept, items[index].is_open = subject.concept._replace(mode="-"), False
+            items[index].concept = None  # the "no" of "no good" was no answer
+            if place > 1 and items[place - 1].roles & JOINING:  # "ham and egg are unnecessary"
+                _doubt_all(draft, items[max(0, place - REACH) : place])
+            return
+    if before := [item for item in items[max(0, index - REACH) : index] if item.concept]:
+        _doubt_all(draft, [item for item in before if not (item.concept and _is_answer(draft, item.concept))])
+
+
+def _take_back(draft: Draft, index: int) -> None:
+    """What closes the turn takes back the request before it."""
+    items = draft.items
+    _doubt_all(draft, items[max(0, index - REACH) : index + REACH])
+    draft.ceiling = min(draft.ceiling, UNCLEAR)
+    if index and index == len(items) - 1 and draft.reading.parse and any(item.pause for item in items[-3:]):
+        draft.refused = " ".join(items[index].words)
+
+
+def _doubt_rivals(draft: Draft, index: int) -> None:
+    """Of two values of one kind on either side of a contrast, one may be no longer meant."""
+    items = draft.items
+    before = [item for item in items[max(0, index - REACH) : index] if item.concept][-2:]
+    after: list[Item] = []
+    for item in items[index + 1 : index + REACH]:
+        if item.roles & JOINING or item.words in draft.knowledge.book.inclusions or len(after) == 2:
+            break
+        after += [item] if item.concept else []
+    if before and before[-1] is items[index - 1] and not any(item.concept for item in items[index : index + REACH]):
+        is_unread = any(item.is_open for item in items[index + 1 : index + REACH])
+        if is_unread and before[-1].concept and before[-1].concept.mode == "-":  # "not this Friday but the next"
+            draft.ceiling = min(draft.ceiling, UNCLEAR)
+    for old in before:
+        for new in after:
+            if old.concept and new.concept and _are_rivals(old.concept, new.concept):
+                _doubt_all(draft, (old, new))
+
+
+def _are_rivals(old: Concept, new: Concept) -> bool:
+    """Two dates are of one kind whatever their roles, though two counts are not."""
+    is_alike = type(old.parsed) is type(new.parsed) and not isinstance(old.parsed, int | float | None)
+    return (old.name == new.name or is_alike) and old.value != new.value and old.mode == new.mode == "+"
+
+
+def _is_answer(draft: Draft, concept: Concept) -> bool:
+    return draft.knowledge.refusal is not None and draft.knowledge.refusal.name == concept.name
+
+
+def _doubt_all(draft: Draft, items: Iterable[Item]) -> None:
+    for item in items:
+        item.doubt()
+        draft.ceiling = min(draft.ceiling, UNCLEAR)
