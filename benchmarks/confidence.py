@@ -1,6 +1,6 @@
 """Whether an answer is right, or its confidence says that it may not be.
 
-python benchmarks/confidence.py DATA [--only own|held-out|hard|faults|answers|off-topic] [--errors]
+python benchmarks/confidence.py DATA [--only PART] [--errors]
 
 DATA holds faults/sentences and answers. "own" scores benchmarks/sentences, on which the prices of doubt were chosen.
 "held-out" scores those that were written afterwards, and "hard" those full of negation, correction and chatter.
@@ -136,6 +136,7 @@ if __name__ == "__main__":
         "own": lambda *given: sentences(own_cases, *given),
         "held-out": lambda *given: sentences(partial(own_cases, folder=OWN / "held-out"), *given),
         "hard": lambda *given: sentences(partial(own_cases, folder=OWN / "hard"), *given),
+        "hard-held-out": lambda *given: sentences(partial(own_cases, folder=OWN / "hard-held-out"), *given),
         "faults": lambda *given: sentences(fault_cases, *given),
         "answers": answers,
         "off-topic": off_topic,

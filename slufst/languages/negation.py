@@ -30,7 +30,7 @@ class Negation(NamedTuple):
         particles: open a negation that a later word completes: French "ne".
         completions: are negators only after a particle: French "plus".
         rejections: turn down the subject before them: "unnecessary", "no good".
-        withdrawals: undo a request or a choice, and leave it unclear which: "forget it", "swap".
+        withdrawals: undo a request or a choice, or only ask about one: "forget it", "swap", "did I".
         contrasts: between two values of one kind, suggest that only one is meant: "but", "this time".
         questions: negators that ask, and so negate nothing, when they open a sentence: "isn't".
         follows_verb: whether a negator may come after the verb or object that it negates.

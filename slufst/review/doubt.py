@@ -117,11 +117,15 @@ class Doubt:
         return (self._said - len(self._content)) / wanted if wanted else 1.0
 
     def support_without_pattern(self, concepts: Sequence[Concept]) -> float:
-        """The same where no pattern fits, which counts as a word missed. A doubted guess explains none of its words."""
-        guesses = (each for each in leaves(concepts) if each.source in UNLISTED and confidence_of(each) < GUESS)
+        """The same where no pattern fits, and a doubted guess explains none of its words.
+
+        With no other concept to go by, the lack of a pattern counts as a word missed.
+        """
+        found = [*leaves(concepts)]
+        guesses = [each for each in found if each.source in UNLISTED and confidence_of(each) < GUESS]
         guessed = {at for each in guesses for at in range(each.start or 0, each.end or 0)}
         left = len(self._content | {at for at in guessed if self._tokens[at].is_content})
-        return (self._said - left) / (self._said + 1) if left else 1.0
+        return (self._said - left) / (self._said + (len(guesses) == len(found))) if left else 1.0
 
     def of_reading(self, prices: Prices) -> float:
         return math.exp(-math.sumprod(prices.reading, self.gaps))

@@ -23,6 +23,10 @@ class Guesses:
         self._patterns, self._names, self._knowledge = patterns, names, knowledge
         self._roles: dict[str, set[ConceptRole]] = {}
 
+    @cached_property
+    def has_intents(self) -> bool:
+        return bool(self._patterns.places)
+
     def is_guess(self, concept: Concept, reading: Reading, now: datetime | None) -> bool:
         edits = reading.parse.edits if reading.parse else ()
         if concept.start is None:

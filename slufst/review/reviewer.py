@@ -111,7 +111,7 @@ class Reviewer:
         """
         if not self._has_corpus or reading.parse:
             return doubt.support
-        if self._guesses and self._prices is WITH_BOTH:
+        if self._prices is WITH_BOTH and self._guesses and self._guesses.has_intents:
             return doubt.support_without_pattern(reading.concepts)
         if reading.concepts:
             return 1.0

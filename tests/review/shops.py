@@ -34,6 +34,9 @@ GRAMMARS = {
         public <intent:statement> = what is my latest statement;
         public <intent:stop> = don't send me letters;
     """,
+    "codes": """#JSGF V1.0 UTF-8 en;
+        public <line> = <slufst.phone>;
+    """,
     "groups": """#JSGF V1.0 UTF-8 en;
         public <count> = <slufst.quantity>;
         public <dish> = (pizza | pizzas) {pizza} | (salad | salads) {salad};

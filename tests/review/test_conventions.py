@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 import slufst
@@ -57,3 +59,12 @@ def test_a_negation_tag_leaves_no_words_in_the_value(rule, text, tmp_path):
     pytest.importorskip("pynini")
     model = slufst.train(grammars=[toys.write_grammar(tmp_path, f"public <topping> = {rule};")])
     assert meant(model, text) == "-blue cheese"
+
+
+def test_a_few_turns_beside_patterns_give_other_topics_no_intent(tmp_path):
+    pytest.importorskip("pynini")
+    rules = f"public <drink> = {' | '.join(DRINKS)}; public <intent:price> = what is the price of a <drink>;"
+    turns = [replace(line, intent="order") for line in toys.corpus(*ORDERS)]
+    model = slufst.train(turns, grammars=[toys.write_grammar(tmp_path, rules)])
+    texts = ("what is the capital", "my uncle spilled tea over his laptop", "what is the price of a tea", "bring a tea")
+    assert [model.decode(text).intent for text in texts] == [None, None, "price", "order"]

@@ -12,8 +12,8 @@ NEGATION = Negation(
     exclusions="""
         without, except, excluding, apart from, other than, anything but, anywhere but, everything but, any day but,
         any time but, all but, neither, nor, hold the, skip the, leave off, leave out, take off the, take out the,
-        omit, avoid, avoiding, allergic to, away from, far from, forget about, forget the, never mind the, hate, dislike,
-        remove, scrap, ditch, get rid of, drop the, exclude, forgo
+        omit, avoid, avoiding, allergic to, away from, far from, forget about, forget the, never mind the, hate,
+        dislike, remove, scrap, ditch, get rid of, exclude, forgo
     """,
     determiners="no",
     replacements="instead of, rather than, in place of, as opposed to",
@@ -26,7 +26,7 @@ NEGATION = Negation(
     idioms="""
         why not, or not, if not, not only, not just, not to mention, not bad, not a problem, no problem, no problems,
         no worries, no doubt, no matter, no rush, no hurry, never mind, nothing but, nothing else, without fail,
-        without a doubt, without delay, can't wait, not far from, not too far from, how far from
+        without a doubt, without delay, can't wait, not far from, not too far from, how far from, as well
     """,
     wishes="""
         want, wants, wanted, wanting, wanna, need, needs, needed, needing, like, likes, liked, require, requires,
@@ -56,18 +56,18 @@ NEGATION = Negation(
     breaks="""
         but, however, though, although, because, since, unless, until, while, if, when, just, only, instead, then,
         i, we, he, she, they, i'm, i'd, i'll, i've, we're, we'd, we'll, we've, it's, that's, let's, can you, could you,
-        so i, so we, so please, thanks, thank you
+        so i, so we, so please, thanks, thank you, but also, but i also, but we also
     """,
     subjects="you, i, we, there, it, they",
     rejections="""
         unnecessary, unwanted, unsuitable, useless, pointless, impossible, no good, no use, is out, are out,
         out of the question, too much, too many, too expensive, too dear, too pricey, too high, too far, too late,
-        too early, too soon, too small, too big, too long, too short, can go, is wrong, was wrong, a mistake
+        too early, too soon, can go, is wrong, was wrong, a mistake
     """,
     withdrawals="""
-        forget it, forget that, never mind, nevermind, cancel, cancelled, canceled, call off, called off, undo, stop,
+        forget it, forget that, never mind, nevermind, cancel, call off, drop the, undo, stop,
         abort, reverse, hold off, changed my mind, changed our minds, ignore, disregard, swap, replace, exchange,
-        dropped out, fell through, just kidding
+        dropped out, fell through, just kidding, did i, did we
     """,
     contrasts="but, well, than, this time, however, in fact, so now, and now, it's now, or maybe, or perhaps",
     questions="isn't, aren't, wasn't, weren't, hasn't, isnt, arent, wasnt, werent, hasnt",

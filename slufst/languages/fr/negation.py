@@ -45,7 +45,7 @@ NEGATION = Negation(
     inclusions="avec, ajoutez, ajoute",
     breaks="""
         mais, par contre, en revanche, cependant, parce que, parce qu', car, puisque, donc, si, quand, juste,
-        seulement, simplement, puis, je, j', on, il, c'est, merci
+        seulement, simplement, puis, je, j', on, il, c'est, merci, mais aussi, mais également
     """,
     subjects="vous, tu, il, elle",
     opposites=(("oui", "non"), ("plus de", "moins de"), ("supérieur à", "inférieur à"), ("après", "avant")),
@@ -53,7 +53,7 @@ NEGATION = Negation(
     completions="plus, guère, point",
     rejections="""
         est inutile, sont inutiles, c'est inutile, superflu, superflue, impossible, exclu, exclue, trop cher,
-        trop chère, trop loin, trop tard, trop tôt, trop petit, trop petite, trop long, c'est trop, s'en fiche,
+        trop chère, trop loin, trop tard, trop tôt, c'est trop, s'en fiche,
         m'en fiche, s'en passer, m'en passer, une erreur
     """,
     withdrawals="""

@@ -1,0 +1,40 @@
+import pytest
+
+from tests.review.shops import decode, values
+
+CASES = [
+    ("spotting", "the basil is unnecessary", "-basil"),
+    ("spotting", "Friday is impossible, so Saturday", "-2027-01-08 2027-01-09"),
+    ("spotting", "ham and olives are unnecessary", "ham? -olives"),
+    ("spotting", "four is too many", "4?"),
+    ("spotting", "get rid of the olives", "-olives"),
+    ("spotting", "swap the ham for basil", "ham? basil?"),
+    ("spotting", "Friday, well, Saturday", "2027-01-08? 2027-01-09?"),
+    ("spotting", "ham but on Friday", "ham 2027-01-08"),
+    ("spotting", "ham but also olives", "ham olives"),
+    ("spotting", "Isn't ham included?", "ham"),
+    ("french", "le basilic est inutile", "-basilic"),
+    ("french", "enlevez les olives", "-olives"),
+    ("french", "Vous n'auriez pas du jambon ?", "jambon"),
+    ("french", "Je ne veux pas de jambon, c'est possible ?", "-jambon"),
+]
+
+
+@pytest.mark.parametrize(("name", "text", "expected"), CASES)
+def test_what_is_taken_back_is_negated_or_doubted(name, text, expected):
+    assert values(decode(name, text).concepts) == expected
+
+
+def test_a_request_that_is_taken_back_has_no_intent():
+    result = decode("patterns", "Wire $5 to my wallet, actually forget it.")
+    assert (result.intent, result.confidence < 0.5) == (None, True)
+
+
+@pytest.mark.parametrize("text", ["stop the wire of $5 to my wallet", "Did I wire $5 to my wallet?"])
+def test_talk_about_a_request_is_doubted(text):
+    assert decode("patterns", text).confidence < 0.5
+
+
+def test_an_unread_alternative_to_a_negated_value_is_doubted():
+    result = decode("spotting", "not this Friday but the next")
+    assert (values(result.concepts), result.confidence < 0.5) == ("-2027-01-08", True)
