@@ -7,7 +7,7 @@ from slufst.decoding.caution import with_caution
 from slufst.decoding.conditions import admitted
 from slufst.decoding.decoder import Decoder, Request, Search
 from slufst.decoding.nbest_builder import NbestBuilder
-from slufst.decoding.parse_nbest import HEAD, LEAST_IN_HEAD, UNGROUPED, lacks_groups, merge_parses
+from slufst.decoding.parse_nbest import HEAD, LEAST_IN_HEAD, UNGROUPED, lacks_groups, merge_parses, with_exact_preferred
 from slufst.decoding.pattern_search import Fit
 from slufst.decoding.subsets import DOUBT, best_subsets
 from slufst.groups.trees import leaves
@@ -59,6 +59,8 @@ def _parsed(
         return answer(
             decoder, decoder.rescored(decoder.search(lattice, looser), request.size), lattice, looser, nbest, values
         )
+    if not is_exact and len(parses) > 1 and not request.expect:
+        parses = with_exact_preferred(parses)
     holds = {} if templates else decoder.parts.patterns.holds  # a command is never guessed from its slots alone
     entries, intent, intents = merge_parses(parses, holds, builder.calibrate_share, nbest, values)
     best = entries[0].readings[0]

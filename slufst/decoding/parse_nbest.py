@@ -51,6 +51,26 @@ def merge_parses(
     return Understanding(tuple(entries), intent, intents)
 
 
+def with_exact_preferred(parses: list[Reading]) -> list[Reading]:
+    """Words that are a sentence of a pattern get its parse, as a text would. That takes the mass of their others."""
+    exact = {each.words: each for each in reversed(parses) if each.parse and not each.parse.edits}
+    kept, gained = [], dict.fromkeys(exact, 0.0)
+    for each in parses:
+        if each.words in exact and (not each.parse or each.parse.edits):
+            gained[each.words] += each.probability
+        else:
+            kept.append(each)
+    if len(kept) == len(parses):
+        return parses
+    raised = (
+        each._replace(probability=min(1.0, each.probability + gained[each.words]))
+        if each is exact.get(each.words)
+        else each
+        for each in kept
+    )
+    return sorted(raised, key=lambda each: -each.probability)
+
+
 def lacks_groups(reading: Reading, holds: Mapping[str, Sequence[str]]) -> bool:
     """Whether several of its concepts stand alone, though patterns have them in a group."""
     grouped = {name for key, names in holds.items() if key.startswith(GROUP_PREFIX) for name in names}

@@ -11,15 +11,21 @@ from slufst.ngram.kneser_ney import estimate
 
 
 def train_word_lm(utterances: Sequence[Utterance]) -> ClassNgram:
-    """A trigram of the words, with a class token for each concept: its commonest word, less that word's share."""
+    """A trigram of the words, with a class token for each concept: a common word of it, less that word's share.
+
+    A word that is a whole phrase is preferred. Part of a longer one would predict the rest of that, and nothing else.
+    """
     counts: dict[str, Counter[str]] = defaultdict(Counter)
+    alone: dict[str, Counter[str]] = defaultdict(Counter)
     for utterance in utterances:
         for concept in utterance.concepts:
-            counts[concept.name].update(utterance.words[concept.start : concept.end])
+            phrase = utterance.words[concept.start : concept.end]
+            counts[concept.name].update(phrase)
+            alone[concept.name].update(phrase if len(phrase) == 1 else ())
     class_tokens = {
-        _class_token(name): (word, math.log(count / words.total()))
+        _class_token(name): (word, math.log(words[word] / words.total()))
         for name, words in counts.items()
-        for word, count in words.most_common(1)
+        for word, _ in (alone[name] or words).most_common(1)
     }
     return ClassNgram(estimate(utterance.words for utterance in utterances), class_tokens)
 

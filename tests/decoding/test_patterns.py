@@ -209,6 +209,13 @@ def test_a_ranked_list_keeps_its_order_where_the_grammar_has_no_preference(shop)
         assert shop.decode([(f"{first} pies", 0.6), (f"{second} pies", 0.4)]).words[0] == first
 
 
+def test_in_a_lattice_a_sentence_of_the_grammar_has_no_rival_parse(tmp_path):
+    rules = "public <intent:i> = <group:g>; public <group:g> = <size> <dish>;"
+    rules += "public <size> = big | small; public <dish> = soup;"
+    result = train(tmp_path, rules).decode(toys.sausage("big|small:3 soup"), nbest=3, values=3)
+    assert all(reading.parse for entry in result.nbest for reading in entry.readings if reading.probability > 0.001)
+
+
 def test_an_expected_concept_is_favoured_once(shop):
     assert shown(shop.decode("15th of June 1956", expect="day").concepts) == "day=1956-06-15"
     assert shown(shop.decode("water the roses", expect="task").concepts) == "task=water the roses"
