@@ -9,7 +9,7 @@ from slufst.errors import require
 from slufst.grammar.bounded import MAX_ARCS, TooLargeError, count_arcs
 from slufst.grammar.linking import Definition, Links
 from slufst.grammar.phrase_classes import fst_from_arcs
-from slufst.grammar.syntax import Choice, Expansion, Priced, Reference, Repeat, Rule, Series, Tag, Token, last_spoken
+from slufst.grammar.syntax import Choice, Expansion, Reference, Repeat, Rule, Series, Tag, Token, last_spoken
 
 _FIRST_CALL = 1 << 30  # labels from here on stand for other FSTs
 
@@ -66,9 +66,6 @@ class Skeleton(ABC):
                 return self._add_token(text, state)
             case Tag(text):
                 return self._add_tag(text, state)
-            case Priced(cost):
-                self.weighted = True
-                return self._arc(state, cost=cost)
             case Reference():
                 used = self._links.target(self._rule, expansion)
                 return self._add_jump(used, state, closing) if used in self._starts else self._add_use(used, state)

@@ -22,13 +22,6 @@ class Tag:
 
 
 @dataclass(frozen=True, slots=True)
-class Priced:
-    """A cost, in nats, that is added when the path comes by."""
-
-    cost: float
-
-
-@dataclass(frozen=True, slots=True)
 class Reference:
     """The use of a rule, a lexicon or a built-in."""
 
@@ -59,7 +52,7 @@ class Repeat:
     item: Expansion
 
 
-type Expansion = Token | Tag | Priced | Reference | Series | Choice | Repeat
+type Expansion = Token | Tag | Reference | Series | Choice | Repeat
 
 NULL = Series(())
 VOID = Choice((), ())
@@ -101,7 +94,7 @@ class Module:
 
 def last_spoken(items: tuple[Expansion, ...]) -> int:
     """The place of the last item that is not a tag."""
-    return max((place for place, item in enumerate(items) if not isinstance(item, Tag | Priced)), default=0)
+    return max((place for place, item in enumerate(items) if not isinstance(item, Tag)), default=0)
 
 
 def subtrees(expansion: Expansion) -> Iterator[Expansion]:

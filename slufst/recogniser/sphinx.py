@@ -76,7 +76,7 @@ class Recogniser:
 
 
 def _with_members(word_lm: ClassNgram) -> Acceptor:
-    """The LM with its list words spelled out: each gets the unigram and the likely bigrams of its stand-in."""
+    """The LM with its list words spelled out: each gets the unigram and the likely bigrams of its class token."""
     tokens = word_lm.tokens
     (states, arcs), sources = tokens.automaton, tokens.automaton.sources()
     members = {word: member for word, member in word_lm.members.items() if " " not in word}

@@ -12,7 +12,7 @@ from slufst.review.knowledge import UNLISTED, Knowledge
 from slufst.review.phrasebook import Phrasebook, Role
 
 # The share left to a phrase of a grammar with a word missing or extra. A lattice has often just lost that word.
-SLIP_IN_TEXT, SLIP_IN_LATTICE = 0.45, 0.8
+EDITED_IN_TEXT, EDITED_IN_LATTICE = 0.45, 0.8
 RECOMBINED = 0.8  # the same for a new phrase of a corpus's words that spells out a listed value
 UNREAD = 0.6  # and for bare words as the value of a concept whose grammar cannot read them
 LEAST_SUPPORT = 0.34  # an intent needs more than a third of the content words

@@ -114,7 +114,7 @@ class Knowledge:
                     return concept._replace(start=first, end=first + size, **found)
         return None
 
-    def is_slip(self, concept: Concept, tokens: Sequence[str]) -> bool:
+    def is_edited(self, concept: Concept, tokens: Sequence[str]) -> bool:
         """Whether a near match is a phrase of a grammar with a word missing or extra, and not a respelling."""
         grammars = self.values.grammars.get(concept.name, ())
         words = self.book.words_of(tokens[concept.start : concept.end])

@@ -12,11 +12,11 @@ from slufst.lattice.lattice import Lattice
 from slufst.result import Concept, Interpretation, Reading, Result
 from slufst.review.correction import correct
 from slufst.review.doubt import (
+    EDITED_IN_LATTICE,
+    EDITED_IN_TEXT,
     LEAST_SUPPORT,
     OFF_TOPIC_WORDS,
     RECOMBINED,
-    SLIP_IN_LATTICE,
-    SLIP_IN_TEXT,
     UNREAD,
     WITH_BOTH,
     Doubt,
@@ -89,11 +89,11 @@ class Reviewer:
         if len(reading.concepts) > 1 and not self._is_sure_of_repeats(reading):
             reading = with_one_answer(reading, self._knowledge)
         doubt, heard = Doubt(reading, self._knowledge, understood), _word_confidences(lattice, reading.words)
-        slip = SLIP_IN_TEXT if lattice.num_arcs + 1 == lattice.num_states else SLIP_IN_LATTICE
+        edit_share = EDITED_IN_TEXT if lattice.num_arcs + 1 == lattice.num_states else EDITED_IN_LATTICE
 
         def doubted(concept: Concept) -> Concept:
-            is_slip = concept.source == "near" and self._knowledge.is_slip(concept, reading.words)
-            share = doubt.of_concept(concept, self._prices) * (slip if is_slip else 1.0)
+            is_edited = concept.source == "near" and self._knowledge.is_edited(concept, reading.words)
+            share = doubt.of_concept(concept, self._prices) * (edit_share if is_edited else 1.0)
             share *= UNREAD if concept.source == "words" and concept.name in self._knowledge.written else 1.0
             share *= heard_rightly(heard, concept) if heard else 1.0
             if self._guesses and self._guesses.is_guess(concept, reading, now):
@@ -206,8 +206,10 @@ def _relisted(nbest: Sequence[Interpretation], reviewed: Sequence[Reading]) -> t
             labels = _labels(reading, entry)
             masses[labels] = masses.get(labels, 0.0) + reading.probability + (0.0 if rank else unlisted)
             same, meaning = listed.setdefault(labels, {}), _meaning(reading.concepts)
-            twin = same.get(meaning)
-            same[meaning] = twin._replace(probability=twin.probability + reading.probability) if twin else reading
+            earlier = same.get(meaning)
+            same[meaning] = (
+                earlier._replace(probability=earlier.probability + reading.probability) if earlier else reading
+            )
     return tuple(Interpretation(key, min(1.0, masses[key]), tuple(own.values())) for key, own in listed.items())
 
 
