@@ -23,6 +23,8 @@ from slufst.near.entry_index import EntryIndex, Shortlist, aligned_forms
 from slufst.near.hypotheses import LONGEST_SPELLED_RUN, HypothesisEncoder, TokenPath, best_token_paths
 from slufst.near.odds import Match, expected_log_odds, log_odds_against_chance, probability, unexpected_log_odds
 from slufst.near.respelling import Phrase, Respelling
+from slufst.near.sounds import may_be_other_word
+from slufst.near.written_numbers import number_words
 
 EXPECTED = Shortlist(size=30, least_share=0.0, most_edits=40 * UNIT, may_be_cut=1)
 UNEXPECTED = Shortlist(size=12, least_share=0.35, most_edits=8 * UNIT, may_be_cut=0)
@@ -40,6 +42,7 @@ LEAST_SHARE = 0.002  # of a rival
 # What a match costs where it was not expected, less its log odds; by whether the model has patterns, which can vouch
 # for it. An unexplained word costs the search 10. Chosen on off-topic text.
 UNEXPECTED_COSTS = {False: 5.0, True: 7.5}
+OTHER_WORD = 0.45  # the most confidence of a match with a word that may be meant as it stands: "Joan" for "John"
 _AHEAD = 0.1  # a respelling that repeats an exact match must beat the lattice's own path
 
 
@@ -202,8 +205,16 @@ class ListMatcher:
         if (first := "".join(pieces(path.tokens[start], self._language)[:1])).endswith("'") and first != words[0]:
             elisions = word_classes(self._language).elisions
             openings = [(word,) for word in (first, *elisions) if elisions.get(word, word) == first]
+        if not candidate.is_exact and self._has_other_word(path.tokens[start:end], words):
+            confidence = min(confidence, OTHER_WORD)
         arcs = tuple(path.arcs[start:end])
         return [Respelling(arcs, (*own, *words), cost, confidence, not candidate.is_exact) for own in openings]
+
+    def _has_other_word(self, tokens: Sequence[str], listed: Phrase) -> bool:
+        """The words that agree are no evidence for one that does not: "Joan Smith" is as common as "John Smith"."""
+        said, numbers = matching_words(tokens, self._language), number_words(self._language)
+        pairs = zip(said, listed) if len(said) == len(listed) else ()
+        return any(own not in numbers and may_be_other_word(word, own, self._language) for word, own in pairs)
 
     def _is_all_ordinary(self, candidate: _Candidate, hypotheses: Sequence[TokenPath]) -> bool:
         return all(

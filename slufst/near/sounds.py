@@ -16,15 +16,16 @@ _VOWELS = re.compile("(?!e[sd]?$)[aeiouy]+|(?<![aeiouy].)(?<![aeiouy]..)e")  # a
 _OPEN, _BACK = re.compile("a(?![uw])"), re.compile("e?a?u|ew|o(?!e.)|aw")
 _CLOSING = re.compile("[aeiouy]+(?:g?h|w)?$")
 _VOICED, _CLUSTER = re.compile("[bdvz]|g[^eiy]|y[^aeiou]"), re.compile("[^aeiouyw][lr]")
+_FIRST_SYLLABLE = re.compile("(y?[^aeiouy]*)([aeiouy]*)")
+_SAME_VOWELS = {"ea": "e", "ee": "e", "ie": "e", "oe": "e", "ae": "e", "ai": "a", "ei": "e", "oo": "u", "ou": "u"}
+_LONGEST_SHORT_WORD, _LONGEST_RHYME = 5, 8  # in letters; longer words seldom have another one edit away
 
 
 def sound_key(word: str, language: str) -> int:
     """The key of a normalised word; 0 if it is too short, or not of Latin letters."""
     if len(word) < 3 or not (word.isascii() and word.isalpha()):
         return 0
-    metaphone, rules = _rules(language)
-    for pattern, sound in rules:
-        word = pattern.sub(sound, word)
+    word, metaphone = _rewritten(word, language), _rules(language)[0]
     if len(consonants := metaphone(word)) < 2:
         return 0
     vowels = [match.start() for match in _VOWELS.finditer(word)] or [0]
@@ -32,6 +33,36 @@ def sound_key(word: str, language: str) -> int:
     opening = bool(_VOICED.match(word)) << 1 | bool(_CLUSTER.match(word))
     details = _vowel_kind(word, vowels[0]) << 6 | closing << 4 | opening << 2 | len(vowels) & 3
     return zlib.crc32(consonants.encode()) >> VOWEL_BITS + 2 << VOWEL_BITS | details
+
+
+def may_be_other_word(said: str, listed: str, language: str) -> bool:
+    """Whether `said` is as likely a word of its own as a misspelling of `listed`: "Joan" for "John", but not "Jon".
+
+    That is so if they sound different, and are short or differ in their first syllable, where errors are rare.
+    """
+    shorter, longer = sorted((said, listed), key=len)
+    if len(shorter) < 3 or len(listed) > _LONGEST_RHYME or longer in (shorter, shorter + "s"):
+        return False
+    if not (said + listed).isascii() or not (said + listed).isalpha():
+        return False
+    one, other = (_opening(word, language) for word in (said, listed))
+    is_short = len(listed) <= _LONGEST_SHORT_WORD
+    return one != other or (is_short and sound_key(said, language) != sound_key(listed, language))
+
+
+def _opening(word: str, language: str) -> tuple[str, bool, str]:
+    """The sound of a word's first consonants, whether they are voiced, and the usual spelling of its first vowel."""
+    word = _rewritten(word, language)
+    consonants, vowel = _FIRST_SYLLABLE.findall(word)[0]
+    sound = _rules(language)[0](consonants + vowel[:1]) if consonants else ""
+    vowel = vowel.replace("y", "i")
+    return sound, bool(_VOICED.match(word)), _SAME_VOWELS.get(vowel, vowel)
+
+
+def _rewritten(word: str, language: str) -> str:
+    for pattern, sound in _rules(language)[1]:
+        word = pattern.sub(sound, word)
+    return word
 
 
 def _vowel_kind(word: str, place: int) -> int:

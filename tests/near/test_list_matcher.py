@@ -66,7 +66,7 @@ def test_an_exact_match_wins(model):
 
 def test_confidence_falls_with_the_distance_and_with_a_close_runner_up(model):
     close, far, tied = (
-        model.decode(f"call {name}").confidence for name in ("Katie Marshal", "Kate Marchall", "Stefen Frost")
+        model.decode(f"call {name}").confidence for name in ("Katie Marshal", "Katy Marchall", "Stefen Frost")
     )
     assert close > far > tied
     readings = model.decode("call Stefen Frost", values=2).nbest[0].readings
@@ -134,3 +134,12 @@ def test_french_elision(build):
     for text, value in (("d'Orléans", "Orléans"), ("d'Orléan", "Orléans"), ("de bordo", "Bordeaux")):
         result = model.decode(f"je pars {text}")
         assert (values(result), result.intent) == ([value], "leave")
+
+
+@pytest.mark.parametrize("expect", [(), "contact"])
+def test_a_word_that_sounds_different_may_be_meant_as_it_stands(build, expect):
+    model = build("public <intent:call> = call <contact>;", contact=["John Smith", "Eric Stone", "parking"])
+    for said in ("Joan Smith", "Erica Stone", "barking"):
+        assert all(each.confidence < 0.5 for each in model.decode(f"call {said}", expect=expect).concepts)
+    for said in ("Jon Smith", "John Smyth", "Erik Stone", "parkin"):
+        assert model.decode(f"call {said}", expect=expect).confidence > 0.7
