@@ -30,8 +30,12 @@ class Negation(NamedTuple):
         particles: open a negation that a later word completes: French "ne".
         completions: are negators only after a particle: French "plus".
         rejections: turn down the subject before them: "unnecessary", "no good".
-        withdrawals: undo a request or a choice, or only ask about one: "forget it", "swap", "did I".
+        withdrawals: undo a request or a choice: "forget it", "swap".
+        inquiries: open a clause that only asks or tells about a request: "did you", "what if", "I already".
         contrasts: between two values of one kind, suggest that only one is meant: "but", "this time".
+        preferences: come before the better of two values: "prefer", "rather".
+        comparisons: single words that then come before the worse: "than".
+        prepositions: do the same, but only after the direct object of a preference that is also a wish: "to".
         questions: negators that ask, and so negate nothing, when they open a sentence: "isn't".
         follows_verb: whether a negator may come after the verb or object that it negates.
     """
@@ -59,12 +63,20 @@ class Negation(NamedTuple):
     completions: str = ""
     rejections: str = ""
     withdrawals: str = ""
+    inquiries: str = ""
     contrasts: str = ""
+    preferences: str = ""
+    comparisons: str = ""
+    prepositions: str = ""
     questions: str = ""
     follows_verb: bool = False
 
 
 def negation_of(language: str) -> Negation | None:
-    """None for a language that has no such module."""
-    negation: Negation | None = language_part(language, "negation")
-    return negation
+    """None for a language that has no such module. Inquiries and preferences also get the wider roles they have."""
+    own: Negation | None = language_part(language, "negation")
+    return own and own._replace(
+        withdrawals=f"{own.withdrawals},{own.inquiries}",
+        breaks=f"{own.breaks},{own.inquiries}",
+        contrasts=f"{own.contrasts},{own.preferences}",
+    )

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from slufst.review.draft import COMMA, UNCLEAR, Draft, Item
+from slufst.review.draft import COMMA, Draft, Item
 from slufst.review.phrasebook import CORRECTING, JOINING, NEGATING, Role
 from slufst.review.scope import opens_noun
 
 LOOK_BACK = 16  # items before a cue among which what it corrects is sought
 LONGEST_RESTART = 4  # items between a cue and the new value: "sorry, I want to move $60"
+_NO_NEW_WORD = Role.ARTICLES | Role.ADVERBS | Role.BREAKS | JOINING | NEGATING  # these replace no word of a pattern
 
 
 def correct(draft: Draft) -> None:
@@ -17,8 +18,11 @@ def correct(draft: Draft) -> None:
         stop = first
         while stop < len(items) and items[stop].roles & CORRECTING:
             stop += 1
-        if 0 < first < stop < len(items) and not items[first - 1].roles & JOINING and _is_live(draft, first, stop):
-            _correct_at(draft, first, stop)
+        if 0 < first < stop and not items[first - 1].roles & JOINING and _is_live(draft, first, stop):
+            if stop == len(items) or (items[stop].pause and _new_start(items, stop) is None):
+                _correct_before_cue(draft, first, stop)
+            elif not _correct_after_cue(draft, first, stop) and draft.reading.parse:
+                _correct_wording(draft, first, stop)
         first = stop + 1
 
 
@@ -34,33 +38,97 @@ def _is_live(draft: Draft, first: int, stop: int) -> bool:
     return not cues[0].concept and _name(draft.items[first - 1]) == _name(draft.items[start]) != ""
 
 
-def _correct_at(draft: Draft, first: int, stop: int) -> None:
-    """The items from `first` to `stop` are one cue, such as "no, sorry, I mean"."""
+def _correct_after_cue(draft: Draft, first: int, stop: int) -> bool:
+    """The items from `first` to `stop` are one cue, such as "no, sorry, I mean". Returns whether it replaced any."""
     items = draft.items
-    earlier = [item for item in items[max(0, first - LOOK_BACK) : first] if item.concept and not item.is_open]
-    start = _new_start(items, stop)
+    earlier, start = _concepts_before(items, first), _new_start(items, stop)
     if not earlier or start is None:
-        return
+        return False
     # Without a pause after it, "ham no onions" may be a negation, and "ham, no onions" is one.
-    may_negate = bool(items[stop - 1].roles & Role.DETERMINERS) and opens_noun(draft, stop)
-    is_adjacent = earlier[-1] is items[first - 1]
+    may_negate, is_adjacent = _may_negate(draft, stop), earlier[-1] is items[first - 1]
     if may_negate and (items[stop - 1].pause or not is_adjacent):
-        return
+        return False
     pairs = _replaced(earlier, _phrase_at(items, start))
     if not pairs and not may_negate and is_adjacent and draft.restate(start, _last_phrase(earlier)):
         pairs = _replaced(earlier, _phrase_at(items, start))
     if not pairs:
         if is_adjacent and items[start].concept and not may_negate:
-            draft.ceiling = min(draft.ceiling, UNCLEAR)
-        return
+            draft.cap()
+        return False
     if may_negate and pairs[0][0] is not earlier[-1]:
-        return
+        return False
     rivals = [item for item in earlier if _name(item) == _name(pairs[0][0])]
     if may_negate or (len(rivals) > 1 and pairs[-1][0] is not earlier[-1]) or _is_fragment(*pairs[0]):
         pairs[0][1].doubt()
-    for cue in items[first:stop]:
-        cue.concept, cue.is_open = None, False
+    _spend(items[first:stop])
     _replace(items, pairs)
+    return True
+
+
+def _correct_before_cue(draft: Draft, first: int, stop: int) -> None:
+    """The cue may close the correction: "on Friday, Saturday I mean". With no comma, that may be a list."""
+    items, cues = draft.items, draft.items[first:stop]
+    places = range(first - 1, max(0, first - 1 - LONGEST_RESTART), -1)
+    start = next((at for at in places if items[at].pause), first - 1)
+    earlier = _concepts_before(items, start)
+    if not earlier or earlier[-1] is not items[start - 1] or all(cue.roles & Role.REFUSALS for cue in cues):
+        return
+    pairs = _replaced(earlier, _phrase_at(items, start))
+    has_comma = items[start].pause == COMMA
+    if not pairs and has_comma and draft.restate(start, _last_phrase(earlier)):
+        pairs = _replaced(earlier, _phrase_at(items, start))
+    if not pairs:
+        return
+    old, new = pairs[0]
+    is_list = sum(_name(item) == _name(old) for item in earlier) > 1
+    if is_list or not has_comma or _is_fragment(old, new):
+        new.doubt()
+    _spend(cues)
+    _replace(items, pairs)
+
+
+def _correct_wording(draft: Draft, first: int, stop: int) -> None:
+    """A word of the pattern may be corrected too: "turn on, no, off the light".
+
+    The search has read one of the two words and skipped the other. If it skipped the new one, the intent is in doubt.
+    """
+    items, old, new = draft.items, draft.items[first - 1], draft.items[stop]
+    following = items[stop + 1] if stop + 1 < len(items) else None
+    if new.concept or new.roles & _NO_NEW_WORD or not draft.knowledge.vocabulary.issuperset(new.words):
+        return
+    is_restart = any(item.words == new.words for item in items[max(0, first - LONGEST_RESTART) : first])
+    is_clear = is_restart or bool(following and following.roles & Role.ARTICLES)
+    if not is_clear and any(cue.concept for cue in items[first:stop]):  # the answer "no"
+        return
+    if not is_clear and _may_negate(draft, stop):
+        if _is_skipped_alone(items, first - 1, first - 2) and not (new.is_open or items[first].pause):
+            draft.cap()  # "turn on no off kitchen light" has the form of "pizza please no sliced ham"
+    elif old.is_open and not new.is_open:
+        _spend(items[first:stop])
+    elif new.is_open and (not new.is_slight or _is_skipped_alone(items, stop, stop + 1)):
+        _spend(items[first:stop])
+        draft.cap()
+
+
+def _is_skipped_alone(items: Sequence[Item], index: int, neighbour: int) -> bool:
+    """Whether the pattern skips the word at `index` and reads its neighbour, and that word asks for nothing."""
+    is_bounded = not 0 <= neighbour < len(items) or not items[neighbour].is_open
+    return items[index].is_open and is_bounded and not items[index].roles & (Role.WISHES | Role.VERBS | Role.BREAKS)
+
+
+def _may_negate(draft: Draft, stop: int) -> bool:
+    """Whether the cue that ends at `stop` ends with a "no" that may go with the next noun."""
+    return bool(draft.items[stop - 1].roles & Role.DETERMINERS) and opens_noun(draft, stop)
+
+
+def _concepts_before(items: Sequence[Item], stop: int) -> list[Item]:
+    return [item for item in items[max(0, stop - LOOK_BACK) : stop] if item.concept and not item.is_open]
+
+
+def _spend(cues: Sequence[Item]) -> None:
+    """A cue that has corrected something is no answer and no negator."""
+    for cue in cues:
+        cue.concept, cue.is_open = None, False
 
 
 def _is_fragment(old: Item, new: Item) -> bool:

@@ -41,6 +41,13 @@ class Item:
         """Whether it only leads up to what follows, as an article does even where it is a concept."""
         return bool(self.roles & (Role.ARTICLES | Role.ADVERBS if self.concept else SLIGHT))
 
+    def is_rival_of(self, other: Item) -> bool:
+        """Whether both are wanted values of one kind. Two dates are whatever their roles, though two counts are not."""
+        if not (one := self.concept) or not (two := other.concept):
+            return False
+        is_alike = type(one.parsed) is type(two.parsed) and not isinstance(one.parsed, int | float | None)
+        return (one.name == two.name or is_alike) and one.value != two.value and one.mode == two.mode == "+"
+
     def doubt(self, most: float = UNCLEAR) -> None:
         if self.concept:
             self.concept = self.concept._replace(confidence=min(most, confidence_of(self.concept)))
@@ -52,12 +59,14 @@ class Draft:
     Attributes:
         ceiling: the most confidence that the reading as a whole may have.
         refused: the negator and any verb that it governs, if the request itself is negated.
+        unwanted: the groups of the reading that are negated as a whole.
     """
 
     def __init__(self, reading: Reading, knowledge: Knowledge, now: datetime | None) -> None:
         self.reading, self.knowledge, self.now = reading, knowledge, now
         self.is_exact = reading.parse is not None and not (reading.parse.edits or reading.unexplained)
         self.ceiling, self.refused = 1.0, ""
+        self.unwanted: list[Concept] = []
         self._unexplained = {token for start, end in reading.unexplained for token in range(start, end)}
         self._pauses = [0, *map(pause_after, reading.words)]
         self._items_of: dict[int, Item] = {}
@@ -66,6 +75,10 @@ class Draft:
     @property
     def is_punctuated(self) -> bool:
         return any(self._pauses)
+
+    def cap(self, most: float = UNCLEAR) -> None:
+        """Hold the confidence of the reading as a whole at `most` or under."""
+        self.ceiling = min(self.ceiling, most)
 
     def concepts(self) -> tuple[Concept, ...]:
         """The concepts as they now stand, in their groups."""
@@ -164,16 +177,21 @@ class Draft:
         return any(edit.kind != "added" and start - back < edit.start < end + _REACH for edit in parse.edits)
 
     def _rebuilt(self, concepts: Sequence[Concept]) -> Iterator[Concept]:
-        """A group goes when all that was said of it has gone, and is negated when all of several things in it are."""
+        """A group goes when all that was said of it has gone.
+
+        It is negated when all that was said of it is, if that is several things or the request is refused.
+        """
         for concept in concepts:
             if not concept.children:
                 item = self._items_of.get(id(concept))
                 if kept := item.concept if item else concept:
                     yield kept
+            elif any(concept is group for group in self.unwanted):
+                yield concept._replace(mode="-")
             elif (children := tuple(self._rebuilt(concept.children))) == concept.children:
                 yield concept
             elif spoken := [child for child in children if child.start is not None]:
-                is_refused = len(spoken) > 1 and all(child.mode == "-" for child in spoken)
+                is_refused = (len(spoken) > 1 or self.refused) and all(child.mode == "-" for child in spoken)
                 yield make_group(concept.name, children, "-" if is_refused else concept.mode)
 
 

@@ -29,23 +29,29 @@ class Conventions:
 
 @dataclass(frozen=True, eq=False)
 class Knowledge:
-    """`is_learned` says whether the model's training accounts for a cue, and `closed` is that of `Conventions`."""
+    """`is_learned` says whether the model's training accounts for a cue, and `closed` is that of `Conventions`.
+
+    `vocabulary` has the words of the model's word LM.
+    """
 
     language: str
     values: Values
     is_learned: Callable[[str], bool]
     closed: frozenset[str] = frozenset()
+    vocabulary: frozenset[str] = frozenset()
+    _phrases: dict[str, frozenset[Phrase]] = field(default_factory=dict)
     _opposites: dict[str, dict[str, Value]] = field(default_factory=dict)
     _negatable: dict[str, bool] = field(default_factory=dict)
 
     @classmethod
     def of(cls, language: str, values: Values, conventions: Conventions | None, known: Iterable[str]) -> Knowledge:
         """Without `conventions`, a model is taken to account for each cue whose words are all `known` to it."""
+        known = frozenset(known)
         if conventions is None:
             words = frozenset(map(_bare, known))
-            return cls(language, values, lambda cue: words.issuperset(_bare(cue).split()))
+            return cls(language, values, lambda cue: words.issuperset(_bare(cue).split()), vocabulary=known)
         cues = frozenset(map(_bare, conventions.cues))
-        return cls(language, values, lambda cue: _bare(cue) in cues, frozenset(conventions.closed))
+        return cls(language, values, lambda cue: _bare(cue) in cues, frozenset(conventions.closed), known)
 
     @cached_property
     def book(self) -> Phrasebook:
@@ -73,6 +79,12 @@ class Knowledge:
         written = (grammar.words for own in self.values.grammars.values() for grammar in own)
         listed = (" ".join(table.phrases).split() for own in self.values.lists.values() for table in own)
         return frozenset[str]().union(*written, *listed)
+
+    def phrases(self, listed: str) -> frozenset[Phrase]:
+        """The phrases of one of the lists of `Negation`, normalised."""
+        if listed not in self._phrases:
+            self._phrases[listed] = frozenset(map(self.book.phrase, listed.split(","))) - {()}
+        return self._phrases[listed]
 
     def read(self, concept: str, words: Phrase, now: datetime | None = None) -> Value | None:
         """The value of exactly these words, if they are a phrase of the concept."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from slufst.review.draft import COMMA, UNCLEAR, Draft, Item
 from slufst.review.phrasebook import JOINING, NEGATING, Role
+from slufst.review.preference import mark_comparisons
 from slufst.review.scope import (
     LONGEST_LEAD,
     Lead,
@@ -21,6 +22,7 @@ _VERBAL = Role.NEGATORS | Role.COMPLETIONS
 
 def negate(draft: Draft) -> None:
     """Negate what is in the scope of each negator."""
+    mark_comparisons(draft)
     _end_stretched_lists(draft)
     given = {item for item in draft.items if item.concept and item.concept.mode == "-"}
     for index, item in enumerate(draft.items):
@@ -94,7 +96,7 @@ def _determiner(draft: Draft, index: int) -> None:
 def _negator(draft: Draft, index: int) -> None:
     items, cue = draft.items, draft.items[index]
     if cue.roles & _VERBAL and _asks(draft, index):
-        draft.ceiling = min(draft.ceiling, IDLE)
+        draft.cap(IDLE)
         return
     lead = lead_of(draft, index)
     if lead.ended_by and _is_negated_by_pattern(draft, lead.ended_by):
@@ -105,6 +107,8 @@ def _negator(draft: Draft, index: int) -> None:
         return
     if lead.head is not None and any(_reverse(draft, items[at], lead) for at in phrase_at(draft, lead.head)[:2]):
         cue.is_open = False
+        return
+    if lead.head is None and _negate_group(draft, index, lead):
         return
     if lead.request and not _is_said_again(draft, lead.request):
         _refuse(draft, index, lead.request)
@@ -136,7 +140,7 @@ def _spend(draft: Draft, index: int, end: Item) -> None:
     """After "not sure" or "not without", it is open what is wanted. "Doesn't work" refuses only a date."""
     items, end.is_open = draft.items, False
     if end.roles & Role.STOPS:
-        draft.ceiling = min(draft.ceiling, IDLE)
+        draft.cap(IDLE)
         if index and (subject := items[index - 1].concept) and subject.parsed is not None:
             items[index - 1].doubt()
         return
@@ -144,7 +148,7 @@ def _spend(draft: Draft, index: int, end: Item) -> None:
         end.concept = None
     elif end.concept:
         end.concept = end.concept._replace(mode="+")
-    draft.ceiling = min(draft.ceiling, UNCLEAR)
+    draft.cap()
     for item in items[max(0, index - LONGEST_LEAD) : index + 2 * LONGEST_LEAD]:
         item.doubt()
 
@@ -158,6 +162,27 @@ def _reverse(draft: Draft, head: Item, lead: Lead) -> bool:
     if lead.unknown is not None:
         head.doubt()
     _account_for(lead)
+    return True
+
+
+def _negate_group(draft: Draft, index: int, lead: Lead) -> bool:
+    """In "I don't want a pizza", the noun may be no concept but the pattern's word for a group.
+
+    A group spans only its concepts, so it is the one that holds the article, or else the only one with no words.
+    """
+    cue, concepts = draft.items[index], draft.reading.concepts
+    has_object = not cue.roles & _VERBAL or any(item.roles & (Role.WISHES | Role.ARTICLES) for item in lead.items)
+    if not has_object or lead.unknown is not None or all(item.roles or item.is_open for item in lead.items):
+        return False
+    groups = [item.group for item in lead.items if item.group]
+    groups = groups or [concept for concept in concepts if concept.children and concept.start is None]
+    if len(groups) != 1 or any(item.group is groups[0] and item not in lead.items for item in draft.items):
+        return False
+    draft.unwanted += groups
+    cue.concept, cue.is_open = None, False
+    _account_for(lead)
+    if draft.reading.parse and len(concepts) == 1:
+        draft.refused = " ".join(cue.words)
     return True
 
 
@@ -217,7 +242,7 @@ def _negate_subject(draft: Draft, index: int, lead: Lead) -> None:
                 return
             items[place].doubt(UNCLEAR if items[index].roles & _VERBAL else IDLE)
             break
-    draft.ceiling = min(draft.ceiling, IDLE)
+    draft.cap(IDLE)
 
 
 def _negate_object(draft: Draft, index: int, head: int, lead: Lead) -> None:

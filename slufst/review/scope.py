@@ -10,6 +10,8 @@ LONGEST_LEAD = 10  # items between a negator and the concept that it negates
 MOST_CONTENT = 3  # of those, how many may be neither function words nor known to let a negation pass
 LONGEST_GAP = 4  # items between two of a list
 _PARTICLE_REACH = 4  # items from a particle to its negator: "ne me le donnez pas"
+# A word with no other roles than these may be the verb of a request: "don't cancel".
+_MAY_BE_REQUEST = Role.VERBS | Role.HEDGES | Role.STOPS | Role.SUBJECTS | Role.WITHDRAWALS
 
 
 @dataclass(slots=True)
@@ -71,7 +73,7 @@ def lead_of(draft: Draft, cue: int) -> Lead:
         lead.items.append(item)
         if sum(not each.roles for each in lead.items) > MOST_CONTENT:
             break
-        if not item.roles & ~(Role.VERBS | Role.HEDGES | Role.STOPS | Role.SUBJECTS):
+        if not item.roles & ~_MAY_BE_REQUEST:
             is_wished = item.roles & Role.VERBS and any(each.roles & Role.WISHES for each in lead.items)
             if not item.is_open and not is_noun and not is_wished:
                 lead.request = lead.request or item

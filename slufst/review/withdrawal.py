@@ -1,9 +1,10 @@
 """Words that take back or turn down something said, with no negator: "forget it", "is too much", "but this time"."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from slufst.result import Concept
-from slufst.review.draft import COMMA, UNCLEAR, Draft, Item
+from slufst.review.draft import COMMA, Draft, Item
 from slufst.review.phrasebook import JOINING, Role
 
 REACH = 8  # items on either side of a cue that it may bear on
@@ -12,11 +13,14 @@ _SUBJECT_REACH = 4  # items from a subject to its rejection: "the pool would be 
 
 def withdraw(draft: Draft) -> None:
     """Negate what is plainly rejected, and doubt what may have been taken back."""
+    inquiries = draft.knowledge.phrases(draft.knowledge.book.negation.inquiries)
     for index, item in enumerate(draft.items):
         if item.is_open and item.roles & Role.REJECTIONS:
             _reject(draft, index)
         elif item.concept:
             continue
+        elif item.is_open and item.words in inquiries:
+            _inquire(draft, index)
         elif item.is_open and item.roles & Role.WITHDRAWALS:
             _take_back(draft, index)
         elif item.roles & Role.CONTRASTS and (item.is_open or (draft.reading.parse and not draft.is_exact)):
@@ -47,9 +51,24 @@ def _take_back(draft: Draft, index: int) -> None:
     """What closes the turn takes back the request before it."""
     items = draft.items
     _doubt_all(draft, items[max(0, index - REACH) : index + REACH])
-    draft.ceiling = min(draft.ceiling, UNCLEAR)
     if index and index == len(items) - 1 and draft.reading.parse and any(item.pause for item in items[-3:]):
         draft.refused = " ".join(items[index].words)
+
+
+def _inquire(draft: Draft, index: int) -> None:
+    """Asking "did you lock the door" is no request to lock it. "Have you a room" is a request, as no verb follows."""
+    items = draft.items
+    following = takewhile(lambda item: not item.pause, items[index + 1 : index + REACH])
+    verb = next((item for item in following if not item.is_slight or item.roles & Role.ARTICLES), None)
+    if verb and (verb.roles & Role.ARTICLES or (verb.concept and verb.concept.parsed is not None)):
+        return
+    if draft.reading.parse and verb and not verb.is_open:
+        start = max((at for at in range(index + 1) if items[at].pause), default=0)
+        if not all(item.is_open or item.is_slight for item in items[start:index]):
+            return  # the pattern is itself a question: "what time should I arrive"
+        if all(item.is_open or item.is_slight for item in items[:start]):
+            draft.refused = " ".join(items[index].words)
+    _doubt_all(draft, items[max(0, index - REACH) : index + REACH])
 
 
 def _doubt_rivals(draft: Draft, index: int) -> None:
@@ -64,17 +83,11 @@ def _doubt_rivals(draft: Draft, index: int) -> None:
     if before and before[-1] is items[index - 1] and not any(item.concept for item in items[index : index + REACH]):
         is_unread = any(item.is_open for item in items[index + 1 : index + REACH])
         if is_unread and before[-1].concept and before[-1].concept.mode == "-":  # "not this Friday but the next"
-            draft.ceiling = min(draft.ceiling, UNCLEAR)
+            draft.cap()
     for old in before:
         for new in after:
-            if old.concept and new.concept and _are_rivals(old.concept, new.concept):
+            if old.is_rival_of(new):
                 _doubt_all(draft, (old, new))
-
-
-def _are_rivals(old: Concept, new: Concept) -> bool:
-    """Two dates are of one kind whatever their roles, though two counts are not."""
-    is_alike = type(old.parsed) is type(new.parsed) and not isinstance(old.parsed, int | float | None)
-    return (old.name == new.name or is_alike) and old.value != new.value and old.mode == new.mode == "+"
 
 
 def _is_answer(draft: Draft, concept: Concept) -> bool:
@@ -84,4 +97,4 @@ def _is_answer(draft: Draft, concept: Concept) -> bool:
 def _doubt_all(draft: Draft, items: Iterable[Item]) -> None:
     for item in items:
         item.doubt()
-        draft.ceiling = min(draft.ceiling, UNCLEAR)
+        draft.cap()

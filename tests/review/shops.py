@@ -44,6 +44,24 @@ GRAMMARS = {
         public <group:item> = <count> <dish> [with <topping>+];
         public <intent:order> = [i want] <group:item> ([and] <group:item>)*;
     """,
+    "nouns": """#JSGF V1.0 UTF-8 en;
+        public <count> = one {1} | two {2};
+        public <size> = small | large;
+        public <group:pizza> = (<count> | [a] {count=1}) [<size>] (pizza | pizzas);
+        public <intent:order> = [i want] <group:pizza>;
+    """,
+    "switches": """#JSGF V1.0 UTF-8 en;
+        public <thing> = light | door | alarm;
+        public <room> = kitchen | hall;
+        public <intent:on> = turn on [the] [<room>] <thing>;
+        public <intent:off> = turn off [the] [<room>] <thing>;
+        public <intent:unlock> = [can you] unlock the <thing>;
+        public <intent:cancel> = cancel the <thing>;
+        public <intent:when> = what time do i set the <thing>;
+    """,
+    "german": """#JSGF V1.0 UTF-8 de;
+        public <topping> = Schinken | Oliven;
+    """,
     "french": """#JSGF V1.0 UTF-8 fr;
         public <answer> = (oui | d'accord | exact) {oui} | non {non};
         public <topping> = jambon | olives | basilic;

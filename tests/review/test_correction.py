@@ -40,3 +40,34 @@ def test_a_corrected_value_stays_in_its_group():
 
 def test_a_correction_that_replaces_nothing_is_doubted():
     assert decode("spotting", "a pizza, sorry, on Friday").confidence < 0.5
+
+
+@pytest.mark.parametrize("text", ["turn on no off the kitchen light", "turn on, sorry, off the kitchen light"])
+def test_a_word_of_the_pattern_is_corrected(text):
+    result = decode("switches", text)
+    assert (result.intent, values(result.concepts), result.confidence > 0.9) == ("off", "kitchen light", True)
+
+
+@pytest.mark.parametrize(
+    "text", ["turn off no on the kitchen light", "turn on the light, no, turn it off", "turn on no off kitchen light"]
+)
+def test_a_corrected_word_that_the_search_may_have_kept_is_doubted(text):
+    assert decode("switches", text).confidence < 0.5
+
+
+def test_an_apology_corrects_no_word():
+    assert decode("switches", "turn on the light, sorry about that").confidence > 0.9
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("ham, olives I mean", "olives"),
+        ("five dollars, seven, sorry", "7 USD"),
+        ("ham olives i mean", "olives?"),
+        ("ham, olives, basil, sorry", "ham basil?"),
+        ("a pizza, on Friday actually", "pizza 2027-01-08"),
+    ],
+)
+def test_the_cue_may_follow_the_new_value(text, expected):
+    assert values(decode("spotting", text).concepts) == expected

@@ -103,3 +103,13 @@ def test_every_listed_reading_is_negated():
     found = [each for entry in result.nbest for reading in entry.readings for each in reading.concepts]
     assert {each.mode for each in found if each.value == "olives"} == {"-"}
     assert len({entry.labels for entry in result.nbest}) == len(result.nbest)
+
+
+@pytest.mark.parametrize("text", ["i don't want pizza", "I don't want a pizza", "i don't want a large pizza"])
+def test_a_group_that_only_the_pattern_names_is_negated(text):
+    result = decode("nouns", text)
+    assert ([(each.name, each.mode) for each in result.concepts], result.intent) == ([("pizza", "-")], None)
+
+
+def test_a_negated_request_may_itself_take_something_back():
+    assert decode("switches", "please don't cancel the alarm").intent is None

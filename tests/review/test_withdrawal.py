@@ -38,3 +38,17 @@ def test_talk_about_a_request_is_doubted(text):
 def test_an_unread_alternative_to_a_negated_value_is_doubted():
     result = decode("spotting", "not this Friday but the next")
     assert (values(result.concepts), result.confidence < 0.5) == ("-2027-01-08", True)
+
+
+@pytest.mark.parametrize("opening", ["did you", "Why did you", "should I", "what happens if I", "I might"])
+def test_a_question_about_a_command_is_no_command(opening):
+    result = decode("switches", f"{opening} unlock the door")
+    assert (result.intent, result.confidence < 0.5) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"), [("would you unlock the door", "unlock"), ("what time should I set the alarm", "when")]
+)
+def test_a_request_in_the_form_of_a_question_stands(text, intent):
+    result = decode("switches", text)
+    assert (result.intent, result.confidence > 0.7) == (intent, True)

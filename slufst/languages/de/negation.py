@@ -30,5 +30,7 @@ NEGATION = Negation(
     breaks="aber, sondern, jedoch, dafür, weil, denn, wenn, also, nur, dann, ich, wir, danke",
     subjects="du, ihr, man",
     opposites=(("ja", "nein"), ("mehr als", "weniger als"), ("über", "unter"), ("nach", "vor")),
+    preferences="lieber, eher",
+    comparisons="als",
     follows_verb=True,
 )

@@ -26,7 +26,8 @@ NEGATION = Negation(
     idioms="""
         why not, or not, if not, not only, not just, not to mention, not bad, not a problem, no problem, no problems,
         no worries, no doubt, no matter, no rush, no hurry, never mind, nothing but, nothing else, without fail,
-        without a doubt, without delay, can't wait, not far from, not too far from, how far from, as well
+        without a doubt, without delay, can't wait, not far from, not too far from, how far from, as well,
+        have you got, did you have
     """,
     wishes="""
         want, wants, wanted, wanting, wanna, need, needs, needed, needing, like, likes, liked, require, requires,
@@ -34,7 +35,7 @@ NEGATION = Negation(
         stand, ask, asked, asking, say, said, told, mean, meant, requested, intend, planning, going, gonna, looking,
         trying, be, make it, afford, necessary, possible, an option, suitable, convenient, good, suit, work for me,
         work for us, think, believe, suppose, think i, think we, think i'll, think we'll, think i'd, think it's,
-        think that's, believe i, believe that's
+        think that's, believe i, believe that's, prefer, prefers
     """,
     verbs="""
         take, taking, get, getting, use, using, eat, drink, bring, bringing, include, included, add, put, give, tell,
@@ -67,9 +68,17 @@ NEGATION = Negation(
     withdrawals="""
         forget it, forget that, never mind, nevermind, cancel, call off, drop the, undo, stop,
         abort, reverse, hold off, changed my mind, changed our minds, ignore, disregard, swap, replace, exchange,
-        dropped out, fell through, just kidding, did i, did we
+        dropped out, fell through, just kidding
+    """,
+    inquiries="""
+        did i, did we, did you, did he, did she, did they, did someone, did anyone, have you, has anyone, has someone,
+        should i, should we, who can, when will you, what if, what happens if, what would happen if, what happens when,
+        i already, we already, i've already, we've already, i have already, we have already, i might, we might
     """,
     contrasts="but, well, than, this time, however, in fact, so now, and now, it's now, or maybe, or perhaps",
+    preferences="prefer, prefers, rather, sooner",
+    comparisons="than, over",
+    prepositions="to",
     questions="isn't, aren't, wasn't, weren't, hasn't, isnt, arent, wasnt, werent, hasnt",
     opposites=(("yes", "no"), ("more than", "less than"), ("above", "below"), ("over", "under"), ("after", "before")),
 )

@@ -21,7 +21,8 @@ NEGATION = Negation(
     """,
     wishes="""
         quiero, quiere, queremos, quería, quisiera, deseo, necesito, necesitamos, hace falta, gusta, gustan, apetece,
-        interesa, puedo, podemos, voy, vamos, tengo, tenemos, pongas, ponga, como, es, sea, dije, pedí
+        interesa, puedo, podemos, voy, vamos, tengo, tenemos, pongas, ponga, como, es, sea, dije, pedí,
+        prefiero, preferimos, preferiría
     """,
     hedges="sé, sabemos, seguro, segura, decidido, recuerdo, me acuerdo, idea",
     stops="funciona, funcionan, encuentro, encontramos, veo, oigo, entiendo, olvides, olvide, preocupes, molesta",
@@ -31,5 +32,8 @@ NEGATION = Negation(
     additions="y, e",
     inclusions="con, extra",
     breaks="pero, sino, aunque, en cambio, porque, si, cuando, entonces, solo, sólo, solamente, luego, yo, gracias",
+    preferences="prefiero, preferimos, preferiría, mejor",
+    comparisons="que",
+    prepositions="a, al",
     opposites=(("sí", "no"), ("más de", "menos de"), ("después de", "antes de")),
 )

@@ -27,7 +27,8 @@ NEGATION = Negation(
         veux, veut, voulons, voulais, voudrais, voudrions, souhaite, souhaitons, désire, désirons, besoin, envie,
         faut, aime, aimons, aimerais, tiens, tenons, peux, peut, pouvons, pourrai, pourrons, vais, va, allons, compte,
         comptons, ai, a, avons, aurai, aurons, aura, suis, est, sommes, sera, serai, serons, dit, demandé, être, avoir,
-        nécessaire, utile, possible, intéresse, intéressé, intéressée, convient, arrange, pense, crois
+        nécessaire, utile, possible, intéresse, intéressé, intéressée, convient, arrange, pense, crois,
+        préfère, préférons, préférerais, préférerait, préférerions
     """,
     verbs="""
         prends, prend, prenons, prendre, prendrai, prendra, prendrons, commandé, mets, mettez, mettre, payer, dépenser,
@@ -61,5 +62,12 @@ NEGATION = Negation(
         retirer la, retirer les, remplacez, remplacer, échangez, échanger, ignorez, désisté, désistée
     """,
     contrasts="mais, cette fois, maintenant, ou alors, ou bien",
+    inquiries="""
+        ai-je, est-ce que j'ai, as-tu, est-ce que tu as, avez-vous, est-ce que vous avez, pourquoi vous avez,
+        pourquoi tu as, qui a, dois-je, est-ce que je dois, que se passe-t-il si, j'ai déjà, on a déjà, nous avons déjà
+    """,
+    preferences="préfère, préférons, préférerais, préférerait, préférerions, mieux, plutôt",
+    comparisons="que, qu'",
+    prepositions="à, au, aux",
     follows_verb=True,
 )

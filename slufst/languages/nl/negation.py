@@ -27,5 +27,7 @@ NEGATION = Negation(
     breaks="maar, echter, wel, want, omdat, als, dus, alleen, daarna, ik, we, wij, bedankt",
     subjects="je, jij, u",
     opposites=(("ja", "nee"), ("meer dan", "minder dan"), ("boven", "onder"), ("na", "voor")),
+    preferences="liever",
+    comparisons="dan",
     follows_verb=True,
 )
