@@ -68,9 +68,11 @@ def choice(items: Iterable[Expansion]) -> Expansion:
     return flat[0] if len(flat) == 1 else Choice(flat, tuple(1 / len(flat) for _ in flat))
 
 
-def parse_template(text: str) -> Any:
-    """The expression that hassil parses from `text`."""
+def parse_template(text: str | None) -> Any:
+    """The expression that hassil parses from `text`. YAML gives None for a key or an item that was left blank."""
     hassil = require("hassil", EXTRA)
+    if text is None or not text.strip():
+        raise TemplateError("that is empty")
     try:
         return hassil.parse_sentence(text).expression
     except require("hassil.parser").ParseError, AssertionError, ValueError:
@@ -84,8 +86,8 @@ class Expander:
     """
 
     def __init__(
-        self, rules: Mapping[str, str], slot_of: Callable[[Any], Slot], share: Callable[[Expansion], Expansion],
-        joins: set[Join],
+        self, rules: Mapping[str, str | None], slot_of: Callable[[Any], Slot],
+        share: Callable[[Expansion], Expansion], joins: set[Join],
     ) -> None:  # fmt: skip
         self._texts, self._slot_of, self._share, self._joins = rules, slot_of, share, joins
         self._nodes = require("hassil.expression", EXTRA)

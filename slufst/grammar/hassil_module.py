@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -38,6 +39,7 @@ from slufst.languages.registry import language_tag
 
 HOME_LISTS = ("name", "area", "floor")  # Home Assistant gives all three, whichever of them a language uses
 _FREE_TEXT = Reference("slufst.text", 1)
+_SLOT_NAME = re.compile(r"[^\s=?][^\s=]*")  # what the tag of a fixed concept can carry
 _TEMPLATE_MARKS = frozenset("(){}<>[]|@")
 
 
@@ -111,6 +113,8 @@ class _Translator:
         fixed = {
             str(slot): value if isinstance(value, list) else [value] for slot, value in part("slots", dict).items()
         }
+        if unfit := [slot for slot in fixed if not _SLOT_NAME.fullmatch(slot)]:
+            raise self._templates.error(f"{unfit[0]!r} cannot name a slot; use letters, digits and _", unfit[0])
         tags = [Tag(f"{slot}={as_text(value)}") for slot, values in fixed.items() for value in values]
         typed = {slot for slot, values in fixed.items() if not all(isinstance(value, str) for value in values)}
         required, excluded = (_requirements(part(key, dict)) for key in ("requires_context", "excludes_context"))
@@ -118,9 +122,10 @@ class _Translator:
         if "sentences" not in block:
             raise self._templates.error(f"an item of the data of {intent} has no sentences", intent)
         for template in part("sentences", list):
-            self._templates.expect(template, str, f"a sentence of {intent}", intent)
+            if not self._templates.expect(template, str, f"a sentence of {intent}", intent):
+                raise self._templates.error(f"a sentence of {intent} is empty", intent)
             with self._reading(template):
-                body = expander.expand(template or "")
+                body = expander.expand(template)
                 if keywords and not self._always_says(body, keywords):
                     raise TemplateError("required_keywords is supported only where every sentence has one of them")
                 conditions = self._with_slots(Conditions(required, excluded, tuple(typed)), body)
@@ -147,7 +152,7 @@ class _Translator:
         try:
             yield
         except TemplateError as error:
-            raise GrammarError(f"cannot compile {str(template)[:200]!r}: {error}", self._path, self._line) from None
+            raise GrammarError(f"cannot compile {template[:200]!r}: {error}", self._path, self._line) from None
 
     def _new_expander(self, block: Mapping[str, Any]) -> Expander:
         """One that sees the grammar's rules and lists, and over them those of `block`."""

@@ -19,7 +19,7 @@ _FRACTIONS = {None: (), "halves": (5,), "tenths": tuple(range(1, 10))}  # in ten
 def expand_range(fields: Mapping[str, Any], language: str) -> Expansion:
     """Each path writes its number times the range's multiplier."""
     try:
-        wholes = range(int(fields["from"]), int(fields["to"]) + 1, int(fields.get("step", 1)))
+        wholes = range(_whole(fields["from"]), _whole(fields["to"]) + 1, _whole(fields.get("step", 1)))
         tenths, multiplier = _FRACTIONS[fields.get("fractions")], float(fields.get("multiplier") or 1)
     except KeyError, TypeError, ValueError, OverflowError:
         raise TemplateError(
@@ -37,6 +37,12 @@ def expand_range(fields: Mapping[str, Any], language: str) -> Expansion:
             for phrase in _phrases(number, str(fields.get("words_language") or language)):
                 options.setdefault(phrase_words(phrase, language), series(Token(phrase), value))
     return choice(options.values())
+
+
+def _whole(number: Any) -> int:
+    if not float(number).is_integer():
+        raise ValueError(number)
+    return int(number)
 
 
 def _phrases(number: Number, language: str) -> Iterator[str]:
