@@ -179,7 +179,9 @@ def _json_pairs(document: Any) -> list[tuple[Any, Any]]:
 def _text_names(text: str) -> tuple[str, ...]:
     """Lines are `token number` (sherpa-onnx), `token<TAB>score` (SentencePiece) or a bare token."""
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line]
-    while lines and lines[-1][1].isspace() and len(lines) > 1 and _NUMBERED_LINE.fullmatch(lines[0][1].rstrip()):
+    # A last line of spaces is the word boundary only in a bare list that has no other mark for one.
+    is_marked = any(line.startswith(("##", "▁")) or line.strip().lower() in _SPACE_NAMES for _, line in lines)
+    while len(lines) > 1 and lines[-1][1].isspace() and (is_marked or _NUMBERED_LINE.fullmatch(lines[0][1].rstrip())):
         lines.pop()
     numbered = [_NUMBERED_LINE.fullmatch(line.rstrip()) for _, line in lines]
     if not all(numbered) and sum(map(bool, numbered)) > len(lines) / 2 and "\t-" not in text:

@@ -43,6 +43,15 @@ def test_a_space_may_be_a_token(tmp_path):
     assert list(slufst.read_tokens(tmp_path / "tokens.txt")) == [" ", "a", "1", "<blk>"]
 
 
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [("two\n##s\n  \n", ["two", "##s"]), ("a\n|\n \n", ["a", "|"]), ("a\nb\n \n", ["a", "b", " "])],
+)
+def test_a_last_line_of_spaces_is_a_token_only_if_nothing_else_parts_words(tmp_path, text, tokens):
+    (tmp_path / "vocab.txt").write_text(text)
+    assert list(slufst.read_tokens(tmp_path / "vocab.txt")) == tokens
+
+
 @pytest.mark.parametrize("shift", [0, 1])
 def test_a_blank_that_the_table_leaves_out_is_found_at_either_end(shift):
     assert slufst.Posteriors(np.roll(SCORES, shift, axis=1), PIECES[:-1]).text == "two latte"
