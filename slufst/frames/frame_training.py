@@ -1,6 +1,7 @@
 """From a corpus of commands, labelled only with their meaning, to a frame model."""
 
 import math
+import os
 import sys
 import typing
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.files import StrPath
 from slufst.corpus.corpus_files import Corpus, read_corpus
 from slufst.corpus.utterance import Utterance
 from slufst.errors import InputError, UsageError
@@ -21,6 +23,7 @@ from slufst.frames.rejection import learn_detector
 from slufst.frames.schema import INTENT, NULL, Schema
 from slufst.frames.weight_learning import Examples, Setup, learn_weights
 from slufst.lattice.lattice import Lattice
+from slufst.lattice.reading import read_lattices
 from slufst.units.discovery import discover, enrol
 from slufst.units.recording import recordings_of
 from slufst.units.unit_model import UnitModel
@@ -36,7 +39,7 @@ def train_frames(
     setup: Setup = "null",
     threshold: float = 0.5,
     transcripts: bool = False,
-    lattices: Iterable[Lattice] = (),
+    lattices: StrPath | Iterable[Lattice] = (),
     units: UnitModel | None = None,
     seed: int = 0,
 ) -> FrameModel:
@@ -58,6 +61,7 @@ def train_frames(
     learned = [item for item in between if item.formula.weight is None]
     _report_violations(between, np.array(frames), utterances)
 
+    lattices = read_lattices(lattices) if isinstance(lattices, str | os.PathLike) else lattices
     by_id, symbols = {lattice.id: lattice for lattice in lattices}, dict[str, int]()
     if units or (any(utterance.audio for utterance in utterances) and not transcripts and not by_id):
         units, evidence = _from_speech(utterances, units, np.random.default_rng(seed))

@@ -1,5 +1,6 @@
 """Lists of phrases, from files or given at run time."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -45,6 +46,8 @@ def make_entries(items: Items, language: str) -> tuple[Entry, ...]:
     """Entries from a mapping of phrase to value, or from phrases, (phrase, value[, weight]) tuples and dicts."""
     if isinstance(items, str | bytes):
         raise UsageError(f"entries must be a list of phrases, such as [{items!r}]")
+    if not isinstance(items, Iterable):
+        raise UsageError(f"entries must be a list of phrases, not a {type(items).__name__}")
     entries = []
     for item in items.items() if isinstance(items, Mapping) else items:
         try:
@@ -68,6 +71,8 @@ def _fields(item: Any) -> Sequence[Any]:
 
 def lexicon_files(path: StrPath) -> list[Path]:
     """The lexicons in a folder, without hidden files and editors' lock files; or the one file that `path` names."""
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError("a lexicon is the path of a file or a folder; give phrases in memory to `with_entries`")
     if not (path := Path(path)).is_dir():
         return [path]
     if not (files := [each for each in sorted(path.glob("[!.~]*")) if each.suffix.lower() in LEXICON_SUFFIXES]):

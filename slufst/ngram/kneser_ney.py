@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from slufst.errors import UsageError
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN
 from slufst.ngram.backoff import BEGIN, END, Ngram, backoff_acceptor
@@ -11,18 +12,20 @@ from slufst.ngram.backoff import BEGIN, END, Ngram, backoff_acceptor
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
 
 
-def estimate(sentences: Iterable[Sequence[str]], order: int = 3, ending: float | None = None) -> Acceptor:
-    """An interpolated, modified Kneser-Ney model of `sentences`. The mass left over at the bottom goes to `<unk>`.
-
-    `ending` replaces the probability that a sentence ends after a word of which nothing is known.
-    """
-    return backoff_acceptor(*kneser_ney_table(sentences, order, ending))
+def estimate(sentences: Iterable[Sequence[str]], order: int = 3) -> Acceptor:
+    """An interpolated, modified Kneser-Ney model of `sentences`, each a list of words. It gives `<unk>` some mass."""
+    if order < 1:
+        raise UsageError(f"the order of an n-gram model is 1 or more, not {order}")
+    return backoff_acceptor(*kneser_ney_table(sentences, order))
 
 
 def kneser_ney_table(
     sentences: Iterable[Sequence[str]], order: int, ending: float | None = None
 ) -> tuple[dict[Ngram, float], dict[Ngram, float]]:
-    """The cost of every n-gram seen, and the back-off cost of every history."""
+    """The cost of every n-gram seen, and the back-off cost of every history.
+
+    If given, `ending` replaces the unigram probability of the sentence's end.
+    """
     probabilities: dict[Ngram, float] = {}
     backoffs: dict[Ngram, float] = {}
     for counts in _adjusted_counts(sentences, order):
@@ -63,6 +66,8 @@ def _adjusted_counts(sentences: Iterable[Sequence[str]], order: int) -> list[Cou
     """Counts by order, shortest first. Below the top order, an n-gram counts once for each word seen before it."""
     counts: list[Counter[Ngram]] = [Counter() for _ in range(order)]
     for sentence in sentences:
+        if isinstance(sentence, str):
+            raise UsageError(f"a sentence is a list of words, not the text {sentence[:40]!r}; split it")
         words = (BEGIN, *sentence, END)
         counts[-1].update(zip(*(words[shift + (order == 1) :] for shift in range(order))))
         for length in range(2, min(order, len(words) + 1)):

@@ -14,7 +14,7 @@ from slufst._plumbing.source import file_id
 from slufst.audio import read_audio
 from slufst.ctc.emissions import Posteriors
 from slufst.ctc.token_table import BLANK, read_tokens
-from slufst.errors import ModelError, require
+from slufst.errors import ModelError, UsageError, require
 from slufst.progress import track
 
 # Attention costs the square of its input, so a long recording is run in windows, each with context on both sides.
@@ -35,7 +35,11 @@ class CtcRecogniser:
     def __init__(self, name: StrPath, device: str = "cpu") -> None:
         self._torch, transformers = require("torch", "ctc"), require("transformers", "ctc")
         self._extractor, tokenizer, network = _load(transformers, os.fspath(name))
-        self._network, self._rate = network.to(device).eval(), int(self._extractor.sampling_rate)
+        try:
+            self._network = network.to(device).eval()
+        except (RuntimeError, AssertionError) as error:  # torch asserts that it was built with CUDA
+            raise UsageError(f"cannot use the device {device!r}: {str(error).partition('\n')[0]}") from error
+        self._rate = int(self._extractor.sampling_rate)
         self._probe = round(_PROBE_SECONDS * self._rate)
         short, long = (self._logits(np.zeros(count * self._probe, np.float32)) for count in (1, 2))
         self.frame_seconds = round(_PROBE_SECONDS / (len(long) - len(short)), 6)

@@ -29,7 +29,7 @@ from slufst.training.preparation import prepare
 from slufst.training.tuning import FEW_CASES, Group, train_sets, tune_neural_share, tune_on_lattices, tune_on_text
 
 type Recognised = Lattice | Posteriors
-type Lattices = StrPath | Iterable[StrPath | Recognised]
+type Lattices = StrPath | Recognised | Iterable[StrPath | Recognised]
 
 TAGGERS = ("auto", "hmm", "crf", *RECIPES)
 FOLDS = 5
@@ -51,7 +51,7 @@ def train(
     Args:
         dev: utterances on which weights and confidences are tuned.
         lattices: lattices or CTC posteriors for utterances of `corpus` and `dev`, matched by id.
-        language: "en" or "fr"; by default that of the grammars, else English.
+        language: a tag such as "en", "en-GB" or "de"; by default that of the grammars, else English.
         tagger: "auto" is the most accurate model that needs no extra: "crf" with a corpus, else the patterns alone.
         seed: the same seed gives the same model.
     """
@@ -142,7 +142,7 @@ def _by_kind(groups: Sequence[Group]) -> list[list[Group]]:
 def _by_id(lattices: Lattices, lines: Sequence[Utterance]) -> dict[str, Recognised]:
     """The lattices that belong to one of `lines`."""
     wanted, found, unmatched = {line.id for line in lines}, {}, []
-    sources = [lattices] if isinstance(lattices, str | os.PathLike) else lattices
+    sources = [lattices] if isinstance(lattices, str | os.PathLike | Lattice | Posteriors) else lattices
     read = InputReader().read
     every = (each for one in sources for each in ([one] if isinstance(one, Lattice | Posteriors) else read(one)))
     for lattice in track(every, "Reading lattices"):

@@ -1,5 +1,6 @@
 """Unit discovery: cut speech into segments, cluster the segments, then train an HMM for each cluster, iterating."""
 
+import os
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -8,11 +9,12 @@ from scipy.ndimage import maximum_filter1d
 from scipy.sparse import csr_array
 
 from slufst._plumbing.arrays import Floats, Ints
+from slufst._plumbing.files import StrPath
 from slufst.errors import InputError, UsageError
 from slufst.progress import track
 from slufst.units.cepstra import CEPSTRA, CONTEXT, HOP, analyse_in_other_rooms
 from slufst.units.codebook import STATES, Codebook
-from slufst.units.recording import RATE, Recording, read_recording
+from slufst.units.recording import RATE, Recording, read_recording, recordings_of, utterances_in
 from slufst.units.unit_model import UnitModel
 
 UNITS = 32
@@ -32,10 +34,12 @@ _POOLED_VARIANCE_SHARE = 0.5
 _POOLED_VARIANCE_FRAMES = 10
 
 
-def train_units(recordings: Iterable[Recording], units: int = UNITS, seed: int = 0) -> UnitModel:
-    """Discover `units` acoustic units in one speaker's recordings. No labels are needed."""
+def train_units(recordings: StrPath | Iterable[Recording], units: int = UNITS, seed: int = 0) -> UnitModel:
+    """Discover acoustic units in one speaker's recordings: a list, a folder or a corpus. No labels are needed."""
     if not 2 <= units <= MAX_UNITS:
         raise UsageError(f"the number of units must be from 2 to {MAX_UNITS}, not {units}")
+    if isinstance(recordings, str | os.PathLike):
+        recordings = recordings_of(utterances_in(os.fspath(recordings)))
     random = np.random.default_rng(seed)
     return discover(enrol(recordings, random), random, units)
 

@@ -72,7 +72,7 @@ def scan_recordings(inputs: Iterable[StrPath]) -> Iterator[Utterance | InputErro
     """
     for given in inputs:
         try:
-            yield from _named_by(os.fspath(given))
+            yield from utterances_in(os.fspath(given))
         except InputError as error:
             yield InputError(error.cause, error.path or given, error.line, file_id(given))
 
@@ -87,7 +87,8 @@ def recordings_of(utterances: Iterable[Utterance]) -> list[str]:
     return paths
 
 
-def _named_by(path: str) -> list[Utterance]:
+def utterances_in(path: str) -> list[Utterance]:
+    """One for each recording that a file, a folder or a corpus names."""
     if path == "-" or path.lower().removesuffix(".gz").endswith((".jsonl", ".json")):
         return read_corpus(path)
     files = [path]

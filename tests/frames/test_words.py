@@ -125,6 +125,11 @@ def test_lattices_teach_what_their_best_paths_do_not():
     assert [slots_of(model.decode(lattice))["card"] for lattice in lattices] == list(CARDS)
 
 
+def test_lattices_may_be_given_by_their_path(tmp_path):
+    (tmp_path / "ace.jsonl").write_text('{"id": "a", "confusion": [{"um": 0.6, "ace": 0.4}]}')
+    assert "ace" in train_frames([line("", card="ace") | {"id": "a"}], lattices=tmp_path / "ace.jsonl").symbols
+
+
 @pytest.mark.parametrize(
     ("corpus", "cause"),
     [

@@ -118,7 +118,7 @@ def test_entries_at_run_time():
     assert make_entries(iter(["Radio-1"]), "en") == (Entry(("radio", "one"), "Radio-1"),)
 
 
-@pytest.mark.parametrize("items", ["paris", [3], [("a", "b", "c")], [("a", "b", 0)], [""], [("a", "b", 1, 2)]])
+@pytest.mark.parametrize("items", ["paris", None, [3], [("a", "b", "c")], [("a", "b", 0)], [""], [("a", "b", 1, 2)]])
 def test_senseless_entries_are_refused(items):
     with pytest.raises(UsageError):
         make_entries(items, "en")
@@ -146,3 +146,8 @@ def test_a_folder_stands_for_its_lexicons(tmp_path):
         (tmp_path / name).touch()
     assert [path.name for path in lexicon_files(tmp_path)] == ["city.csv", "size.TSV"]
     assert lexicon_files(tmp_path / "README.md") == [tmp_path / "README.md"]
+
+
+def test_phrases_in_the_place_of_a_lexicon_file_are_refused():
+    with pytest.raises(UsageError, match="with_entries"):
+        lexicon_files(["paris", "rome"])

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from slufst.errors import UsageError
 from slufst.fst.automaton import step
 from slufst.ngram.arpa import write_arpa
 from slufst.ngram.kneser_ney import estimate
@@ -45,3 +46,9 @@ def test_scores_equal_kenlm(order, tmp_path):
     oracle = kenlm.Model(str(tmp_path / "lm.arpa"))
     for sentence in zipf_sentences(300, seed=1) + zipf_sentences(300, seed=2):
         assert model.cost(sentence) == pytest.approx(-math.log(10) * oracle.score(" ".join(sentence)), abs=1e-3)
+
+
+@pytest.mark.parametrize(("sentences", "order"), [(["a double room"], 3), ([["a", "room"]], 0)])
+def test_unsplit_sentences_and_a_senseless_order_are_refused(sentences, order):
+    with pytest.raises(UsageError):
+        estimate(sentences, order)

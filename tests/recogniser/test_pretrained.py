@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 import slufst
 from slufst.cli import main
-from slufst.errors import ModelError
+from slufst.errors import ModelError, UsageError
 from slufst.recogniser import CtcRecogniser
 from tests.toys import ROOT
 
@@ -75,3 +75,10 @@ def test_a_model_that_cannot_recognise_is_refused(tmp_path):
     transformers.WhisperConfig().save_pretrained(tmp_path)
     with pytest.raises(ModelError, match="whisper is not a CTC model"):
         CtcRecogniser(tmp_path)
+
+
+@pytest.mark.parametrize("device", ["gpu", "cuda:99"])
+def test_a_device_that_is_not_there_is_refused(tmp_path, device):
+    save_tiny(tmp_path)
+    with pytest.raises(UsageError, match=f"cannot use the device '{device}'"):
+        CtcRecogniser(tmp_path, device)

@@ -154,3 +154,8 @@ def test_a_single_training_lattice_does_no_harm(tagger, heard):
     lines = toys.corpus("to [rome](city)", "to [oslo](city)")
     model = slufst.train(lines, lattices=[toys.sausage(heard, id="u0")], tagger=tagger)
     assert toys.meaning(model.decode(toys.sausage("to oslo|also:1"))) == [("city", "oslo")]
+
+
+def test_one_lattice_needs_no_list():
+    with pytest.raises(InputError, match="no lattice has the id of an utterance: the first is 'other'"):
+        slufst.train([{"text": "hello", "intent": "greet"}], lattices=slufst.Lattice.from_words(["hello"], "other"))

@@ -86,3 +86,8 @@ def test_bad_arguments():
         train_units([])
     with pytest.raises(UsageError, match="from 2 to"):
         train_units([], units=1)
+
+
+def test_recordings_may_be_given_by_their_folder(tmp_path):
+    pytest.importorskip("soundfile").write(tmp_path / "a.wav", babble(np.random.default_rng(0))[0], 8000)
+    assert np.array_equal(train_units(str(tmp_path), 4).centre, train_units([tmp_path / "a.wav"], 4).centre)
