@@ -1,7 +1,7 @@
 """A frame-synchronous Viterbi beam search through the lexical tree, pruned with the word LM.
 
-Hypotheses meet when they have the same LM history, tree node and last token. The better goes on, and the trellis keeps
-the other, so that no word string within the beam is lost and each keeps the cost of its own best alignment.
+Hypotheses recombine if they have the same LM history, tree node and last token. The better goes on, and the trellis
+keeps the other, so no word string within the beam is lost, and each keeps the cost of its own best alignment.
 """
 
 from typing import Any, NamedTuple
@@ -232,7 +232,7 @@ def _add(hypothesis: Any, options: SearchOptions, work: _Frame) -> None:
 
 @lean_kernel
 def _join(better: Any, worse: Any, options: SearchOptions, work: _Frame) -> None:
-    """Let `better` stand for the paths of `worse` too."""
+    """Recombine: note in the trellis that the paths of `worse` continue through `better`."""
     state, behind = work.counts[0], worse.score - better.score
     if behind <= options.kept and better.point != worse.point and state.points < state.last_point:
         point = _new_point(better, work)
@@ -244,7 +244,7 @@ def _follow_span(
     old: Records, waiting: Records, span: Any, emissions: Records, scores: Floats, greedy: Ints, graph: SpellingGraph,
     options: SearchOptions, work: _Frame,
 ) -> None:  # fmt: skip
-    """Hypotheses that stand between words where an unknown word begins wait, out of the beam's reach, for its end."""
+    """Set aside, unpruned, the hypotheses between words where `span` begins, and extend them by it where it ends."""
     state = work.counts[0]
     if state.frame == span.began:
         state.waiting = 0

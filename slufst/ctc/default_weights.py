@@ -42,7 +42,7 @@ CTC_DEFAULTS: dict[Family, CtcDefaults] = {
             "sequential": Calibration(Curve(0.62, -0.3), Curve(0.65, -0.9)),
         },
     ),
-    # Chosen on the odd half of the commands in benchmarks/home.py. A wrong command does harm, so no curve adds to odds.
+    # Chosen on the odd half of the commands in benchmarks/home.py. A wrong command does harm, so no curve has a bonus.
     "templates": CtcDefaults(
         _WITH_GRAMMAR._replace(unknown_price=-1.0, beam=13.0, kept=10.0, token=25.0),
         {

@@ -1,7 +1,7 @@
 """From the trellis to a lattice that has each word string once, at the cost of its best alignment.
 
 This is pruned determinisation in the tropical semiring, run from the end back, the way that the trellis points. A state
-of the result is a set of points, each with the acoustic cost that is still owed there. No two arcs into a state have
+of the result is a set of points, each with its residual acoustic cost. No two arcs into a state have
 the same word, so no two paths have the same words.
 """
 
@@ -17,7 +17,7 @@ from slufst.ctc.trellis import NO_POINT, START
 
 _SAME_COST = 1e-3
 _NARROWING, _WIDEST_NARROWED_BEAM, _NARROWEST_BEAM = 0.7, 32.0, 0.3
-_POINTS_AN_ARC, _MEMBERS_AN_ARC = 10, 20  # bounds on the work, for each arc that is allowed
+_POINTS_PER_ARC, _MEMBERS_PER_ARC = 10, 20  # bounds on the work, for each arc that is allowed
 
 WORD_ARC = np.dtype(
     [("source", "i4"), ("target", "i4"), ("word", "i4"), ("began", "i4"), ("ended", "i4"), ("acoustic", "f8"),
@@ -26,19 +26,19 @@ WORD_ARC = np.dtype(
 )  # fmt: skip
 # `key` is a point, with a word in its upper half once that has been read. `behind` is how far the best path through
 # the member is behind the best of all, and `end` the point at which that path ends the word.
-_MEMBER = np.dtype([("key", "i8"), ("owed", "f8"), ("behind", "f4"), ("end", "i4")])
+_MEMBER = np.dtype([("key", "i8"), ("residual", "f8"), ("behind", "f4"), ("end", "i4")])
 # A state's members are `members[first:stop]`. States whose last member is the same point are chained by `next`.
 _SUBSET = np.dtype([("first", "i4"), ("stop", "i4"), ("next", "i4"), ("rank", "i4")])
 _POINT_BITS = 0xFFFFFFFF
 
 
 @kernel
-def word_arcs(points: Records, beam: float, most: int) -> Records:
-    """The arcs of the paths within `beam` of the best, or fewer if they are over `most`, in the order of a Lattice."""
+def word_arcs(points: Records, beam: float, max_arcs: int) -> Records:
+    """The arcs of the paths within `beam` of the best, in a Lattice's order. The beam narrows to fit `max_arcs`."""
     behind = _behind_best(points)
     while True:
-        if beam < 0 or np.count_nonzero(behind <= beam) <= _POINTS_AN_ARC * most:
-            arcs, subsets = _determinise(points, behind, beam, most)
+        if beam < 0 or np.count_nonzero(behind <= beam) <= _POINTS_PER_ARC * max_arcs:
+            arcs, subsets = _determinise(points, behind, beam, max_arcs)
             if len(arcs):
                 break
         # Ties are within any beam, so the last resort is a negative one, which leaves the best path alone.
@@ -67,10 +67,11 @@ def _behind_best(points: Records) -> Floats:
 
 
 @kernel
-def _determinise(points: Records, behind: Floats, beam: float, most: int) -> tuple[Records, Records]:
-    """Arcs between subsets, the last first; or none if they would be over `most`. Subset 0 is the start.
+def _determinise(points: Records, behind: Floats, beam: float, max_arcs: int) -> tuple[Records, Records]:
+    """Arcs between subsets, the last first; or none if they would be over `max_arcs`. Subset 0 is the start.
 
-    Subsets are ranked as they are expanded, latest point first, by when every arc that leaves one is known.
+    Subsets are expanded latest point first, so that all the arcs that leave one are known by then. Their `rank` is
+    that order, which is reverse topological.
     """
     arcs, subsets, members = np.empty(256, WORD_ARC), np.empty(256, _SUBSET), np.empty(1024, _MEMBER)
     pending, found = np.empty(len(points), _MEMBER), np.empty(len(points) + 1, _MEMBER)
@@ -92,7 +93,7 @@ def _determinise(points: Records, behind: Floats, beam: float, most: int) -> tup
                     arcs[arc_count].source, arc_count = source, arc_count + 1
                     subset_count += source == subset_count
                 first = stop
-            if beam >= 0 and (arc_count > most or subsets[subset_count - 1].stop > _MEMBERS_AN_ARC * most):
+            if beam >= 0 and (arc_count > max_arcs or subsets[subset_count - 1].stop > _MEMBERS_PER_ARC * max_arcs):
                 return arcs[:0], subsets
             subsets[state].rank, rank, state = rank, rank + 1, subsets[state].next
     subsets[0].rank = rank
@@ -107,23 +108,23 @@ def _words_before(own: Records, points: Records, behind: Floats, beam: float, pe
         pending[index] = own[index]
     while size:
         size -= 1
-        here, owed, lag = pending[size].key, pending[size].owed, pending[size].behind
+        here, residual, lag = pending[size].key, pending[size].residual, pending[size].behind
         point = points[here]
         if here == START:
-            count = _insert(found, count, START, owed, lag, here)
+            count = _insert(found, count, START, residual, lag, here)
         elif point.word != NO_WORD:
             key = (np.int64(point.word) - NO_WORD) << 32 | point.first
-            count = _insert(found, count, key, owed + point.acoustic, lag, here)
+            count = _insert(found, count, key, residual + point.acoustic, lag, here)
         else:
-            size = _insert(pending, size, point.first, owed + point.acoustic, lag, here)
+            size = _insert(pending, size, point.first, residual + point.acoustic, lag, here)
             # Pruned by the best path of all through it, and not by `lag`, so that equal subsets are cut alike.
             if point.second != NO_POINT and behind[here] + point.behind <= beam:
-                size = _insert(pending, size, point.second, owed + point.second_acoustic, lag + point.behind, here)
+                size = _insert(pending, size, point.second, residual + point.second_acoustic, lag + point.behind, here)
     return count
 
 
 @lean_kernel
-def _insert(members: Records, size: int, key: int, owed: float, behind: float, end: int) -> int:
+def _insert(members: Records, size: int, key: int, residual: float, behind: float, end: int) -> int:
     """Add a member to a list that is sorted by key, or improve the one with that key. Returns the new size."""
     place = size
     while place and members[place - 1].key > key:
@@ -131,18 +132,18 @@ def _insert(members: Records, size: int, key: int, owed: float, behind: float, e
     if place and members[place - 1].key == key:
         same = members[place - 1]
         _set_member(
-            same, key, min(same.owed, owed), min(same.behind, behind), end if behind < same.behind else same.end
+            same, key, min(same.residual, residual), min(same.behind, behind), end if behind < same.behind else same.end
         )
         return size
     for index in range(size, place, -1):
         members[index] = members[index - 1]
-    _set_member(members[place], key, owed, behind, end)
+    _set_member(members[place], key, residual, behind, end)
     return size + 1
 
 
 @lean_kernel
-def _set_member(member: Any, key: int, owed: float, behind: float, end: int) -> None:
-    member.key, member.owed, member.behind, member.end = key, owed, behind, end
+def _set_member(member: Any, key: int, residual: float, behind: float, end: int) -> None:
+    member.key, member.residual, member.behind, member.end = key, residual, behind, end
 
 
 @lean_kernel
@@ -155,14 +156,14 @@ def _group_end(found: Records, first: int, size: int) -> int:
 
 @lean_kernel
 def _write_arc(arc: Any, target: int, group: Records, points: Records) -> float:
-    """Make the arc of one word, which pays all that every member of `group` owes. Returns how far behind it is."""
+    """Write the arc of one word, at the least residual in `group`. Returns how far its best path is behind."""
     best, arc.acoustic = 0, np.inf
     for index in range(len(group)):
-        arc.acoustic = min(arc.acoustic, group[index].owed)
+        arc.acoustic = min(arc.acoustic, group[index].residual)
         best = index if group[index].behind < group[best].behind else best
     for member in group:
         member.key &= _POINT_BITS
-        member.owed -= arc.acoustic
+        member.residual -= arc.acoustic
     end = points[group[best].end]
     arc.target, arc.word, arc.began, arc.ended, arc.price = target, end.word, end.began, end.ended, end.price
     return float(group[best].behind)
@@ -193,5 +194,8 @@ def _subset_of(group: Records, subsets: Records, count: int, members: Records, c
 def _is_same(members: Records, others: Records) -> bool:
     same = len(members) == len(others)
     for index in range(len(members) if same else 0):
-        same &= members[index].key == others[index].key and abs(members[index].owed - others[index].owed) < _SAME_COST
+        same &= (
+            members[index].key == others[index].key
+            and abs(members[index].residual - others[index].residual) < _SAME_COST
+        )
     return same

@@ -26,7 +26,7 @@ class Transcript(NamedTuple):
     rows: list[int]  # their rows in the word LM, end to end
 
 
-class _Heard(NamedTuple):
+class _GreedyWord(NamedTuple):
     spelling: str
     word: int  # its number in the tree, if it is one word there
     rows: tuple[int, ...] | None  # its rows in the word LM, unless the tree can spell it
@@ -38,7 +38,7 @@ class Transcriber:
 
     def __init__(self, table: TokenTable, numbers: Mapping[str, int], word_lm: ClassNgram, language: str) -> None:
         self._texts, self._word_count = table.texts, len(numbers)
-        self._heard = lru_cache(maxsize=4096)(partial(_heard, numbers, word_lm, language))
+        self._look_up = lru_cache(maxsize=4096)(partial(_look_up, numbers, word_lm, language))
         self._is_spoken, self._opens, self._closes = _token_kinds(table, language)
 
     def words(self, greedy: Ints) -> Transcript:
@@ -47,7 +47,7 @@ class Transcriber:
         unknown: dict[str, int] = {}
         spans, rows, tokens = [], list[int](), greedy.tolist()
         for text, began, last, count in self._split(tokens):
-            spelling, word, own, is_unknown = self._heard(text)
+            spelling, word, own, is_unknown = self._look_up(text)
             if own is not None:
                 word = unknown.setdefault(spelling.casefold(), self._word_count + len(unknown))
                 opens, after = self._opens[tokens[began]], OPEN if self._closes[tokens[last]] else CLOSED
@@ -84,15 +84,15 @@ def _token_kinds(table: TokenTable, language: str) -> tuple[list[bool], list[boo
     )
 
 
-def _heard(numbers: Mapping[str, int], word_lm: ClassNgram, language: str, text: str) -> _Heard:
+def _look_up(numbers: Mapping[str, int], word_lm: ClassNgram, language: str, text: str) -> _GreedyWord:
     spelling = "".join(text.split()).lstrip(_OUTER_PUNCTUATION).rstrip(_OUTER_PUNCTUATION + ".")
     if spelling in numbers:
-        return _Heard(spelling, numbers[spelling], None)
+        return _GreedyWord(spelling, numbers[spelling], None)
     words = matching_words([spelling], language)
     is_known = all(word in numbers for word in words)
     if words and is_known and not any(map(_is_figure_or_sign, spelling)):
-        return _Heard(spelling, numbers[words[0]] if len(words) == 1 else NO_WORD, None)
-    return _Heard(spelling, NO_WORD, tuple(map(word_lm.row, words)), not is_known)
+        return _GreedyWord(spelling, numbers[words[0]] if len(words) == 1 else NO_WORD, None)
+    return _GreedyWord(spelling, NO_WORD, tuple(map(word_lm.row, words)), not is_known)
 
 
 def _is_figure_or_sign(character: str) -> bool:

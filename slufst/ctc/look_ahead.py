@@ -1,4 +1,4 @@
-"""The word LM as the speller prunes with it, and the least that it can charge for a word that is only begun."""
+"""LM look-ahead: a lower bound on the word LM's cost at each node of the lexical tree, for pruning."""
 
 from typing import NamedTuple
 

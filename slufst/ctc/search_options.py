@@ -13,7 +13,7 @@ class SearchOptions(NamedTuple):
         word_bonus, novelty: what the decoder will take off for any word, and add for one that the LM does not know.
             These two only guide the pruning.
         beam: how far behind the best a hypothesis may be.
-        kept: the same for a path of the lattice.
+        kept: the lattice beam: how far behind the best a path of the lattice may be.
         blank: a frame is blank for certain if every token's acoustic cost is this far above the blank's.
         token: the highest acoustic cost of a token that is tried.
     """

@@ -30,8 +30,8 @@ SECOND_WIDENING = 1.35
 # The pruning counts only this much of a list word's cost within its list, or one name in 100,000 would be past the beam
 # at its first token. Chosen on coffee orders with the drinks hidden among random names.
 LIST_COST_SHARE = 0.5
-ARCS_A_FRAME, SPARE_ARCS = 2, 1000  # the most that a lattice may have under the usual beam
-LARGEST_FIGURE = 100  # a model that writes figures may be heard to say any number up to this; others only as written
+ARCS_PER_FRAME, SPARE_ARCS = 2, 1000  # bound the size of a lattice under the default beam
+LARGEST_FIGURE = 100  # numbers in figures are searched up to this; larger ones come only from the greedy transcript
 
 
 class Speller:
@@ -83,9 +83,9 @@ class _TableSpeller:
         points = search(*heard, first)
         if len(spans) and highest_best_word(points) >= len(self._words):
             points = search(*heard, second)
-        most = int(SPARE_ARCS * min(max(widening, 1.0), 7.0) ** 2) + ARCS_A_FRAME * len(scores)
+        max_arcs = int(SPARE_ARCS * min(max(widening, 1.0), 7.0) ** 2) + ARCS_PER_FRAME * len(scores)
         words, arcs, costs, frames = _columns(
-            points, self._options.kept * widening, most, len(self._words) + len(spans)
+            points, self._options.kept * widening, max_arcs, len(self._words) + len(spans)
         )
         used = "", *[spellings.get(word) or self._words[word] for word in words.tolist()]
         times = None if seconds is None else frames * seconds
@@ -116,9 +116,9 @@ def _is_spoken(word: str, language: str) -> bool:
 
 
 @kernel
-def _columns(points: Records, beam: float, most: int, word_count: int) -> tuple[Ints, Ints, Floats, Floats]:
+def _columns(points: Records, beam: float, max_arcs: int, word_count: int) -> tuple[Ints, Ints, Floats, Floats]:
     """The words in use; and each arc's source, target and label, its acoustic cost and price, and its frames."""
-    arcs = word_arcs(points, beam, most)
+    arcs = word_arcs(points, beam, max_arcs)
     labels, words, count = np.zeros(word_count, np.int32), np.empty(len(arcs), np.int32), 0
     numbers, costs, frames = np.empty((3, len(arcs)), np.int32), np.empty((2, len(arcs))), np.empty((len(arcs), 2))
     for index in range(len(arcs)):

@@ -64,12 +64,12 @@ def lattice_word_errors(lattice: Lattice, words: Sequence[str]) -> int:
     heard = np.array([0, *(codes.get(fold(word), -1) for word in lattice.words[1:])], np.int32)[lattice.label]
     distances = np.full((lattice.num_states, len(words) + 1), lattice.num_arcs + len(words), np.int32)
     distances[0] = np.arange(len(words) + 1)
-    _relax(lattice.source, lattice.target, heard, wanted, distances)
+    _edit_distances(lattice.source, lattice.target, heard, wanted, distances)
     return int(distances[-1, -1])
 
 
 @kernel
-def _relax(source: Ints, target: Ints, heard: Ints, wanted: Ints, distances: Ints) -> None:
+def _edit_distances(source: Ints, target: Ints, heard: Ints, wanted: Ints, distances: Ints) -> None:
     """Fill `distances[state, n]`, the least distance from a path into `state` to the first n words wanted."""
     for arc in range(len(source)):
         at_source, at_target = distances[source[arc]], distances[target[arc]]

@@ -13,7 +13,6 @@ SILENT = -1
 class Occupancies(NamedTuple):
     """How often each arc is expected to be taken, and the probability that each state emits each step."""
 
-    log_likelihood: float
     arc_counts: Floats
     occupancy: Floats
 
@@ -32,7 +31,7 @@ def forward_backward(source: Ints, target: Ints, state: Ints, weight: Floats, em
         return None
     counts, occupancy = np.zeros(len(source)), np.zeros(emissions.shape)
     _backward(*graph, forward, scales, np.zeros((2, nodes)), counts, occupancy)
-    return Occupancies(float(np.log(scales).sum() + np.log(forward[-1, -1])), counts, occupancy)
+    return Occupancies(counts, occupancy)
 
 
 @kernel
@@ -50,29 +49,21 @@ def _forward(
         for node in range(len(now)):
             scales[step] += now[node]
         for node in range(len(now)):
-            # What is dropped here would overflow on the way back.
+            # Smaller masses are dropped, since they would overflow in the backward pass.
             now[node] = now[node] / scales[step] if now[node] > 1e-280 * scales[step] else 0.0
 
 
 @kernel
 def _backward(
-    source: Ints,
-    target: Ints,
-    state: Ints,
-    weight: Floats,
-    emissions: Floats,
-    forward: Floats,
-    scales: Floats,
-    backward: Floats,
-    counts: Floats,
-    occupancy: Floats,
-) -> None:
+    source: Ints, target: Ints, state: Ints, weight: Floats, emissions: Floats, forward: Floats, scales: Floats,
+    backward: Floats, counts: Floats, occupancy: Floats,
+) -> None:  # fmt: skip
     last = len(forward) - 1
     backward[last % 2, -1] = 1.0 / forward[last, -1]
     for step in range(last, -1, -1):
-        now, before = backward[step % 2], backward[1 - step % 2]
-        for node in range(len(before)):
-            before[node] = 0.0
+        now, previous = backward[step % 2], backward[1 - step % 2]
+        for node in range(len(previous)):
+            previous[node] = 0.0
         for arc in range(len(source) - 1, -1, -1):
             if forward[step, target[arc]] == 0.0:
                 continue
@@ -82,7 +73,7 @@ def _backward(
                 counts[arc] += forward[step, source[arc]] * onward
             elif step:
                 onward *= emissions[step - 1, state[arc]] / scales[step]
-                before[source[arc]] += onward
+                previous[source[arc]] += onward
                 share = forward[step - 1, source[arc]] * onward
                 counts[arc] += share
                 occupancy[step - 1, state[arc]] += share

@@ -21,8 +21,8 @@ MAX_STEPS = 3100
 class Observations(NamedTuple):
     """`counts` is (streams, steps, symbols): how often each symbol is expected at each step.
 
-    Speech has a stream for each codebook, whose states are its symbols. `sharpness` is how much of an independent
-    observation a step is.
+    Speech has a stream for each codebook, whose states are its symbols. `sharpness` scales the log likelihoods,
+    since neighbouring steps of speech are not independent.
     """
 
     counts: Floats

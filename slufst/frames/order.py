@@ -103,11 +103,11 @@ def learn_phrases(
     Also returns the leave-one-out alignment of each copy, from which the weight of this evidence is learned.
     """
     learner = _BaumWelch(schema, frames, evidence)
-    for _ in track(range(_PASSES), "aligning commands"):
+    for _ in track(range(_PASSES), "Aligning commands"):
         learner.improve()
     model = PhraseHmm(learner.phrases, learner.layout.chain_length, learner.ratios, learner.gains(), learner.order)
     alignments = []
-    for index, copies in enumerate(track(evidence, "checking the alignment")):
+    for index, copies in enumerate(track(evidence, "Checking the alignment")):
         ratios = learner.ratios_without(index)
         alignments += [model.align(copy, ratios) for copy in copies]
     return model, alignments

@@ -10,12 +10,12 @@ from scipy.special import expit
 from slufst.frames.order import PhraseAlignment
 from slufst.storage.upgrades import SINCE_2
 
-# Shares of a typical command's match. The bar is lower for text, which may well hold a few new words.
+# Thresholds, as shares of the median command's match. That for text is lower, since it may hold new words.
 _SPEECH_BAR = 0.78
 _LOWEST_SPEECH_BAR = 0.65
 _TEXT_BAR = 0.4
-_DOUBT = 0.03
-# The same for the mean match. On takes 0-24 of the spoken digits, under 5% of untrained words reach it.
+_DOUBT = 0.03  # the scale of the logistic curve around a threshold
+# The threshold on the mean match. On takes 0-24 of the spoken digits, under 5% of untrained words reach it.
 _MEAN_BAR = 0.835
 # With one example of a value, a model that leaves it out matches nothing, which says little about new commands.
 _LEAST_TYPICAL_MATCH = 0.7

@@ -18,10 +18,10 @@ type Setup = Literal["threshold", "null", "hierarchical"]
 
 _ITERATIONS = 60
 # Standard deviations of the Gaussian priors.
-_SYMBOL_SPREAD = 5.0
-_BIAS_SPREAD = 2.0
-_TRUST_SPREAD = 0.2
-_FORMULA_SPREAD = 2.0
+_SYMBOL_SIGMA = 5.0
+_BIAS_SIGMA = 2.0
+_TRUST_SIGMA = 0.2
+_FORMULA_SIGMA = 2.0
 _PRIOR_TRUST = 0.5
 
 
@@ -32,7 +32,7 @@ class EvidenceWeights:
     Attributes:
         sizes: the number of values of each variable.
         symbols: (features, values), for HasAUD and HasAUDAt.
-        trust: for Heard; one weight a variable, repeated for its values.
+        trust: the weight of Heard; one weight a variable, repeated for its values.
     """
 
     setup: Setup
@@ -68,7 +68,7 @@ def learn_weights(
     from scipy.optimize import minimize
 
     objective = Objective(examples, sizes, links, formulas, setup)
-    progress = track(range(_ITERATIONS), "learning weights")
+    progress = track(range(_ITERATIONS), "Learning weights")
 
     def advance(_: Floats) -> None:
         next(progress, None)
@@ -94,11 +94,11 @@ class Objective:
         self.starts = np.cumsum([0, *sizes[:-1]])
         linked = {kind: self._columns(links, kind) for kind in (BAG, POSITION, ORDER)}
         by_row = np.array([linked[BAG]] + [linked[POSITION]] * POSITIONS)
-        if setup == "threshold":  # no null value, so no symbol speaks for one
+        if setup == "threshold":  # no null value, so no symbol is evidence for one
             by_row[:, self.starts[1:] + NULL] = False
-        self.spread = np.float32(_SYMBOL_SPREAD) * by_row.repeat(examples.features.shape[1] // len(by_row), axis=0)
-        self.hears = linked[ORDER]
-        self.ends = np.cumsum([self.spread.size, sum(sizes), len(sizes), *(len(item.counts) for item in formulas)])
+        self.sigmas = np.float32(_SYMBOL_SIGMA) * by_row.repeat(examples.features.shape[1] // len(by_row), axis=0)
+        self.has_order = linked[ORDER]
+        self.ends = np.cumsum([self.sigmas.size, sum(sizes), len(sizes), *(len(item.counts) for item in formulas)])
         self.size = int(self.ends[-1])
 
     def _columns(self, links: Sequence[Link], kind: str) -> Bools:
@@ -115,17 +115,17 @@ class Objective:
         weights = EvidenceWeights(
             self.setup,
             self.sizes,
-            symbols.reshape(self.spread.shape).astype(np.float32) * self.spread,
-            bias * _BIAS_SPREAD,
-            (_PRIOR_TRUST + trust * _TRUST_SPREAD).repeat(self.sizes) * self.hears,
+            symbols.reshape(self.sigmas.shape).astype(np.float32) * self.sigmas,
+            bias * _BIAS_SIGMA,
+            (_PRIOR_TRUST + trust * _TRUST_SIGMA).repeat(self.sizes) * self.has_order,
         )
-        return weights, [formula.factor(own * _FORMULA_SPREAD) for formula, own in zip(self.formulas, others)]
+        return weights, [formula.factor(own * _FORMULA_SIGMA) for formula, own in zip(self.formulas, others)]
 
     def __call__(self, parameters: Floats) -> tuple[float, Floats]:
         features, heard, frames, share = self.examples
         weights, factors = self.unpack(parameters)
-        rows, loss, slopes = np.arange(len(frames)), 0.0, []
-        table_slopes = [np.zeros(factor.table.shape) for factor in factors]
+        rows, loss, gradients = np.arange(len(frames)), 0.0, []
+        table_gradients = [np.zeros(factor.table.shape) for factor in factors]
         for variable, own in enumerate(weights.potentials(features, heard)):
             cells = {
                 index: self._cells(factor, variable) for index, factor in enumerate(factors) if variable in factor.scope
@@ -135,18 +135,18 @@ class Objective:
             slope = share * np.exp(belief)
             slope[rows, frames[:, variable]] -= share
             for index, at in cells.items():
-                np.add.at(table_slopes[index], at, slope)
+                np.add.at(table_gradients[index], at, slope)
             if self.setup == "hierarchical" and variable != INTENT:
                 slope[:, 1:] -= softmax(own[:, 1:], axis=1) * slope[:, 1:].sum(1, keepdims=True)
-            slopes.append(slope)
-        slope = np.hstack(slopes)
+            gradients.append(slope)
+        slope = np.hstack(gradients)
         gradient = [
-            (features.T @ slope.astype(np.float32) * self.spread).ravel(),
-            slope.sum(0) * _BIAS_SPREAD,
-            np.add.reduceat((slope * heard).sum(0) * self.hears, self.starts) * _TRUST_SPREAD,
+            (features.T @ slope.astype(np.float32) * self.sigmas).ravel(),
+            slope.sum(0) * _BIAS_SIGMA,
+            np.add.reduceat((slope * heard).sum(0) * self.has_order, self.starts) * _TRUST_SIGMA,
             *(
-                np.tensordot(f.counts, table, table.ndim) * _FORMULA_SPREAD
-                for f, table in zip(self.formulas, table_slopes)
+                np.tensordot(f.counts, table, table.ndim) * _FORMULA_SIGMA
+                for f, table in zip(self.formulas, table_gradients)
             ),
         ]
         return float(loss + parameters @ parameters / 2), np.concatenate(gradient) + parameters

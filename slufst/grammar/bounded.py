@@ -11,14 +11,14 @@ from slufst.fst.openfst_bytes import FlatFst, from_pynini
 MAX_ARCS = 4_000_000
 _SPARE_STATES = 2000
 _GROWTH_STEP = 4
-_FEW_EPSILONS = 500  # up to which they are removed without first merging like paths
+_FEW_EPSILONS = 500  # with more, equivalent paths are merged before epsilon removal
 _EXACT = 1 / 1024
-# The step to which determinisation rounds the costs that it carries forward, and how far the states may multiply.
+# For each try at determinisation: the quantisation of residual weights, and the factor by which states may grow.
 _ATTEMPTS = ((_EXACT, 4), (1.0, 4), (4096.0, 16))
 
 
 class TooLargeError(Exception):
-    """An operation went past its bound. Whoever knows which rule was at fault reports it."""
+    """An operation went past its bound. The caller turns this into a GrammarError that names the rule."""
 
     def about(self, name: str, path: Path | None, line: int | None) -> GrammarError:
         cause = f"<{name}> is too large or too ambiguous to compile; make separate concepts of its parts"
@@ -50,7 +50,7 @@ def determinise(acceptor: Any, exact: bool = False) -> Any:
 
 
 def shrink(fst: Any) -> Any:
-    """An equivalent FST in which like paths are merged, unless that makes it grow. Outputs stay on their arcs."""
+    """Determinise and minimise over encoded labels and weights, unless that makes the FST grow."""
     pynini = require("pynini")
     mapper = pynini.EncodeMapper("standard", encode_labels=True, encode_weights=True)
     merged = _subsets(fst.copy().connect().encode(mapper), _EXACT, 1)

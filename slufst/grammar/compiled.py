@@ -32,7 +32,7 @@ from slufst.values.values import Values
 type Grammars = Iterable[StrPath | Mapping[str, Any]] | Mapping[str, Any] | StrPath
 
 DEFAULT_LANGUAGE = "en"
-FORGIVING_ARCS_IN_ALL = 300_000
+MAX_TOTAL_FORGIVING_ARCS = 300_000
 
 
 class Grammar:
@@ -97,7 +97,7 @@ class Grammar:
         """Edits triple a phrase class, so in a very large grammar only the smaller classes get them."""
         sizes = sorted(len(own.automaton.arcs) for source, own in self.exact.items() if isinstance(source, Rule))
         return next(
-            (size - 1 for size, total in zip(sizes, accumulate(sizes)) if total > FORGIVING_ARCS_IN_ALL), math.inf
+            (size - 1 for size, total in zip(sizes, accumulate(sizes)) if total > MAX_TOTAL_FORGIVING_ARCS), math.inf
         )
 
     def sample(self, count: int, seed: int = 0) -> list[Utterance]:

@@ -28,7 +28,7 @@ from slufst.values import symbols
 from slufst.values.builtins import BUILTIN_NAMES, builtin
 from slufst.values.symbols import Symbols
 
-_FEW_ARCS, _MANY_ARCS = 100, 100_000  # up to which it pays to remove epsilons, and to merge paths
+_FEW_ARCS, _MANY_ARCS = 100, 100_000  # the largest FSTs worth epsilon removal, and worth `shrink`
 _ANY_WORD = "<any word>"  # what free text reads, until the words of its concept are known
 
 

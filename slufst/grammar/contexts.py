@@ -13,19 +13,19 @@ from slufst._plumbing.arrays import Ints
 from slufst.fst.automaton import UNKNOWN, Automaton
 from slufst.search.pattern_arcs import fold_routes
 
-# In nats. Each is less than a function word costs, so that a pattern that fits still beats the way out.
+# In nats. Each is less than a function word costs, so that a pattern that fits still beats concept spotting.
 PREVIOUS_BONUS, SECOND_PREVIOUS_BONUS, NEXT_BONUS = 2.4, 1.2, 2.0
 REPEAT_COST = 4.0  # a long code can be cut in two in many ways, which must not add up
-_MOST_TRIGRAMS = 200_000  # a grammar that has more makes do with bigrams
+_MAX_TRIGRAMS = 200_000  # a grammar that has more gets bigrams only
 
 
 def slot_contexts(
     patterns: Automaton, start: int, words: int, confusable: Sequence[bool], divisible: Sequence[bool], marks: int
 ) -> Automaton:
-    """A back-off automaton over the labels of `patterns`: so many `words`, the slots, and so many `marks`.
+    """A back-off automaton over the labels of `patterns`: `words` words, then the slots, then `marks` marks.
 
-    Only a `confusable` slot has contexts. For any other they would just make the way out cheaper. A `divisible`
-    one pays to follow itself, unless a pattern has it so.
+    Only `confusable` slots get contexts; for others, a bonus would just favour concept spotting over patterns. A
+    `divisible` slot pays REPEAT_COST to follow itself, unless a pattern repeats it.
     """
     tokens = words + len(confusable)
     has_contexts = [False] * words + list(confusable)
@@ -71,5 +71,5 @@ def _ngrams(
     arc, slot = slots_next[target[~is_slot]].nonzero()
     bigrams, column = np.unique(label[~is_slot][arc].astype(np.int64) * tokens + slot, return_inverse=True)
     trigrams = arriving @ table(source[~is_slot][arc], column, (states, len(bigrams)))
-    for opening, bigram in pairs(trigrams) if trigrams.nnz <= _MOST_TRIGRAMS else ():
+    for opening, bigram in pairs(trigrams) if trigrams.nnz <= _MAX_TRIGRAMS else ():
         yield (opening, *divmod(int(bigrams[bigram]), tokens)), PREVIOUS_BONUS + SECOND_PREVIOUS_BONUS

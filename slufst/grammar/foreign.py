@@ -1,4 +1,4 @@
-"""FSTs made elsewhere, over words or over letters, as transducers from pieces to value symbols."""
+"""FSTs made elsewhere, over words or over letters, as transducers from normalised words to value symbols."""
 
 import codecs
 from collections.abc import Iterator, Mapping
@@ -82,7 +82,7 @@ def _convert(fst: FlatFst, language: str, words: Symbols, outputs: Symbols) -> A
             if (reached, rest) not in states and reached >= 0:
                 states[reached, rest], state_count = state_count, state_count + 1
                 places.append((reached, rest))
-            labels = [words.add(piece) for piece in phrase_words(_decode(spoken + b" ")[0], language)]
+            labels = [words.add(word) for word in phrase_words(_decode(spoken + b" ")[0], language)]
             steps = [(label, 0) for label in labels] + [(0, outputs.add(symbols.fragment(text)))] * bool(text)
             source = states[place]
             for label, output in steps:

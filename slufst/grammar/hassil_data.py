@@ -43,7 +43,7 @@ class Conditions(NamedTuple):
 
 @functools.lru_cache(maxsize=4096)
 def read_conditions(tag: str) -> Conditions:
-    """`tag` lacks its mark. One that a JSGF author wrote means nothing."""
+    """The inverse of `to_tag`, given the tag without CONDITION_MARK. Any other tag sets no condition."""
     if not tag.startswith(_OPENING):
         return Conditions()
     fields = json.loads(tag.removeprefix(_OPENING))

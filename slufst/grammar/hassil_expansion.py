@@ -22,7 +22,7 @@ _HYPHEN = re.compile(r"-(?![0-9])|_")
 
 
 class TemplateError(Exception):
-    """A template cannot be compiled. Whoever knows where it stands reports it."""
+    """A template cannot be compiled. The caller turns this into a GrammarError with the file and line."""
 
 
 class Slot(NamedTuple):
@@ -186,7 +186,7 @@ class Expander:
         return edge.may_join or (edge.may_be_empty and joined)
 
     def _edge(self, nodes: Iterable[Any]) -> _Edge:
-        """That of `nodes` in a row."""
+        """The `_Edge` of `nodes` in sequence."""
         may_join = False
         for node in nodes:
             edge = self._node_edge(node)

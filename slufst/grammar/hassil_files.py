@@ -49,7 +49,7 @@ class Templates:
                 raise GrammarError(f"does not fit the files before it. {error}", file.path) from None
 
     def place(self, text: object) -> tuple[Path, int]:
-        """The file and line of a template or a name. Of several, the next after the one that was last asked for."""
+        """The file and line of a template or a name. If it occurs again, each call finds the next occurrence."""
         head = str(text)[:_SOUGHT_LENGTH]
         spellings = dict.fromkeys([head, json.dumps(head)[1:-1], head.replace("'", "''")])
         for from_start in (False, True):

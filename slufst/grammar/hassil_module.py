@@ -155,7 +155,7 @@ class _Translator:
             raise GrammarError(f"cannot compile {template[:200]!r}: {error}", self._path, self._line) from None
 
     def _new_expander(self, block: Mapping[str, Any]) -> Expander:
-        """One that sees the grammar's rules and lists, and over them those of `block`."""
+        """An expander for the grammar's rules and lists, which those of `block` override."""
         rules, lists = (
             self._templates.fields.get(section, {}) | (block.get(section) or {})
             for section in ("expansion_rules", "lists")
@@ -254,7 +254,7 @@ class _Translator:
         return False
 
     def _affixes(self, of_text: bool) -> Affixes:
-        """Those of the wildcards, or those of the lists. Only the word that touches the slot counts."""
+        """The affixes of wildcards if `of_text`, else of lists. Only the word that touches the slot counts."""
         prefixes, suffixes, infixes = set[str](), set[str](), set[str]()
         for before, text, after in self._joins:
             words = phrase_words(text, self._language)

@@ -11,6 +11,7 @@ from slufst._plumbing.files import decode_text, read_bytes
 from slufst._plumbing.signatures import refuse_container, refuse_document
 from slufst.errors import GrammarError, InputError, UsageError
 from slufst.grammar.syntax import (
+    GROUP_PREFIX,
     INTENT_PREFIX,
     NULL,
     VOID,
@@ -156,7 +157,7 @@ class _JsgfParser:
         name = self._expect("name", "a rule, such as: public <name> = words;")
         if name.text in _SPECIAL_RULES:
             self._fail(f"<{name.text}> is part of JSGF and cannot be defined", name.line)
-        for prefix, what in (INTENT_PREFIX, "the pattern of an intent"), ("group:", "a group"):
+        for prefix, what in (INTENT_PREFIX, "the pattern of an intent"), (GROUP_PREFIX, "a group"):
             if name.text.startswith(prefix) and (name.text == prefix or not public):
                 self._fail(f"{what} is public and has a name: public <{prefix}NAME>", name.line)
         self._expect("=", f"'=' after <{name.text}>")

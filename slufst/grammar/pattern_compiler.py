@@ -18,19 +18,20 @@ from slufst.grammar.contexts import slot_contexts
 from slufst.grammar.lexicon import Lexicon
 from slufst.grammar.linking import Builtin, Definition, Links, is_slot
 from slufst.grammar.phrase_classes import first_words, fst_from_arcs
-from slufst.grammar.skeleton import Skeleton
+from slufst.grammar.skeleton import FIRST_CALL, Skeleton
 from slufst.grammar.syntax import GROUP_PREFIX, INTENT_PREFIX, Expansion, Rule, Series, Tag, references
 from slufst.languages.normalise import NUMERAL_BREAK, phrase_words
 from slufst.languages.word_classes import word_classes
 from slufst.search.pattern_moves import CONTENT_WORD_COST, DROPPED_NEGATOR_COST, FUNCTION_WORD_COST
 
-GROUP_COST = 1.5  # for each group but the first, so that a list goes on rather than open another
-_DIVISIBLE = frozenset(map(Builtin, ("digits", "digit", "letter", "code", "phone")))  # any part of one is one too
+GROUP_COST = 1.5  # for each group but the first, so that a list continues its group rather than opening another
+# Built-ins whose phrases can be cut into shorter valid phrases.
+_DIVISIBLE = frozenset(map(Builtin, ("digits", "digit", "letter", "code", "phone")))
 _FIXED_CONCEPT = re.compile(r"([^\s=]+)\s*=\s*(.*)", re.DOTALL)
 
 
 def tag_mark(text: str) -> Mark | None:
-    """What a tag means in a pattern. One that is none of ours means nothing."""
+    """The mark that a tag stands for in a pattern, or None if the tag is to be ignored."""
     if text.startswith("?"):
         return Mark("condition", text[1:])
     if not (fixed := _FIXED_CONCEPT.fullmatch(text)):
@@ -52,7 +53,7 @@ def negated_items(expansion: Expansion) -> tuple[Series, Series] | None:
 def compile_patterns(
     patterns: Sequence[Rule], slots: Mapping[Definition, Acceptor], links: Links, language: str
 ) -> Patterns:
-    """The result's `slots` are blank, one for each of those given. With no pattern, this needs no pynini."""
+    """Leaves the result's `slots` zeroed, for training to fill. With no pattern, this needs no pynini."""
     compiler = _PatternCompiler(links, language, slots)
     automaton, start = Automaton.from_arcs([], [], [], [], [np.inf]), 0
     flat = from_pynini(compiler.union(patterns)) if patterns else None
@@ -62,25 +63,25 @@ def compile_patterns(
         numbers: dict[Hashable, int] = {symbol: number for number, symbol in enumerate((*words, *slots, *marks))}
         labels = np.array([numbers[symbol] for symbol in compiler.labels])[flat.ilabel]
         automaton, start = Automaton.from_arcs(flat.source, labels, flat.target, flat.cost, flat.finals), flat.start
-    small = word_classes(language)
-    prices = dict.fromkeys(small.function_words, FUNCTION_WORD_COST) | dict.fromkeys(
-        small.negators, DROPPED_NEGATOR_COST
-    )
+    classes = word_classes(language)
+    prices = dict.fromkeys(classes.function_words, FUNCTION_WORD_COST)
+    prices |= dict.fromkeys(classes.negators, DROPPED_NEGATOR_COST)
     drop_costs = np.array([prices.get(word, CONTENT_WORD_COST) for word in words] + [CONTENT_WORD_COST] * len(slots))
     divisible = [not _DIVISIBLE.isdisjoint(links.reachable([slot])) for slot in slots]
     contexts = slot_contexts(automaton, start, len(words), _confusable(slots), divisible, len(marks))
     blank = np.zeros(len(slots), SLOT)
-    return Patterns(words, blank, marks, automaton, start, drop_costs, contexts, _holds(patterns, links))
+    return Patterns(words, blank, marks, automaton, start, drop_costs, contexts, _member_concepts(patterns, links))
 
 
 def _confusable(slots: Mapping[Definition, Acceptor]) -> list[bool]:
-    """Whether each slot may open with the same word as another concept. A list that is yet to be filled may."""
+    """Whether each slot may open with the same word as another concept. An empty list is assumed to."""
     openings = [first_words(phrases) - {NUMERAL_BREAK} for phrases in slots.values()]
     users = Counter(word for _, word in {(slot.name, word) for slot, own in zip(slots, openings) for word in own})
     return [not own or any(users[word] > 1 for word in own) for own in openings]
 
 
-def _holds(patterns: Sequence[Rule], links: Links) -> dict[str, tuple[str, ...]]:
+def _member_concepts(patterns: Sequence[Rule], links: Links) -> dict[str, tuple[str, ...]]:
+    """The concepts that each intent may hold at any depth, and that each group may have as children."""
     holds: dict[str, dict[str, None]] = {}
     for rule in links.reachable(patterns, stop_at=is_slot):
         if isinstance(rule, Rule) and (rule.intent or rule.group):
@@ -108,7 +109,7 @@ class _PatternCompiler:
         return self.labels.setdefault(symbol, len(self.labels))
 
     def union(self, patterns: Sequence[Rule]) -> Any:
-        """Patterns share their ends and not their starts, so that none changes the size or the costs of another."""
+        """Patterns share suffixes but no prefixes, so that none changes the size or the costs of another."""
         pynini, needed = require("pynini"), set(self.links.reachable(patterns, stop_at=is_slot))
         for group in self.links.groups:
             if rules := [rule for rule in group if rule in needed and not is_slot(rule)]:
@@ -119,10 +120,10 @@ class _PatternCompiler:
                 raise GrammarError(f"<{pattern.name}> gives no sentence", pattern.path, pattern.line)
             mark = self.label(Mark("pattern", pattern.intent or "", f"{pattern.path.name}:{pattern.line}"))
             grouped = any(getattr(each, "group", None) for each in self.links.reachable([pattern], stop_at=is_slot))
-            call, middle = (1 << 30) + number, number + 2
+            call, middle = FIRST_CALL + number, number + 2
             arcs += [(0, mark, mark, -GROUP_COST * grouped, middle), (middle, call, call, 0.0, 1)]
             calls.append((call, self._fsts[pattern]))
-        joined = pynini.replace([((1 << 30) - 1, fst_from_arcs(arcs, 0, [1])), *calls], epsilon_on_replace=True)
+        joined = pynini.replace([(FIRST_CALL - 1, fst_from_arcs(arcs, 0, [1])), *calls], epsilon_on_replace=True)
         return joined.rmepsilon().minimize(allow_nondet=True)
 
     def _compile(self, rules: Sequence[Rule]) -> None:

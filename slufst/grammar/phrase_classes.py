@@ -16,10 +16,10 @@ from slufst.grammar.bounded import TooLargeError, determinise
 from slufst.languages.normalise import NUMERAL_BREAK
 from slufst.values.symbols import Symbols
 
-MAX_MEAN_COST = 5.0
+MAX_MEAN_COST = 5.0  # of a phrase, in nats; see `tempered`
 EXTRA_WORD_COST, MISSING_WORD_COST = 5.0, 7.0
-BREAK_COST = 4.0
-ODDS_OF_GOING_ON = 3.0
+BREAK_COST = 4.0  # for the mark between two numbers in figures
+ODDS_OF_GOING_ON = 3.0  # against ending, wherever a built-in's phrase may end
 MAX_FORGIVING_ARCS = 20_000
 _FORBIDDEN = 1000.0
 _MAX_ROUNDS, _TOLERANCE = 300, 1e-6
@@ -51,14 +51,14 @@ def fst_from_arcs(arcs: Sequence[tuple[int, int, int, float, int]], start: int, 
 
 
 def normalised(acceptor: Acceptor) -> Acceptor:
-    """Make the weights of the phrases sum to one, pushed toward the start; if they diverge, `evenly_branching`."""
+    """Push the weights in the log semiring, so that phrases sum to one. If they diverge, use `evenly_branching`."""
     automaton = acceptor.automaton
-    ahead: Floats = np.zeros(len(automaton.states))
+    backward: Floats = np.zeros(len(automaton.states))
     for _ in range(_MAX_ROUNDS if len(automaton.arcs) else 0):
-        costs = automaton.arcs["cost"] + ahead[automaton.arcs["target"]]
-        before, ahead = ahead, _state_totals(automaton, costs)
-        if np.abs(ahead - before).max() < _TOLERANCE:
-            return _balanced(acceptor, costs)
+        costs = automaton.arcs["cost"] + backward[automaton.arcs["target"]]
+        previous, backward = backward, _state_totals(automaton, costs)
+        if np.abs(backward - previous).max() < _TOLERANCE:
+            return _locally_normalised(acceptor, costs)
     return evenly_branching(acceptor)
 
 
@@ -77,12 +77,12 @@ def evenly_branching(acceptor: Acceptor, numbers: Container[str] = ()) -> Accept
     probability evenly, and the odds of going on are the same wherever a phrase may end.
     """
     automaton = acceptor.automaton
-    shares, sources = 1 / _bundle_sizes(automaton), automaton.sources()
+    shares, sources = 1 / _parallel_arcs(automaton), automaton.sources()
     pooled = np.array([word in numbers for word in acceptor.words])[automaton.arcs["label"]]
     own = sources[pooled]
     shares[pooled] = np.bincount(own, shares[pooled])[own] / np.bincount(own)[own]
     shares *= ODDS_OF_GOING_ON / np.bincount(sources, shares)[sources]
-    return _balanced(acceptor, automaton.arcs["cost"] - np.log(shares))
+    return _locally_normalised(acceptor, automaton.arcs["cost"] - np.log(shares))
 
 
 def tempered(acceptor: Acceptor) -> Acceptor:
@@ -150,7 +150,7 @@ def with_free_wildcards(acceptor: Acceptor) -> Acceptor:
 def _with_gaps(acceptor: Acceptor, droppable: frozenset[str], gaps: tuple[int, int]) -> Any:
     """The acceptor as an FST, with one of the `gaps` on an arc beside each word that may be missing."""
     states, arcs = acceptor.automaton
-    sources, alone = acceptor.automaton.sources(), _bundle_sizes(acceptor.automaton) == 1
+    sources, alone = acceptor.automaton.sources(), _parallel_arcs(acceptor.automaton) == 1
     inner = alone & np.array([word in droppable for word in acceptor.words])[arcs["label"]]
     last = inner & np.isin(sources, arcs["target"][~alone]) & (states["stop"] - states["first"] == 1)[sources]
     rows = np.concatenate([np.arange(len(arcs)), np.flatnonzero(inner), np.flatnonzero(last)])
@@ -178,7 +178,7 @@ def _one_edit(words: Symbols, literals: frozenset[str], negators: frozenset[str]
     return fst_from_arcs(arcs, start, (after_literal, after_other, edited))
 
 
-def _bundle_sizes(automaton: Automaton) -> Ints:
+def _parallel_arcs(automaton: Automaton) -> Ints:
     """For each arc, how many arcs join the same two states."""
     pairs = automaton.sources() << 32 | automaton.arcs["target"]
     _, bundle, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
@@ -186,16 +186,16 @@ def _bundle_sizes(automaton: Automaton) -> Ints:
 
 
 def _state_totals(automaton: Automaton, costs: Floats) -> Floats:
-    """For each state, the cost of the summed weights of its arcs, at `costs`, and of its end."""
+    """For each state, the log-semiring sum of its final cost and the `costs` of its arcs."""
     states = automaton.states
     totals = -states["final"].astype(np.float64)
-    busy = states["stop"] > states["first"]
-    if busy.any():
-        totals[busy] = np.logaddexp(totals[busy], np.logaddexp.reduceat(-costs, states["first"][busy]))
+    has_arcs = states["stop"] > states["first"]
+    if has_arcs.any():
+        totals[has_arcs] = np.logaddexp(totals[has_arcs], np.logaddexp.reduceat(-costs, states["first"][has_arcs]))
     return -totals
 
 
-def _balanced(acceptor: Acceptor, costs: Floats) -> Acceptor:
+def _locally_normalised(acceptor: Acceptor, costs: Floats) -> Acceptor:
     """The acceptor with arc costs `costs`, shifted at each state so that the probabilities sum to one."""
     states, arcs = (part.copy() for part in acceptor.automaton)
     totals = np.nan_to_num(_state_totals(acceptor.automaton, costs), posinf=0.0)

@@ -30,11 +30,11 @@ OFF_TOPIC_SHARE = 0.25  # of the sentences that follow no pattern
 DROP_RATE, EXTRA_RATE = 0.01, 0.03  # for each item of a pattern
 KNOWN_SHARE = 0.6  # of stray words; the rest are unknown
 MAX_ITEMS = 100
-_LONGER_NAME = 0.4  # that a phrase of a list which is still empty has another word
+_NEXT_WORD_RATE = 0.4  # the chance of one more word, in a phrase drawn for an empty list
 _LONG_PHRASE, _MAX_REDRAWS = 6, 3
-_FIGURE_MARKS = frozenset({NUMERAL_BREAK, CLOCK_COLON, DATE_SLASH})  # only figures give these, and we write words
-_UNLIKE = 0.05  # how much less a pattern's sentence says of another's intent, for each concept that only one has
-_MAX_STEPS, _MAX_ATTEMPTS, _TYPICAL_DRAWS, _TYPICAL_IN_ALL = 5000, 1000, 200, 4000
+_FIGURE_MARKS = frozenset({NUMERAL_BREAK, CLOCK_COLON, DATE_SLASH})  # only in figures, and samples are words
+_MISMATCH_FACTOR = 0.05  # on a sample's vote for its intent, for each concept in which another sentence differs
+_MAX_STEPS, _MAX_ATTEMPTS, _DRAWS_PER_PATTERN, _TOTAL_DRAWS = 5000, 1000, 200, 4000
 
 
 class _Mention(NamedTuple):
@@ -56,13 +56,13 @@ class Sampler:
         self, patterns: Sequence[Rule], phrases: Mapping[Definition, Acceptor], links: Links, language: str
     ) -> None:
         self.patterns, self._phrases, self._links, self._language = patterns, phrases, links, language
-        self._loose = list({each.name: each for each in reversed(list(phrases))}.values())  # first definitions
+        self._first_definitions = list({each.name: each for each in reversed(list(phrases))}.values())
         self._branches: dict[tuple[Definition, int], tuple[list[float], list[str], list[int]]] = {}
 
     def sentence(self, number: int, rng: random.Random) -> tuple[str | None, list[_Item | Mark]]:
         """The intent and the items of an exact sentence. Patterns, or else concepts, take turns by `number`."""
         if not self.patterns:
-            return None, [self.mention(self._loose[number % len(self._loose)], rng)]
+            return None, [self.mention(self._first_definitions[number % len(self._first_definitions)], rng)]
         pattern = self.patterns[number % len(self.patterns)]
         for _ in range(_MAX_ATTEMPTS):
             if (items := self._attempt(pattern, rng)) is not None:
@@ -70,26 +70,26 @@ class Sampler:
         raise GrammarError(f"<{pattern.name}> gives no sentence of up to {MAX_ITEMS} words", pattern.path, pattern.line)
 
     @cached_property
-    def _typical(self) -> dict[Rule, list[list[_Item]]]:
+    def _pattern_samples(self) -> dict[Rule, list[list[_Item]]]:
         """A few sentences of each pattern."""
-        rng, draws = random.Random(0), max(2, min(_TYPICAL_DRAWS, _TYPICAL_IN_ALL // max(1, len(self.patterns))))
+        rng, draws = random.Random(0), max(2, min(_DRAWS_PER_PATTERN, _TOTAL_DRAWS // max(1, len(self.patterns))))
         return {each: [self._expand(number, rng) for _ in range(draws)] for number, each in enumerate(self.patterns)}
 
     @cached_property
-    def _usual(self) -> dict[Rule, tuple[set[Definition], Counter[frozenset[str]]]]:
+    def _concept_sets(self) -> dict[Rule, tuple[set[Definition], Counter[frozenset[str]]]]:
         """For each pattern, its concepts, and how often it has each set of them."""
         return {
             pattern: (set(self._links.reachable([pattern], is_slot)), Counter(map(_concept_names, own)))
-            for pattern, own in self._typical.items()
+            for pattern, own in self._pattern_samples.items()
         }
 
     @cached_property
     def _background(self) -> list[str]:
-        words = (item for own in self._typical.values() for items in own for item in items)
+        words = (item for own in self._pattern_samples.values() for items in own for item in items)
         return [item for item in words if isinstance(item, str)] or [UNKNOWN_WORD]
 
     @cached_property
-    def _ordinary(self) -> set[str]:
+    def _pattern_words(self) -> set[str]:
         return set(self._background) - {UNKNOWN_WORD}
 
     def sentences(self, seed: int, with_intents: bool) -> Iterator[Utterance]:
@@ -152,27 +152,27 @@ class Sampler:
 
     def _off_pattern(self, rng: random.Random) -> list[_Item]:
         """A phrase made of the patterns' own words, such as "the", is a concept only where a pattern says so."""
-        if not self._loose or rng.random() < OFF_TOPIC_SHARE:
+        if not self._first_definitions or rng.random() < OFF_TOPIC_SHARE:
             return self._stray_words(_geometric(0.8, rng), rng)
         items: list[_Item] = []
         for _ in range(_geometric(0.4, rng)):
-            mention = self.mention(_any_of(self._loose, rng), rng)
+            mention = self.mention(_any_of(self._first_definitions, rng), rng)
             items += self._stray_words(_geometric(0.6, rng) - 1, rng)
-            items += [] if self._ordinary.issuperset(mention.words) else [mention]
+            items += [] if self._pattern_words.issuperset(mention.words) else [mention]
         return items + self._stray_words(_geometric(0.5, rng) - 1, rng)
 
     def _stray_words(self, count: int, rng: random.Random) -> list[_Item]:
         return [_any_of(self._background, rng) if rng.random() < KNOWN_SHARE else UNKNOWN_WORD for _ in range(count)]
 
     def _intent_allowing(self, items: Sequence[_Item], rng: random.Random) -> str | None:
-        """An intent whose pattern has all the concepts among `items`, most often one that tends to have few others."""
+        """Draw an intent whose pattern allows all the concepts in `items`, favouring those with similar samples."""
         concepts = {item.concept for item in items if isinstance(item, _Mention)}
-        fitting = [pattern for pattern, (parts, _) in self._usual.items() if concepts and concepts <= parts]
+        fitting = [pattern for pattern, (parts, _) in self._concept_sets.items() if concepts and concepts <= parts]
         names = _concept_names(items)
         weights = (
             sum(
-                count * _UNLIKE ** len(names ^ usual)
-                for usual, count in self._usual[pattern][1].items()
+                count * _MISMATCH_FACTOR ** len(names ^ usual)
+                for usual, count in self._concept_sets[pattern][1].items()
                 if names & usual
             )
             for pattern in fitting
@@ -191,7 +191,7 @@ class Sampler:
         """A random walk through the concept's phrases. A list that is still empty gives unknown words."""
         acceptor, words = self._phrases[concept], []
         if len(acceptor.automaton.arcs) == 0:
-            return [UNKNOWN_WORD] * _geometric(_LONGER_NAME, rng)
+            return [UNKNOWN_WORD] * _geometric(_NEXT_WORD_RATE, rng)
         state = acceptor.start
         while state >= 0:
             if (concept, state) not in self._branches:

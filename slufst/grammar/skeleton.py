@@ -11,7 +11,7 @@ from slufst.grammar.linking import Definition, Links
 from slufst.grammar.phrase_classes import fst_from_arcs
 from slufst.grammar.syntax import Choice, Expansion, Reference, Repeat, Rule, Series, Tag, Token, last_spoken
 
-_FIRST_CALL = 1 << 30  # labels from here on stand for other FSTs
+FIRST_CALL = 1 << 30  # labels from here on stand for other FSTs
 
 
 class Skeleton(ABC):
@@ -38,10 +38,10 @@ class Skeleton(ABC):
         size = functools.cache(lambda definition: count_arcs(compiled(definition)))
         if len(self._arcs) + sum(map(size, self.calls)) > MAX_ARCS:
             raise TooLargeError
-        possible = [arc for arc in self._arcs if arc[1] < _FIRST_CALL or size(self.calls[arc[1] - _FIRST_CALL])]
+        possible = [arc for arc in self._arcs if arc[1] < FIRST_CALL or size(self.calls[arc[1] - FIRST_CALL])]
         root = fst_from_arcs(possible, self._starts[rule], [0])
-        calls = [(label, compiled(used)) for label, used in enumerate(self.calls, _FIRST_CALL) if size(used)]
-        return require("pynini").replace([(_FIRST_CALL - 1, root), *calls], epsilon_on_replace=True) if calls else root
+        calls = [(label, compiled(used)) for label, used in enumerate(self.calls, FIRST_CALL) if size(used)]
+        return require("pynini").replace([(FIRST_CALL - 1, root), *calls], epsilon_on_replace=True) if calls else root
 
     @abstractmethod
     def _add_token(self, text: str, state: int) -> int: ...
@@ -94,7 +94,7 @@ class Skeleton(ABC):
         return self._new_state()
 
     def _add_call(self, used: Definition, state: int) -> int:
-        label = _FIRST_CALL + len(self.calls)
+        label = FIRST_CALL + len(self.calls)
         self.calls.append(used)
         return self._arc(state, label=label, output=label)
 

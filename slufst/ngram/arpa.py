@@ -11,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 
 from slufst._plumbing.files import ARPA_FILE, StrPath, atomic_write
-from slufst._plumbing.source import MEGABYTE, NOT_UTF8, Source, open_source
+from slufst._plumbing.source import MEGABYTE, NOT_UTF8, Source
 from slufst.errors import InputError, UsageError
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN
@@ -19,6 +19,7 @@ from slufst.ngram.backoff import (
     BEGIN,
     END,
     IMPOSSIBLE_COST,
+    LN_10,
     Ngram,
     Section,
     WordLabels,
@@ -32,15 +33,8 @@ MAX_ORDER = 32
 MAX_PREAMBLE_LINES = 10_000
 LOG_ZERO = -100.0  # the least log10 that is kept
 
-_LN_10 = math.log(10)
 _MARKS = (BEGIN, END, RESERVED_WORDS[UNKNOWN])
 _COUNT = re.compile(rb"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})")
-
-
-def read_arpa(path: StrPath) -> Acceptor:
-    """Read an ARPA file, gzipped or not."""
-    with open_source(path) as source:
-        return parse_arpa(source)
 
 
 def parse_arpa(source: Source) -> Acceptor:
@@ -138,7 +132,7 @@ class _ArpaParser:
         if heading and len(numbers) != 2 * count:
             found = "more" if len(numbers) > 2 * count else f"{len(numbers) // 2:,}"
             raise InputError(f"the header announces {count:,} {order}-grams, and {found} follow", line=opening)
-        costs = -_LN_10 * np.maximum(np.array(numbers), LOG_ZERO)
+        costs = -LN_10 * np.maximum(np.array(numbers), LOG_ZERO)
         return Section(np.array(labels, np.int32).reshape(-1, order), costs[::2], costs[1::2]), heading
 
     def new_label(self, spelling: bytes) -> int:
@@ -158,7 +152,7 @@ def _show(text: bytes) -> str:
 
 
 def write_arpa(model: Acceptor, path: StrPath) -> None:
-    """Write a back-off n-gram model, such as `read_arpa` and `kneser_ney.estimate` give, in a form that KenLM reads."""
+    """Write a back-off n-gram model, from `read_lm` or `kneser_ney.estimate`, in a form that KenLM reads."""
     if spaced := next((word for word in model.words[1:] if len(word.encode().split()) != 1), None):
         raise UsageError(f"an ARPA file cannot hold the word {spaced!r}")
     lines: dict[int, list[str]] = {1: [], 2: []}  # KenLM and PocketSphinx refuse a model of unigrams alone
@@ -196,4 +190,4 @@ def _entries(model: Acceptor) -> Iterator[tuple[Ngram, float, float]]:
 
 
 def _log10(cost: float) -> str:
-    return f"{max(-cost / _LN_10, LOG_ZERO) + 0.0:.7g}"
+    return f"{max(-cost / LN_10, LOG_ZERO) + 0.0:.7g}"

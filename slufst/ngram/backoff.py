@@ -14,7 +14,8 @@ from slufst.fst.automaton import RESERVED_WORDS, Automaton
 
 BEGIN, END = "<s>", "</s>"
 BEGIN_LABEL, END_LABEL = -2, -1
-IMPOSSIBLE_COST = 98 * math.log(10)  # tools write a log10 of -99 or -100 for a probability of zero
+LN_10 = math.log(10)
+IMPOSSIBLE_COST = 98 * LN_10  # tools write a log10 of -99 or -100 for a probability of zero
 
 type Ngram = tuple[str, ...]
 
@@ -44,7 +45,7 @@ class WordLabels(dict[str, int]):
 
 def unknown_word_cost(unigram_costs: Floats) -> float:
     """What a word costs that is outside a model with no <unk>: it is taken to be ten times rarer than the rarest."""
-    return float(unigram_costs[unigram_costs < IMPOSSIBLE_COST].max(initial=0.0)) + math.log(10)
+    return float(unigram_costs[unigram_costs < IMPOSSIBLE_COST].max(initial=0.0)) + LN_10
 
 
 def backoff_acceptor(costs: Mapping[Ngram, float], backoffs: Mapping[Ngram, float]) -> Acceptor:

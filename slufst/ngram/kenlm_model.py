@@ -2,7 +2,6 @@
 
 import functools
 import importlib
-import math
 import mmap
 import os
 from collections import defaultdict
@@ -17,12 +16,10 @@ from slufst._plumbing.files import StrPath
 from slufst.errors import InputError, MissingDependencyError
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import RESERVED_WORDS, UNKNOWN, Automaton
-from slufst.ngram.backoff import BEGIN, END, IMPOSSIBLE_COST, unknown_word_cost
+from slufst.ngram.backoff import BEGIN, END, IMPOSSIBLE_COST, LN_10, unknown_word_cost
 from slufst.ngram.spellings import likeliest_spellings
 
 MAGIC = b"mmap lm http://kheafield.com/code"
-
-_LN_10 = math.log(10)
 
 
 class KenlmModel:
@@ -54,7 +51,7 @@ class KenlmModel:
     def cost(self, words: Iterable[str]) -> float:
         """The cost of the sentence `words`, spelled as the model spells them, its end included."""
         scores = self._model.full_scores(" ".join(words))
-        return sum(-_LN_10 * float(score) - is_unknown * self._unknown_discount for score, _, is_unknown in scores)
+        return sum(-LN_10 * float(score) - is_unknown * self._unknown_discount for score, _, is_unknown in scores)
 
     @functools.cached_property
     def _unknown_discount(self) -> float:
@@ -65,14 +62,14 @@ class KenlmModel:
         return cost - unknown_word_cost(np.array([self._unigram_cost(word) for word in words]))
 
     def _unigram_cost(self, word: str) -> float:
-        return -_LN_10 * float(self._model.score(word, bos=False, eos=False))
+        return -LN_10 * float(self._model.score(word, bos=False, eos=False))
 
     def acceptor_for(
         self, words: Sequence[str], source: Ints, target: Ints, label: Ints, language: str = "en"
     ) -> Acceptor:
         """The part of the model that a lattice can reach: an acceptor that gives each of its paths KenLM's cost.
 
-        The arcs are sorted by target; state 0 is the start and label 0 epsilon. `words` are normalised pieces of
+        The arcs are sorted by target; state 0 is the start and label 0 epsilon. `words` are normalised words of
         `language`, and each stands for the model's likeliest spelling of it: `hotel` may be `HÔTEL` there.
         """
         spellings = self._spellings_in(language)
@@ -109,7 +106,7 @@ class _Walk:
     def step(self, state: int, label: int, spelling: str) -> int:
         if (target := self._targets.get((state, label))) is None:
             following = self._new_state()
-            cost = -_LN_10 * self._score(self._states[state], spelling, following)
+            cost = -LN_10 * self._score(self._states[state], spelling, following)
             self._costs.append(cost - self._unknown_discount * (cost >= IMPOSSIBLE_COST))
             target = self._targets[state, label] = self._numbers.setdefault(following, len(self._states))
             if target == len(self._states):
@@ -123,7 +120,7 @@ class _Walk:
             label=[label for _, label in self._targets],
             target=list(self._targets.values()),
             cost=self._costs,
-            final=[-_LN_10 * self._score(state, END, spare) for state in self._states],
+            final=[-LN_10 * self._score(state, END, spare) for state in self._states],
         )
 
 

@@ -31,17 +31,17 @@ def kneser_ney_table(
     for counts in _adjusted_counts(sentences, order):
         discounts = _discounts(counts)
         totals: dict[Ngram, int] = defaultdict(int)
-        spared: dict[Ngram, float] = defaultdict(float)
+        discounted: dict[Ngram, float] = defaultdict(float)
         for ngram, count in counts.items():
             totals[ngram[:-1]] += count
-            spared[ngram[:-1]] += discounts[min(count, 3) - 1]
-        if ending is not None and (BEGIN,) in spared:  # such a sentence is never empty, so its words take that mass
-            spared[BEGIN,] /= 1 - ending
+            discounted[ngram[:-1]] += discounts[min(count, 3) - 1]
+        if ending is not None and (BEGIN,) in discounted:  # such a sentence is never empty, so its words take that mass
+            discounted[BEGIN,] /= 1 - ending
         for ngram, count in counts.items():
             shorter = probabilities.get(ngram[1:], 0.0)
             kept = count - discounts[min(count, 3) - 1]
-            probabilities[ngram] = (kept + spared[ngram[:-1]] * shorter) / totals[ngram[:-1]]
-        backoffs |= {history: spared[history] / total for history, total in totals.items()}
+            probabilities[ngram] = (kept + discounted[ngram[:-1]] * shorter) / totals[ngram[:-1]]
+        backoffs |= {history: discounted[history] / total for history, total in totals.items()}
         if () in backoffs or not probabilities:
             _spread_leftover(probabilities, backoffs.pop((), 1.0))
             if ending is not None:

@@ -11,9 +11,10 @@ from slufst.ngram.kneser_ney import estimate
 
 
 def train_word_lm(utterances: Sequence[Utterance]) -> ClassNgram:
-    """A trigram of the words, with a class token for each concept: a common word of it, less that word's share.
+    """A word trigram, with a class token for the list words of each concept.
 
-    A word that is a whole phrase is preferred. Part of a longer one would predict the rest of that, and nothing else.
+    A token has the probability of the concept's commonest word, divided by that word's share of the concept.
+    One-word phrases are preferred, since the first word of a longer phrase predicts only the rest of that phrase.
     """
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     alone: dict[str, Counter[str]] = defaultdict(Counter)

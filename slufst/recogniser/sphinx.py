@@ -45,17 +45,17 @@ class Recogniser:
         unseen = dict.fromkeys(model.vocabulary, (RESERVED_WORDS[UNKNOWN], NOVELTY_COST))
         lm = _with_members(model.word_lm.with_members(unseen))
         spoken = [word for word in lm.words[len(RESERVED_WORDS) :] if any(map(str.isalnum, word))]
-        sounds = _pronunciations(dictionary, set(spoken), model.matching_language)
-        self.missing_words = tuple(word for word in spoken if word not in sounds and model.word_lm.row(word))
+        pronunciations = _pronunciations(dictionary, set(spoken), model.matching_language)
+        self.missing_words = tuple(word for word in spoken if word not in pronunciations and model.word_lm.row(word))
         with tempfile.TemporaryDirectory() as scratch:
             files = {"lm": str(Path(scratch, "words.arpa")), "dict": str(Path(scratch, "words.dict"))}
             write_arpa(lm, files["lm"])
-            Path(files["dict"]).write_text(_dictionary_text(sounds), encoding="utf-8")
+            Path(files["dict"]).write_text(_dictionary_text(pronunciations), encoding="utf-8")
             try:
                 self._decoder = pocketsphinx.Decoder(hmm=str(acoustic_model), loglevel="FATAL", **files)
             except RuntimeError as error:
                 raise InputError("PocketSphinx cannot load this acoustic model", acoustic_model) from error
-        if not any(map(self._decoder.lookup_word, sounds)):
+        if not any(map(self._decoder.lookup_word, pronunciations)):
             raise InputError("has none of the model's words, in the phones of the acoustic model", dictionary)
 
     def recognise(self, path: StrPath) -> Lattice:
@@ -81,8 +81,8 @@ def _with_members(word_lm: ClassNgram) -> Acceptor:
     (states, arcs), sources = tokens.automaton, tokens.automaton.sources()
     members = {word: member for word, member in word_lm.members.items() if " " not in word}
     likely = (sources == 0) | ((states["backoff"][sources] == 0) & (arcs["cost"] < _LIKELY_BIGRAM_COST))
-    stand_ins = {token for token, _ in members.values()}
-    copied = {token: np.flatnonzero(likely & (arcs["label"] == tokens.labels.get(token))) for token in stand_ins}
+    class_tokens = {token for token, _ in members.values()}
+    copied = {token: np.flatnonzero(likely & (arcs["label"] == tokens.labels.get(token))) for token in class_tokens}
     rows = [copied[token] for token, _ in members.values()]
     counts, row = list(map(len, rows)), np.concatenate([np.arange(len(arcs)), *rows])
     labels = np.append(arcs["label"], np.repeat(len(tokens.words) + np.arange(len(members)), counts))
@@ -96,18 +96,18 @@ def _with_members(word_lm: ClassNgram) -> Acceptor:
 
 def _pronunciations(path: StrPath, words: set[str], language: str) -> dict[str, list[str]]:
     """The phones of each of `words`. A dictionary's own capitals and accents do not matter."""
-    sounds = defaultdict(list)
+    pronunciations = defaultdict(list)
     for line in read_text(path).split("\n"):
         if len(fields := line.partition("#")[0].split()) > 1:
             own = pieces(_VARIANT.sub("", fields[0]), language)
             if len(own) == 1 and own[0] in words and not fields[0].endswith("."):  # "a." is the name of a letter
-                sounds[own[0]].append(" ".join(fields[1:]))
-    return dict(sounds)
+                pronunciations[own[0]].append(" ".join(fields[1:]))
+    return dict(pronunciations)
 
 
-def _dictionary_text(sounds: dict[str, list[str]]) -> str:
+def _dictionary_text(pronunciations: dict[str, list[str]]) -> str:
     return "".join(
         f"{word}{f'({number})' * (number > 1)} {phones}\n"
-        for word, variants in sounds.items()
+        for word, variants in pronunciations.items()
         for number, phones in enumerate(dict.fromkeys(variants), 1)
     )

@@ -22,11 +22,11 @@ from slufst.progress import track
 from slufst.taggers.neural import RECIPES, Recipe
 from slufst.taggers.sets import SetClassifier
 from slufst.training.fitting import Fitting
-from slufst.training.from_grammar import model_of, with_patterns, with_templates
+from slufst.training.from_grammar import grammar_model, with_patterns, with_templates
 from slufst.training.grammar_sentences import group_samples
 from slufst.training.lists import Case
 from slufst.training.preparation import prepare
-from slufst.training.tuning import FEW_CASES, Group, train_sets, tune_neural_share, tune_on_lattices, tune_on_text
+from slufst.training.tuning import FEW_CASES, Fold, train_sets, tune_neural_share, tune_on_lattices, tune_on_text
 
 type Recognised = Lattice | Posteriors
 type Lattices = StrPath | Recognised | Iterable[StrPath | Recognised]
@@ -86,19 +86,19 @@ class _Training:
 
     def run(self, recipe: Recipe | None) -> Model:
         fitting = Fitting(self.prepared, self.grammar, self.seed) if self.lines or self.with_crf else None
-        model = fitting.model(self.with_crf, self.with_rescorer) if fitting else model_of(self.grammar)
+        model = fitting.model(self.with_crf, self.with_rescorer) if fitting else grammar_model(self.grammar)
         model = with_templates(model, self.grammar)
         dev_text, dev_lattices = self._cases(model, self.dev)
         if dev_text:
             model = tune_on_text(model, dev_text)
-        text, lattices = [Group(model, dev_text)], [Group(model, dev_lattices)]
+        text, lattices = [Fold(model, dev_text)], [Fold(model, dev_lattices)]
         if self.with_rescorer or self.with_sets or len(dev_lattices) < FEW_CASES // 2:
             for own, lines in self._jackknife():
-                for groups, cases in zip((text, lattices), self._cases(own, lines)):
-                    groups.append(Group(own, cases))
-        text, lattices = ([group for group in groups if group.cases] for groups in (text, lattices))
-        for groups in _by_kind(lattices):
-            model = tune_on_lattices(model, groups)
+                for folds, cases in zip((text, lattices), self._cases(own, lines)):
+                    folds.append(Fold(own, cases))
+        text, lattices = ([fold for fold in folds if fold.cases] for folds in (text, lattices))
+        for folds in _by_kind(lattices):
+            model = tune_on_lattices(model, folds)
         if self.with_sets:
             sets = SetClassifier.untrained([concept for line in self.lines for concept in line.concepts])
             model = train_sets(model, sets, text, lattices, self.seed)
@@ -114,7 +114,7 @@ class _Training:
         return model
 
     def _cases(self, model: Model, lines: Sequence[Utterance]) -> tuple[list[Case], list[Case]]:
-        """Those of `lines` that have words, and those that have a lattice or posteriors, which `model` spells."""
+        """The text cases of `lines`, and their lattice cases. `model` turns posteriors into lattices."""
         ordered = all(line.aligned for line in lines)
         text = [Case(as_lattice(line), line, ordered) for line in lines if line.words]
         heard = [line for line in lines if line.id in self.recognised]
@@ -130,13 +130,13 @@ class _Training:
             yield model, [self.lines[index] for index in used[fold::FOLDS]]
 
 
-def _by_kind(groups: Sequence[Group]) -> list[list[Group]]:
+def _by_kind(folds: Sequence[Fold]) -> list[list[Fold]]:
     """The cases of each kind of lattice, the commonest last."""
     kinds = [
-        [Group(model, own) for model, cases in groups if (own := [c for c in cases if c.lattice.kind == kind])]
-        for kind in sorted({case.lattice.kind for _, cases in groups for case in cases})
+        [Fold(model, own) for model, cases in folds if (own := [c for c in cases if c.lattice.kind == kind])]
+        for kind in sorted({case.lattice.kind for _, cases in folds for case in cases})
     ]
-    return sorted(filter(None, kinds), key=lambda kind: sum(len(group.cases) for group in kind))
+    return sorted(filter(None, kinds), key=lambda kind: sum(len(fold.cases) for fold in kind))
 
 
 def _by_id(lattices: Lattices, lines: Sequence[Utterance]) -> dict[str, Recognised]:

@@ -21,11 +21,11 @@ L2_WEIGHTS = Curve(slope=3.0, offset=0.75, per_doubt=3.0)
 type _Outcome = tuple[float, float, bool]  # a posterior, the doubt around it, and whether it was right
 
 
-def fit_calibration(groups: Iterable[tuple[Model, Sequence[Case]]], mode: Mode, prior: Calibration) -> Calibration:
+def fit_calibration(folds: Iterable[tuple[Model, Sequence[Case]]], mode: Mode, prior: Calibration) -> Calibration:
     """Fit to how often each model is right on its cases, which it must not have been trained on."""
     concepts: list[_Outcome] = []
     utterances: list[_Outcome] = []
-    for model, cases in groups:
+    for model, cases in folds:
         # Posteriors have default curves, which apply unless the model has its own.
         uncalibrated = replace(model, calibrations={tuning_key(mode, CTC): Calibration()}).decoder
         for case in cases:

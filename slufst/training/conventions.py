@@ -12,12 +12,12 @@ from slufst.review.negators import negate
 from slufst.review.phrasebook import CUES, NEGATING, Role, phrasebook
 from slufst.values.values import Values
 
-LEAST_CONTRADICTIONS = 2  # one line may be a slip in labelling
+LEAST_CONTRADICTIONS = 2  # one line may be a labelling error
 COMMON = 10  # a negator in this many lines, none of which has a negated concept, negates nothing in that corpus
 
 
 def learned_cues(corpus: Iterable[Utterance], language: str, values: Values) -> tuple[str, ...]:
-    """The cues whose rules the labels mostly contradict, and each other negator with each verb that it governs."""
+    """The cues whose rules the labels mostly contradict, and the other negators' pairs with verbs in the corpus."""
     book, governing = phrasebook(language), set[tuple[str, str]]()
     negating, contradicted, confirmed = Counter[str](), Counter[str](), Counter[str]()
     for line in corpus:
@@ -40,7 +40,7 @@ def learned_cues(corpus: Iterable[Utterance], language: str, values: Values) -> 
 
 
 def _all_but(cue: str) -> Callable[[str], bool]:
-    """As `Knowledge.is_learned`, leaves only `cue` to the rules, with any verb."""
+    """A `Knowledge.is_learned` under which the rules apply only to `cue`, with any verb."""
     return lambda other: not f"{other} ".startswith(f"{cue} ")
 
 

@@ -31,10 +31,10 @@ from slufst.values.learning import learn_values
 from slufst.values.values import Values
 
 GRAMMAR_SAMPLES = 20_000  # with no corpus; a corpus takes their place as it grows
-LINES_AN_INTENT = 40  # at least, for an intent that only the corpus has, or the grammar's samples drown it
-PADDED_COPIES = 40
-REPEAT_WEIGHT = 0.5
-NEURAL_SHARE = 0.7
+MIN_LINES_PER_INTENT = 40  # for an intent that only the corpus has, or the grammar's samples drown it
+PADDED_COPIES = 40  # the most sentences that are copied with unknown words added
+REPEAT_WEIGHT = 0.5  # on the log probability that a concept repeats, in an untrained rescorer
+NEURAL_SHARE = 0.7  # of the tag costs, beside the CRF, until it is tuned
 GRAMMAR_ORDER = 4  # sampled sentences are plentiful, so they support a longer history
 
 
@@ -43,13 +43,13 @@ class Fitting:
 
     def __init__(self, corpus: Sequence[Prepared], grammar: Grammar, seed: int) -> None:
         self._corpus, self._grammar, self._seed = corpus, grammar, seed
-        self.inventory = Inventory([each.normalised for each in corpus], grammar)
         spoken = [each.normalised for each in corpus]
+        self.inventory = Inventory(spoken, grammar)
         samples = self._samples()
-        self.utterances = spoken + _with_unknown_words(spoken, seed) + samples + _of_rare_intents(spoken, samples)
+        self.utterances = spoken + _with_unknown_words(spoken, seed) + samples + _oversampled_intents(spoken, samples)
         self.intent_names = sorted({each.intent for each in self.utterances if each.intent is not None})
 
-    def model(self, with_crf: bool, rescorer: bool) -> Model:
+    def model(self, with_crf: bool, with_rescorer: bool) -> Model:
         """The model with the HMM alone, or with the CRF too."""
         grammar, inventory = self._grammar, self.inventory
         word_lm = train_word_lm(self.utterances)
@@ -66,7 +66,7 @@ class Fitting:
             values=values,
             weights=CRF_WEIGHTS if with_crf else HMM_WEIGHTS,
             calibrations=CRF_CALIBRATIONS if with_crf else HMM_CALIBRATIONS,
-            rescorer=self._cost_of_repeats() if rescorer else None,
+            rescorer=self._cost_of_repeats() if with_rescorer else None,
             categories=inventory.categories,
             conventions=Conventions(cues, inventory.closed),
             inner_lists=grammar.inner_lists,
@@ -83,9 +83,8 @@ class Fitting:
             )
         if with_crf:
             if model.intents:  # a sentence that came without an intent takes the likeliest
-                intents = np.where(intents < 0, model.intents.probabilities(text).argmax(axis=1), intents).astype(
-                    np.int32
-                )
+                likeliest = model.intents.probabilities(text).argmax(axis=1)
+                intents = np.where(intents < 0, likeliest, intents).astype(np.int32)
             tags = np.array([tag for example in examples for tag in example.tags], np.int32)
             model = replace(model, crf=train_crf(text, tags, intents, inventory.names, inventory.columns, self._seed))
         return model
@@ -116,9 +115,8 @@ class Fitting:
     def _samples(self) -> list[Utterance]:
         grammar, size = self._grammar, len(self._corpus)
         count = max(size // 10, GRAMMAR_SAMPLES // (1 + size // 10))
-        if not grammar.intents and not set(self.inventory.names) - {
-            c.name for e in self._corpus for c in e.normalised.concepts
-        }:
+        in_corpus = {concept.name for line in self._corpus for concept in line.normalised.concepts}
+        if not grammar.intents and in_corpus.issuperset(self.inventory.names):
             return []
         samples = [self.inventory.renamed(sample) for sample in grammar.sample(count, self._seed)]
         return [replace(each, intent=each.intent or NO_INTENT) for each in samples] if grammar.intents else samples
@@ -166,12 +164,14 @@ def _with_unknown_words(corpus: Sequence[Utterance], seed: int) -> list[Utteranc
     return copies
 
 
-def _of_rare_intents(corpus: Sequence[Utterance], samples: Sequence[Utterance]) -> list[Utterance]:
+def _oversampled_intents(corpus: Sequence[Utterance], samples: Sequence[Utterance]) -> list[Utterance]:
     """Copies of the few lines of each intent that the grammar lacks."""
     if not (sampled := {sample.intent for sample in samples} - {None}):
         return []
     counts = Counter[str | None](line.intent for line in corpus if line.intent and line.intent not in sampled)
-    return [line for line in corpus if line.intent in counts for _ in range(LINES_AN_INTENT // counts[line.intent] - 1)]
+    return [
+        line for line in corpus if line.intent in counts for _ in range(MIN_LINES_PER_INTENT // counts[line.intent] - 1)
+    ]
 
 
 def _with_unique_oovs(words: tuple[str, ...], sentence: int) -> tuple[str, ...]:

@@ -23,13 +23,14 @@ from slufst.search.pattern_moves import CONTENT_WORD_COST
 from slufst.training.defaults import GRAMMAR_CALIBRATIONS, GRAMMAR_WEIGHTS
 
 SPOTTED_COST = 2.5  # for a concept outside any pattern
-LATER_FORM_COST = 4.0  # more for any definition but its first, which only patterns are meant to ask for
-LEAST_PHRASE_COST, MOST_REFUNDED = 1.0, 4.0  # a phrase is never free, or two short ones would do as well as one long
-LM_WORDS, LM_SENTENCES_A_PATTERN = 100_000, 8  # at least, to train the word LM
+LATER_FORM_COST = 4.0  # added for a concept's second and later rules, which are meant for patterns
+# A slot refunds most of its cheapest phrase's cost. Some is left, or two short phrases would tie with one long one.
+MIN_PHRASE_COST, MAX_REFUND = 1.0, 4.0
+LM_WORDS, LM_SENTENCES_PER_PATTERN = 100_000, 8  # at least, to train the word LM
 
 
-def model_of(grammar: Grammar) -> Model:
-    """Nothing that reads a text is estimated. Only the word LM, which guides lattices, is from drawn sentences."""
+def grammar_model(grammar: Grammar) -> Model:
+    """The model of a grammar with no corpus. Only its word LM, which guides lattices, is trained, on samples."""
     names = tuple(grammar.definitions)
     concepts, patterns = with_patterns(ConceptUnion(names, (0,) * len(names), 1), grammar, {}, with_edits=True)
     word_lm = train_word_lm(_lm_sentences(grammar))
@@ -46,7 +47,7 @@ def _lm_sentences(grammar: Grammar) -> list[Utterance]:
     for sentence in grammar.sampler.sentences(seed=0, with_intents=False):
         sentences.append(sentence)
         words += 1 + len(sentence.words)
-        if words >= LM_WORDS and len(sentences) >= LM_SENTENCES_A_PATTERN * len(grammar.sampler.patterns):
+        if words >= LM_WORDS and len(sentences) >= LM_SENTENCES_PER_PATTERN * len(grammar.sampler.patterns):
             break
     return sentences
 
@@ -59,7 +60,7 @@ def with_templates(model: Model, grammar: Grammar) -> Model:
     for name in grammar.hassil.lists:
         for source in grammar.definitions.get(name, ()):
             data = data.with_entries([name], source.entries) if isinstance(source, Lexicon) else data
-    # Templates mark every word that may be left out, and one as small as "on" decides a command.
+    # Templates mark every word that may be left out, and one as closed_class as "on" decides a command.
     patterns = patterns and replace(patterns, drop_costs=np.maximum(patterns.drop_costs, CONTENT_WORD_COST))
     return replace(model, categories=model.categories | grammar.hassil.lists, templates=data, patterns=patterns)
 
@@ -82,13 +83,13 @@ def with_patterns(
         slot["exact"] = slot["forgiving"] if forgiving is exact else classes.setdefault((exact, -1), len(classes))
         slot["has_text"] = UNKNOWN in exact.automaton.arcs["label"]
         if isinstance(source, Rule):
-            slot["refund"] = max(0.0, least_cost(exact, MOST_REFUNDED + LEAST_PHRASE_COST) - LEAST_PHRASE_COST)
+            slot["refund"] = max(0.0, least_cost(exact, MAX_REFUND + MIN_PHRASE_COST) - MIN_PHRASE_COST)
         is_later = isinstance(source, Rule) and source is not grammar.definitions[source.name][0]
         slot["cost"] = math.inf if opens_with_any_word(exact) else SPOTTED_COST + LATER_FORM_COST * is_later
     first, union = len(union.classes), union.with_classes([(phrases, concept, -1) for phrases, concept in classes])
     for form in ("exact", "forgiving"):
         slots[form] = union.classes["start"][first + slots[form]]
-    small = word_classes(grammar.language)
-    words = (*union.words, *grammar.patterns.words, *sorted(small.function_words | small.negators))
+    closed_class = word_classes(grammar.language)
+    words = (*union.words, *grammar.patterns.words, *sorted(closed_class.function_words | closed_class.negators))
     patterns = replace(grammar.patterns, slots=slots, class_count=len(union.classes))
     return replace(union, words=tuple(dict.fromkeys(words))), patterns

@@ -17,7 +17,7 @@ from slufst.languages.normalise import word_categories
 from slufst.review.knowledge import UNLISTED
 
 MATCH_FOLDS = 10
-COVERED_SHARE = 0.9  # of a concept's mentions; the rest allows for slips in labelling
+COVERED_SHARE = 0.9  # of a concept's mentions; the rest allows for labelling errors
 
 
 class Inventory:

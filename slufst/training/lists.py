@@ -45,7 +45,7 @@ class NbestList(NamedTuple):
     features: csr_array | None = None
 
 
-def concept_list(model: Model, case: Case, with_features: bool) -> NbestList:
+def concept_list(model: Model, case: Case, with_features: bool = False) -> NbestList:
     """The hypotheses that the rescorer would be given."""
     search = model.decoder.search(case.lattice, case.request)
     builder = model.decoder.nbest_builder(search, case.lattice, None)
@@ -63,7 +63,7 @@ def concept_list(model: Model, case: Case, with_features: bool) -> NbestList:
 
 
 def word_list(model: Model, case: Case) -> NbestList:
-    """The word strings among which sequential decoding chooses, with their word and concept errors added."""
+    """The word strings among which sequential decoding chooses, each with the sum of its word and concept errors."""
     graph, words = model.decoder.spelled(case.lattice)
     graph = model.decoder.with_language(graph, words, case.lattice.kind, Request(mode="sequential"))
     paths, errors = best_word_strings(graph, SEQUENTIAL_STRINGS), []

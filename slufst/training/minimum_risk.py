@@ -10,8 +10,8 @@ from slufst.search.weights import Weights
 from slufst.training.lists import NbestList
 
 LIKELIHOOD_SHARE = 0.3  # of the best hypotheses' log loss; risk alone would sharpen the posteriors without end
-DENSE_PULL = 10.0
-SPARSE_PULL = 1.0
+DENSE_L2_WEIGHT = 10.0  # on the weights of the scores
+SPARSE_L2_WEIGHT = 1.0  # on those of the rescorer's features
 ITERATIONS = 60
 
 # The size of a sensible change in each weight, and how low it may go. Pruning needs the HMM to count for something.
@@ -22,29 +22,28 @@ _FLOORS = Weights(0.05, 0, -np.inf, 0, 0.1, 0.2, -np.inf, -np.inf, 1)
 def fit_weights(
     lists: Sequence[NbestList], prior: Weights, free: Sequence[str], rescorer: Floats | None = None
 ) -> tuple[Weights, Floats | None]:
-    """Move the `free` weights away from `prior`, and `rescorer` if given, as far as the lists give reason to."""
+    """Fit the `free` weights, and `rescorer` if given, with an L2 penalty toward their values on entry."""
     lists = [each for each in lists if each.errors.min() < each.errors.max()]
     if not lists:
         return prior, rescorer
     chosen = [Weights._fields.index(name) for name in free]
     scores = np.concatenate([each.scores - each.scores[0] for each in lists])
     costs = scores @ prior + np.concatenate([each.rest for each in lists])
-    steps = np.array(_STEPS)[chosen] / np.sqrt(DENSE_PULL)
+    steps = np.array(_STEPS)[chosen] / np.sqrt(DENSE_L2_WEIGHT)
     design, used = sparse.csr_array(scores[:, chosen] * steps), np.zeros(0, int)
     if rescorer is not None:
         features = sparse.vstack([each.features for each in lists], format="csr")
         costs += features @ rescorer
         used = np.flatnonzero(np.bincount(features.indices, minlength=len(rescorer)))
-        design = sparse.hstack([design, features[:, used] / np.sqrt(SPARSE_PULL)], format="csr")
+        design = sparse.hstack([design, features[:, used] / np.sqrt(SPARSE_L2_WEIGHT)], format="csr")
     floors = (np.array(_FLOORS) - prior)[chosen] / steps
     change = _minimise(design, costs, lists, np.append(floors, np.full(len(used), -np.inf)))
     weights = np.array(prior)
     weights[chosen] += change[: len(chosen)] * steps
     if rescorer is not None:
         rescorer = rescorer.copy()
-        rescorer[used] += (
-            np.round(change[len(chosen) :] / np.sqrt(SPARSE_PULL) * 256) / 256
-        )  # so that the file packs well
+        # Rounded, so that the model file compresses well.
+        rescorer[used] += np.round(change[len(chosen) :] / np.sqrt(SPARSE_L2_WEIGHT) * 256) / 256
     return Weights(*weights.round(4).tolist()), rescorer
 
 

@@ -39,8 +39,8 @@ def analyse(samples: Floats) -> Speech:
     return Speech(_features(bands, frames), starts.clip(0, len(samples) - HOP) / RATE)
 
 
-def analyse_in_other_rooms(samples: Floats, rooms: int, random: np.random.Generator) -> Floats:
-    """The features as recorded, then through `rooms` made-up microphones and noises: (1 + rooms, frames, DIMENSIONS).
+def analyse_augmented(samples: Floats, count: int, random: np.random.Generator) -> Floats:
+    """The features as recorded, then with `count` random microphones and noises: (1 + count, frames, DIMENSIONS).
 
     All copies keep the same frames, so that what is learned about a clean frame holds for its copies.
     """
@@ -51,11 +51,11 @@ def analyse_in_other_rooms(samples: Floats, rooms: int, random: np.random.Genera
     level = energy[energy > energy.max() / 300].mean()
     noise = _spectrum(random.standard_normal(len(samples), np.float32))
     copies = [bands]
-    for room in range(rooms):
-        slope = random.uniform() * (room % 2)  # white noise, or anything up to brown
+    for number in range(count):
+        slope = random.uniform() * (number % 2)  # white noise, or anything up to brown
         coloured = noise * (1 + _frequencies() / 300) ** -slope
         snr = 10 ** (random.uniform(*_SNR_RANGE_DB) / 10)
-        gain = 0.0 if room % 4 == 3 else float(np.sqrt(level / snr / _band_powers(coloured).sum(1).mean()))
+        gain = 0.0 if number % 4 == 3 else float(np.sqrt(level / snr / _band_powers(coloured).sum(1).mean()))
         copies.append(_band_powers(spectrum + gain * coloured) * _microphone(random))
     return np.stack([_features(copy, frames) for copy in copies])
 
@@ -95,7 +95,7 @@ def _speech_frames(bands: Floats) -> Ints:
     """Frames near one that stands 4 dB above the background and within 35 dB of the peak."""
     energy = uniform_filter1d(bands.sum(1), 3)
     peak = energy.max()
-    # A recording with no pause has speech for background, hence the cap.
+    # A recording with no pause has speech as its background level, so the threshold is capped.
     threshold = np.clip(2.5 * _background(energy), peak / 3000, peak / 30)
     return np.flatnonzero(maximum_filter1d(energy >= threshold, 2 * _MARGIN + 1))
 

@@ -12,7 +12,7 @@ from slufst._plumbing.arrays import Floats, Ints
 from slufst._plumbing.files import StrPath
 from slufst.errors import InputError, UsageError
 from slufst.progress import track
-from slufst.units.cepstra import CEPSTRA, CONTEXT, HOP, analyse_in_other_rooms
+from slufst.units.cepstra import CEPSTRA, CONTEXT, HOP, analyse_augmented
 from slufst.units.codebook import STATES, Codebook
 from slufst.units.recording import RATE, Recording, read_recording, recordings_of, utterances_in
 from slufst.units.unit_model import UnitModel
@@ -20,7 +20,7 @@ from slufst.units.unit_model import UnitModel
 UNITS = 32
 MAX_UNITS = 500
 CODEBOOKS = 4
-ROOMS = 4
+AUGMENTED_COPIES = 4
 MAX_MINUTES = 60
 MAX_FRAMES = 100_000  # units come from a quarter of an hour at most; more would change little
 
@@ -45,11 +45,11 @@ def train_units(recordings: StrPath | Iterable[Recording], units: int = UNITS, s
 
 
 def enrol(recordings: Iterable[Recording], random: np.random.Generator) -> list[Floats]:
-    """The features of each recording, as it is and in ROOMS made-up rooms. Unfit recordings are named in one error."""
+    """The features of each recording, clean and then augmented. Unfit recordings are named in one error."""
     enrolled, faults, frames = [], [], 0
-    for recording in track(recordings, "listening"):
+    for recording in track(recordings, "Reading recordings"):
         try:
-            enrolled.append(analyse_in_other_rooms(read_recording(recording), ROOMS, random))
+            enrolled.append(analyse_augmented(read_recording(recording), AUGMENTED_COPIES, random))
             frames += enrolled[-1].shape[1]
         except InputError as fault:
             faults.append(fault)
@@ -76,9 +76,9 @@ def discover(enrolled: Sequence[Floats], random: np.random.Generator, units: int
     copies -= centre
     bounds = segment(copies[0])
     codebooks = []
-    for _ in track(range(CODEBOOKS), "discovering units"):
-        labels = _cluster(_describe(copies[0], bounds), units, random)
-        codebook = _estimate(copies, _spread(labels, bounds), units)
+    for _ in track(range(CODEBOOKS), "Discovering units"):
+        labels = _cluster(_segment_vectors(copies[0], bounds), units, random)
+        codebook = _estimate(copies, _flat_alignment(labels, bounds), units)
         for _ in range(_REALIGNMENTS):
             codebook = _estimate(copies, codebook.align(copies[0]), units)
         codebooks.append(codebook)
@@ -96,7 +96,7 @@ def _cepstra(features: Floats, neighbour: int) -> Floats:
     return features.reshape(len(features), len(CONTEXT), CEPSTRA)[:, len(CONTEXT) // 2 + neighbour]
 
 
-def _describe(features: Floats, bounds: Ints) -> Floats:
+def _segment_vectors(features: Floats, bounds: Ints) -> Floats:
     """Each segment as its cepstra at STATES points, so that segments of any length can be compared."""
     cepstra = _cepstra(features, 0)
     points = bounds[:-1, None] + np.outer(np.diff(bounds), 2 * np.arange(STATES) + 1) // (2 * STATES)
@@ -116,7 +116,7 @@ def _cluster(points: Floats, clusters: int, random: np.random.Generator) -> Ints
     return labels
 
 
-def _spread(labels: Ints, bounds: Ints) -> Ints:
+def _flat_alignment(labels: Ints, bounds: Ints) -> Ints:
     """The state of each frame, if each segment gives its unit's states equal time."""
     lengths = np.diff(bounds)
     segments = np.repeat(np.arange(len(lengths)), lengths)

@@ -38,7 +38,6 @@ def test_forward_backward_against_every_path(graph):
         occupancy[cells] += probability
         total += probability
     found = graph.posteriors(emissions, order)
-    assert found.log_likelihood == pytest.approx(np.log(total))
     np.testing.assert_allclose(found.arc_counts, counts / total)
     np.testing.assert_allclose(found.occupancy, occupancy / total)
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from slufst._plumbing.source import Source
 from slufst.errors import InputError, UsageError
-from slufst.ngram.arpa import parse_arpa, read_arpa, write_arpa
+from slufst.ngram.arpa import parse_arpa, write_arpa
 from slufst.ngram.kneser_ney import estimate
 from slufst.ngram.lm_files import read_lm
 
@@ -109,7 +109,7 @@ def test_a_damaged_file_gives_a_sound_model_or_our_error(start, length, patch):
 def test_a_written_model_reads_back_the_same(tmp_path_factory, sentences, order):
     model, path = estimate(sentences, order), tmp_path_factory.getbasetemp() / "written.arpa"
     write_arpa(model, path)
-    again = read_arpa(path)
+    again = read_lm(path)
     for sentence in [*sentences, *itertools.product("abcz", repeat=3)]:
         assert again.cost(sentence) == pytest.approx(model.cost(sentence), abs=1e-4)
 

@@ -11,7 +11,7 @@ MAX_DISTANCE = 8
 
 
 class SelfAttention(nn.Module):
-    """Each word's state asks the others for context. No step waits for the last, so a CRF can follow."""
+    """One head of self-attention with relative position biases. It is not autoregressive, so a CRF can follow."""
 
     def __init__(self, size: int) -> None:
         super().__init__()

@@ -32,7 +32,7 @@ def learn(training_set: TrainingSet, dev: Sequence[Example], sizes: Sizes, seed:
 
 
 class DevSet:
-    """Held-out sentences."""
+    """Held-out sentences, on which each epoch is scored."""
 
     def __init__(self, examples: Sequence[Example], word_ids: Mapping[str, int]) -> None:
         self.text = EncodedText(Sentences.of(examples), word_ids)
@@ -70,7 +70,7 @@ class Learner:
         if self.recipe.schedule == "get best":
             for part in self.parts:
                 part.fit()
-        for _ in track(range(self.recipe.epochs), f"training the {self.recipe.cell} tagger, epoch"):
+        for _ in track(range(self.recipe.epochs), f"Training the {self.recipe.cell} tagger, epoch"):
             self._adopt_parts()
             self.run_epoch()
             if self.stale_epochs >= self.recipe.patience:

@@ -73,7 +73,7 @@ class Recipe:
 
     @property
     def parts(self) -> tuple[Recipe, ...]:
-        """The separately trained networks that a bidirectional Elman or Jordan network stands on."""
+        """The separately trained networks that a bidirectional Elman or Jordan network reads from."""
         if self.gated or self.direction != "both":
             return ()
         return replace(self, direction="forward"), replace(self, direction="backward")

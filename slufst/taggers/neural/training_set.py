@@ -46,7 +46,7 @@ class TrainingSet:
         self.values = self._collect_values()
         counts = np.bincount(self.text.words)[self.text.words]
         rarity = recipe.word_dropout / (recipe.word_dropout + counts)
-        self.hiding = np.maximum(rarity, MIN_WORD_DROPOUT) if recipe.word_dropout else rarity
+        self.dropout_rates = np.maximum(rarity, MIN_WORD_DROPOUT) if recipe.word_dropout else rarity
 
     def epoch(self) -> Iterator[tuple[PaddedBatch, Ints]]:
         """Batches and their intents: every sentence once, or more often if that would make too few updates."""
@@ -58,7 +58,7 @@ class TrainingSet:
             batch = self.text.batch([rows[row] for row in group])
             padded_tags = np.zeros_like(batch.words)
             padded_tags[batch.present] = np.concatenate([tags[row] for row in group])
-            hidden = self.random.random(batch.words.shape) < self.hiding[batch.positions]
+            hidden = self.random.random(batch.words.shape) < self.dropout_rates[batch.positions]
             intents = self.intents[[self.rows[order[row]][0] for row in group]]
             yield batch._replace(words=np.where(hidden, UNKNOWN, batch.words), tags=padded_tags), intents
 
