@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from slufst._plumbing.arrays import Floats, Ints, Records
+from slufst._plumbing.arrays import Bools, Floats, Ints, Records
 from slufst._plumbing.hashing import text_key
 from slufst.fst.automaton import Automaton
 from slufst.search.pattern_arcs import fold_routes
@@ -33,6 +33,15 @@ class Mark(NamedTuple):
     kind: Literal["pattern", "open", "close", "negate", "affirm", "concept", "condition"]
     name: str = ""
     value: str = ""
+
+
+class Folded(NamedTuple):
+    """What the search reads of the patterns. See `PatternArcs` for the fields."""
+
+    first: Ints
+    arcs: Records
+    routes: Records
+    beside_text: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,16 +71,19 @@ class Patterns:
         return [(mark.name, mark.value) for mark in self.marks if mark.kind == "pattern"]
 
     @cached_property
-    def folded(self) -> tuple[Ints, Records, Records]:
-        """The arcs that the search reads: see `fold_routes`."""
+    def folded(self) -> Folded:
         # Patterns of one intent differ only in their place, which is no part of a reading.
         keys = [text_key(repr(mark[:2] if mark.kind == "pattern" else mark)) for mark in self.marks]
         first, arcs, routes = fold_routes(self.automaton, self.start, self.drop_costs, np.array(keys, np.int64))
-        if len(texts := np.flatnonzero(self.slots["has_text"]) + len(self.words)):
-            unbounded = np.flatnonzero(np.isin(arcs["label"], texts) & (arcs["dropped"] > 0))
+        beside_text = np.zeros(len(first), np.bool_)
+        if len(labels := np.flatnonzero(self.slots["has_text"]) + len(self.words)):
+            texts = np.flatnonzero(np.isin(arcs["label"], labels, kind="sort"))  # the faster kind for few labels
+            bounded, unbounded = texts[arcs["dropped"][texts] == 0], texts[arcs["dropped"][texts] > 0]
             arcs["cost"][unbounded] += FUNCTION_WORD_COST  # the word before free text is its only bound
             arcs["dropped"][unbounded] += MOST_FUNCTION_WORDS
-        return first, arcs, routes
+            beside_text[arcs["target"][bounded]] = beside_text[np.searchsorted(first, bounded, "right") - 1] = True
+            beside_text[self.start] = False  # all patterns share it
+        return Folded(first, arcs, routes, beside_text)
 
     def check(self) -> None:
         tokens = len(self.words) + len(self.slots)

@@ -1,6 +1,7 @@
 """From the notes on a path to its parse: the pattern, the edits, the groups and the words left unexplained."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from slufst.concepts.patterns import SILENT_MARK, Mark, Patterns, reported_name
@@ -21,7 +22,7 @@ class Unplaced(NamedTuple):
     concept: Concept
 
 
-type Item = Mark | Concept | Unplaced | int  # a number is the label of a token that was dropped
+type Item = Mark | Concept | Unplaced | int | None  # a number is the label of a dropped token; None is ignored
 
 
 class Parsed(NamedTuple):
@@ -34,40 +35,47 @@ class ParseReader:
     """Reads the notes that one model's patterns leave."""
 
     def __init__(self, patterns: Patterns, names: Sequence[str]) -> None:
-        self.patterns, self.routes, self._names = patterns, patterns.folded[2], names
+        self.patterns, self.routes, self._names = patterns, patterns.folded.routes, names
         self._reported = {name: reported_name(name) for name in names if reported_name(name) != name}
         self._known: dict[int, tuple[tuple[Mark | int, ...], tuple[int, ...]]] = {0: ((), ())}
 
     def is_exact(self, notes: Sequence[Note]) -> bool:
         """Whether a path follows a pattern with no edit."""
-        edited = (
-            note & _KIND in (ADDED_WORD, ADDED_CONCEPT) or self._route(note >> ROUTE_SHIFT)[1] for note, *_ in notes
-        )
-        return bool(notes) and not any(edited)
+        for note, _, _, _ in notes:
+            if note & _KIND in (ADDED_WORD, ADDED_CONCEPT) or self._route(note >> ROUTE_SHIFT)[1]:
+                return False
+        return bool(notes)
 
     def read(self, concepts: Sequence[Concept | None], notes: Sequence[Note]) -> Parsed:
         """`concepts` are those of the path, with None for one that was withdrawn."""
         if self._reported:
-            concepts = [each and each._replace(name=self._reported.get(each.name, each.name)) for each in concepts]
+            concepts = [self._renamed(each) if each and each.name in self._reported else each for each in concepts]
+        shown: list[Item] = [None if each is None or each.name.startswith(SILENT_MARK) else each for each in concepts]
         items: list[Item] = []
         edits: list[PatternEdit] = []
-        unplaced, done = set[int](), 0
+        done = 0
         for note, start, end, before in notes:
-            items += _items(concepts, done, before, unplaced)
-            done, (passed, dropped) = before, self._route(note >> ROUTE_SHIFT)
-            items += passed
-            for label in dropped:
-                _add_dropped(edits, start, self._token_name(label))
+            if note >> ROUTE_SHIFT:
+                passed, dropped = self._route(note >> ROUTE_SHIFT)
+                items += shown[done:before]
+                items += passed
+                done = before
+                for label in dropped:
+                    _add_dropped(edits, start, self._token_name(label))
             if note & _KIND == ADDED_WORD and (not edits or edits[-1].end < end or edits[-1].kind == "dropped"):
                 edits.append(PatternEdit("added", start, end))
             elif note & _KIND == ADDED_CONCEPT and (concept := concepts[before]):
-                unplaced.add(before)
+                shown[before] = shown[before] and Unplaced(concept)
                 edits.append(PatternEdit("added", start, concept.end or end))
-        items += _items(concepts, done, len(concepts), unplaced)
-        pattern = next((item for item in items if type(item) is Mark), None)
-        parse = pattern and Parse(pattern.name, pattern.value, tuple(sorted(edits + _near(concepts), key=_start_of)))
-        conditions = tuple(item.name for item in items if type(item) is Mark and item.kind == "condition")
+        items += shown[done:]
+        marks = [item for item in items if type(item) is Mark]
+        edits = sorted(edits + _near(concepts), key=attrgetter("start"))
+        parse = Parse(marks[0].name, marks[0].value, tuple(edits)) if marks else None
+        conditions = tuple([mark.name for mark in marks if mark.kind == "condition"])
         return Parsed(nest(items, self.patterns.holds), parse, conditions)
+
+    def _renamed(self, concept: Concept) -> Concept:
+        return concept._replace(name=self._reported[concept.name])
 
     def _route(self, route: int) -> tuple[tuple[Mark | int, ...], tuple[int, ...]]:
         """All that a route passes, and the dropped labels among that."""
@@ -108,8 +116,9 @@ def nest(items: Iterable[Item], holds: Mapping[str, Sequence[str]]) -> tuple[Con
     levels: list[tuple[str, list[Concept]]] = [("", [])]
     negations, incomplete = 0, set[int]()  # the depths of the open groups that lack a token
     for item in items:
-        if type(item) is Mark:
-            negations += (item.kind == "negate") - (item.kind == "affirm")
+        if type(item) is Concept:
+            levels[-1][1].append(item._replace(mode="-") if negations else item)
+        elif type(item) is Mark:
             if item.kind == "open":
                 levels.append((item.name, []))
             elif item.kind == "close" and len(levels) > 1:
@@ -117,13 +126,13 @@ def nest(items: Iterable[Item], holds: Mapping[str, Sequence[str]]) -> tuple[Con
                 incomplete.discard(len(levels) + 1)
             elif item.kind == "concept":
                 levels[-1][1].append(_fixed(item, "-" if negations else "+"))
+            else:
+                negations += (item.kind == "negate") - (item.kind == "affirm")
         elif isinstance(item, int):
             incomplete.add(len(levels))
         elif isinstance(item, Unplaced):
             fitting = (own for name, own in reversed(levels) if item.concept.name in holds.get(GROUP_PREFIX + name, ()))
             next(fitting, levels[0][1]).append(item.concept)
-        elif isinstance(item, Concept):
-            levels[-1][1].append(item._replace(mode="-") if negations else item)
     return tuple(levels[0][1])
 
 
@@ -144,12 +153,6 @@ def _fixed(mark: Mark, mode: str) -> Concept:
     return Concept(mark.name, mark.value, mode=mode, confidence=1.0, parsed=parsed, source="grammar")
 
 
-def _items(concepts: Sequence[Concept | None], first: int, stop: int, unplaced: set[int]) -> Iterator[Item]:
-    for place in range(first, stop):
-        if (concept := concepts[place]) and not concept.name.startswith(SILENT_MARK):
-            yield Unplaced(concept) if place in unplaced else concept
-
-
 def _add_dropped(edits: list[PatternEdit], place: int, expected: str) -> None:
     """A token that is dropped just where a word was added has been changed."""
     if edits and edits[-1].kind == "added" and edits[-1].end == place:
@@ -162,7 +165,3 @@ def _near(concepts: Iterable[Concept | None]) -> list[PatternEdit]:
     """An edit within a concept's own phrase is an edit to the pattern."""
     near = (each for each in concepts if each and each.source == "near")
     return [PatternEdit("changed", each.start or 0, each.end or 0, f"<{each.name}>") for each in near]
-
-
-def _start_of(edit: PatternEdit) -> int:
-    return edit.start

@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from slufst._plumbing.arrays import Bools, Ints, Records
-from slufst.concepts.patterns import Patterns
+from slufst._plumbing.arrays import Ints, Records
+from slufst.concepts.patterns import SILENT_MARK, Patterns
 from slufst.concepts.union import ConceptUnion
 from slufst.decoding.passes import exact_pass, favouring
 from slufst.fst.automaton import UNKNOWN
@@ -27,15 +27,18 @@ class Fit(Enum):
     """How closely the words must follow a pattern. A search that finds nothing is made again with the next."""
 
     EXACT = auto()
-    AROUND_TEXT = auto()  # but for function words: such free text is not to be read as other concepts
-    NEAR = auto()
-    NONE = auto()
+    AROUND_TEXT = auto()  # only function words may differ, so that free text in a pattern is not read as other concepts
+    NEAR = auto()  # any edit is allowed, at a price
+    NONE = auto()  # concepts are only spotted
 
 
 class PatternSearch:
+    """`has_text` tells whether the model reports any free text, which takes searches of its own."""
+
     def __init__(self, patterns: Patterns, concepts: ConceptUnion, language: str) -> None:
         self._patterns, self._concepts, self._language = patterns, concepts, language
-        self.has_text = bool(patterns.slots["has_text"].any())
+        texts = patterns.slots["concept"][patterns.slots["has_text"]].tolist()
+        self.has_text = any(not concepts.names[concept].startswith(SILENT_MARK) for concept in texts)
         self.has_fixed_concepts = any(mark.kind == "concept" for mark in patterns.marks)
         self._class_lm = lru_cache(maxsize=64)(self._favouring)
         self._plain = lru_cache(maxsize=len(Fit))(self._build)
@@ -66,10 +69,10 @@ class PatternSearch:
     def _build(self, fit: Fit) -> ClassLm:
         edits = {Fit.EXACT: NO_EDITS, Fit.AROUND_TEXT: FUNCTION_WORD_EDITS}.get(fit, ALL_EDITS)
         patterns, entries = self._patterns, self._entries("forgiving" if edits == ALL_EDITS else "exact")
-        first, arcs, _ = patterns.folded
+        first, arcs, _, beside_text = patterns.folded
         way_out, widest = len(first) - 3, int(np.diff(first).max())
         most_moves = (2 * widest + 4) * int(np.bincount(entries["token"]).max(initial=1)) + 4 * len(entries) + 4
-        folded = PatternArcs(first, arcs, self._words, self._beside_text, patterns.start, way_out, most_moves, edits)
+        folded = PatternArcs(first, arcs, self._words, beside_text, patterns.start, way_out, most_moves, edits)
         start = way_out if fit is Fit.NONE or not patterns.marks else way_out + 1
         class_lm = ClassLm.of_automaton(patterns.contexts, start << 32)
         return class_lm.with_entries(self._concepts.phrases, len(self._words), entries)._replace(patterns=folded)
@@ -87,16 +90,6 @@ class PatternSearch:
         )
         entries["cost"][: len(slots)] = -slots["refund"]
         return entries
-
-    @cached_property
-    def _beside_text(self) -> Bools:
-        patterns, (first, arcs, _) = self._patterns, self._patterns.folded
-        beside = np.zeros(len(first), np.bool_)
-        if len(labels := np.flatnonzero(patterns.slots["has_text"]) + len(patterns.words)):
-            reading = np.flatnonzero(np.isin(arcs["label"], labels) & (arcs["dropped"] == 0))
-            beside[arcs["target"][reading]] = beside[np.searchsorted(first, reading, "right") - 1] = True
-            beside[patterns.start] = False  # all patterns share it
-        return beside
 
     @cached_property
     def _words(self) -> Records:

@@ -5,13 +5,13 @@ next arc that does read something, whose `route` leads back through what it pass
 """
 
 import heapq
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from slufst._plumbing.arrays import Bools, Floats, Ints, Records
 from slufst._plumbing.hashing import mix
-from slufst._plumbing.jit import kernel
+from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.fst.automaton import Automaton
 
 END = 0  # the label of an arc that ends the sentence
@@ -29,6 +29,7 @@ MOST_DROPPED = 26.0  # in one stretch: two content words and two function words
 _ARCS_IN_ALL, _ARCS_A_STATE, _LEAST_ARCS_A_STATE = 2_000_000, 100, 10
 _ARCS_A_LABEL, _ARCS_A_FIRST_LABEL = 3, 32
 _ROUTES_A_STATE = 4  # through one state, each with other marks
+_DIGIT_BITS = 10  # of the radix sort
 
 
 class PatternArcs(NamedTuple):
@@ -59,12 +60,41 @@ def fold_routes(automaton: Automaton, start: int, drop_costs: Floats, mark_keys:
     needed[automaton.arcs["target"][automaton.arcs["label"] < len(drop_costs)]] = needed[start] = True
     size, capacity = -1, 1024 + 2 * spare * count + 8 * len(automaton.arcs)
     while size < 0:
-        arcs, routes, first = np.empty(capacity, PATTERN_ARC), np.zeros(capacity, ROUTE), np.zeros(count + 3, np.int64)
+        arcs, routes, first = np.empty(capacity, PATTERN_ARC), np.empty(capacity, ROUTE), np.zeros(count + 3, np.int64)
+        routes[0] = 0
         size, route_count = _fold(*automaton, start, needed, drop_costs, mark_keys, spare, first, arcs, routes)
         capacity *= 4
     first[count:] = size
-    order = np.argsort(np.repeat(np.arange(count + 2), np.diff(first)) << 32 | arcs["label"][:size], kind="stable")
-    return first, arcs.take(order), routes[:route_count].copy()
+    _sort_by_label(first, arcs, len(drop_costs), np.empty(np.diff(first).max(), PATTERN_ARC))
+    arcs.resize(size, refcheck=False)
+    return first, arcs, routes[:route_count].copy()
+
+
+@kernel
+def _sort_by_label(first: Ints, arcs: Records, tokens: int, scratch: Records) -> None:
+    """A stable radix sort of each state's arcs, in place. Sorting all at once takes as long as folding them."""
+    places = np.empty(min(tokens, 1 << _DIGIT_BITS) + 1, np.int32)
+    for state in range(len(first) - 1):
+        own, shift = arcs[first[state] : first[state + 1]], 0
+        while len(own) > 1 and tokens >> shift:
+            _sort_by_digit(own, shift, places, scratch)
+            shift += _DIGIT_BITS
+
+
+@lean_kernel
+def _sort_by_digit(arcs: Records, shift: int, places: Ints, scratch: Records) -> None:
+    mask = (1 << _DIGIT_BITS) - 1
+    for digit in range(len(places)):
+        places[digit] = 0
+    for index in range(len(arcs)):
+        scratch[index] = arcs[index]
+        places[(arcs[index].label >> shift & mask) + 1] += 1
+    for digit in range(1, len(places)):
+        places[digit] += places[digit - 1]
+    for index in range(len(arcs)):
+        digit = scratch[index].label >> shift & mask
+        arcs[places[digit]] = scratch[index]
+        places[digit] += 1
 
 
 @kernel
@@ -86,12 +116,7 @@ def _fold(
             dropped, weight, state, route, label = heapq.heappop(queue)
             marks = mix(routes[route].marks, mark_keys[label - tokens]) if label >= tokens else routes[route].marks
             visit = max(0, visits[state] - base)
-            known = visit == _ROUTES_A_STATE
-            for earlier in range(visit):
-                known |= seen_marks[state, earlier] == marks
-            if dropped > 0 and room <= 0:
-                break
-            if known:
+            if _is_settled(seen_marks, state, visit, marks):
                 continue
             seen_marks[state, visit], visits[state], here = marks, base + visit + 1, states[state]
             if max(size + here.stop - here.first, route_count) + 1 >= len(folded):
@@ -99,21 +124,48 @@ def _fold(
             if label:
                 routes[route_count].label, routes[route_count].previous, routes[route_count].marks = label, route, marks
                 route, route_count = route_count, route_count + 1
-            room -= dropped > 0
-            for index in range(here.first - (here.final < np.inf), here.stop):
-                label, target, cost = END, -1, weight + here.final
-                if index >= here.first:
-                    label, target, cost = arcs[index].label + 0, arcs[index].target + 0, weight + arcs[index].cost
-                    if label == 0 or label >= tokens:
-                        heapq.heappush(queue, (dropped, cost, target, route, label))
+            stop = _copy_arcs(here, arcs, route, weight, dropped, uses, base, repeats, folded, size)
+            size, room = stop, room - (1 + stop - size) * (dropped > 0)
+            if dropped > 0 and room <= 0:
+                break
+            visit_key = (origin + 1) << 32 | route_count
+            for index in range(here.first, here.stop):
+                label, target, further = arcs[index].label + 0, arcs[index].target + 0, dropped
+                if 0 < label < tokens:  # of the tokens that lead to one state, drop only the cheapest so far
+                    further += drop_costs[label]
+                    if further > MOST_DROPPED or (dropped_from[target] == visit_key and further >= least_drop[target]):
                         continue
-                    further, pair = dropped + drop_costs[label], (origin + 1) << 32 | route_count
-                    if further <= MOST_DROPPED and (dropped_from[target] != pair or further < least_drop[target]):
-                        dropped_from[target], least_drop[target] = pair, further
-                        heapq.heappush(queue, (further, cost, target, route, label))
-                uses[label] = max(uses[label], base) + 1
-                if dropped == 0 or uses[label] - base <= repeats:
-                    arc, size, room = folded[size], size + 1, room - (dropped > 0)
-                    arc.label, arc.target, arc.route = label, target, route
-                    arc.cost, arc.dropped = cost + dropped, dropped
+                    dropped_from[target], least_drop[target] = visit_key, further
+                    if _is_settled(seen_marks, target, visits[target] - base, marks):
+                        continue
+                heapq.heappush(queue, (further, weight + arcs[index].cost, target, route, label))
     return size, route_count
+
+
+@lean_kernel
+def _is_settled(seen_marks: Ints, state: int, visits: int, marks: int) -> bool:
+    """Whether one of the `visits` to `state` had these marks, or it has had all its visits."""
+    is_settled = visits == _ROUTES_A_STATE
+    for visit in range(visits):
+        is_settled |= seen_marks[state, visit] == marks
+    return is_settled
+
+
+@lean_kernel
+def _copy_arcs(
+    state: Any, arcs: Records, route: int, weight: float, dropped: float, uses: Ints, base: int, repeats: int,
+    folded: Records, size: int,
+) -> int:  # fmt: skip
+    """Append the end of the sentence and the arcs of `state` that read a token. Returns the new size of `folded`."""
+    for index in range(state.first - (state.final < np.inf), state.stop):
+        label, target, cost = END, -1, state.final
+        if index >= state.first:
+            label, target, cost = arcs[index].label + 0, arcs[index].target + 0, arcs[index].cost
+            if not 0 < label < len(uses):
+                continue
+        uses[label] = max(uses[label], base) + 1
+        if dropped == 0 or uses[label] - base <= repeats:
+            arc, size = folded[size], size + 1
+            arc.label, arc.target, arc.route = label, target, route
+            arc.cost, arc.dropped = weight + cost + dropped, dropped
+    return size
