@@ -1,7 +1,7 @@
 """The structured n-best and the intents of a pattern search. Parses that mean the same are one reading."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from slufst.grammar.syntax import GROUP_PREFIX, INTENT_PREFIX
@@ -15,6 +15,11 @@ SPOTTED_INTENT = 0.4, 0.8
 UNGROUPED = 0.4  # the chance that concepts which belong in a group are rightly left outside one
 _LISTED_INTENT = 0.001
 
+type _Key = tuple[str, str, str, Meaning]  # a concept's name, value, mode and children
+type Meaning = tuple[_Key, ...]
+type _Ranked = list[tuple[tuple[str, ...], list[list[Reading]]]]
+type _Shares = dict[tuple[_Key, int], list[float]]  # the number tells a repeated concept from the first
+
 
 class Understanding(NamedTuple):
     nbest: tuple[Interpretation, ...]
@@ -26,33 +31,27 @@ def merge_parses(
     parses: Sequence[Reading], holds: Mapping[str, Sequence[str]], calibrate: Callable[[float], float], count: int,
     depth: int,
 ) -> Understanding:  # fmt: skip
-    """`parses` come best first. Each concept's confidence is at most its share of those at their head."""
+    """`parses` come best first. A concept's confidence is at most the share of the first HEAD that have it."""
     best = parses[0]
     if len(parses) == 1 and best.parse:
         intent = best.parse.intent or None
         entry = Interpretation(_labels(best), best.probability, (best,))
         return Understanding((entry,), intent, {intent: best.probability} if intent else {})
-    head = [each for each in parses[:HEAD] if each.probability >= LEAST_IN_HEAD * best.probability]
-    total = sum(each.probability for each in head) or 1.0
-    shares: dict[Hashable, float] = defaultdict(float)
-    for each in head:
-        for key, is_spoken in _numbered(each.concepts, {}):
-            shares[key] += each.probability / total
-            shares[key, "spoken"] += is_spoken * each.probability / total
-    ranked = _ranked(head)
+    meant = [(meaning_of(each.concepts), each) for each in parses]
+    head = [pair for pair in meant[:HEAD] if pair[1].probability >= LEAST_IN_HEAD * best.probability]
+    ranked, shares = _ranked(head), _shares(head)
     answer = ranked[0][1][0]
-    intent, intents = _intents(head, answer, holds)
+    intent, intents = _intents([each for _, each in head], answer, holds)
     answer.sort(key=lambda each: (each.parse.intent or None if each.parse else None) != intent)
     entries: list[Interpretation] = []
-    for labels, readings in _with_answer_first(_ranked(parses), answer) if len(parses) > len(head) else ranked:
-        if len(entries) < count:
-            listed = tuple(_merged(own, shares, calibrate) for own in readings[:depth])
-            entries.append(Interpretation(labels, min(1.0, sum(map(_mass, readings))), listed))
+    for labels, readings in (_with_answer_first(_ranked(meant), answer) if len(meant) > len(head) else ranked)[:count]:
+        listed = tuple(_merged(own, shares, calibrate) for own in readings[:depth])
+        entries.append(Interpretation(labels, min(1.0, sum(map(_mass, readings))), listed))
     return Understanding(tuple(entries), intent, intents)
 
 
 def with_exact_preferred(parses: list[Reading]) -> list[Reading]:
-    """Words that are a sentence of a pattern get its parse, as a text would. That takes the mass of their others."""
+    """Where a word string has an exact parse, that takes the probability of its other parses, as it would in a text."""
     exact = {each.words: each for each in reversed(parses) if each.parse and not each.parse.edits}
     kept, gained = [], dict.fromkeys(exact, 0.0)
     for each in parses:
@@ -77,14 +76,11 @@ def lacks_groups(reading: Reading, holds: Mapping[str, Sequence[str]]) -> bool:
     return sum(concept.name in grouped for concept in reading.concepts) > 1
 
 
-type _Ranked = list[tuple[tuple[str, ...], list[list[Reading]]]]
-
-
-def _ranked(parses: Sequence[Reading]) -> _Ranked:
+def _ranked(parses: Sequence[tuple[Meaning, Reading]]) -> _Ranked:
     """For each string of labels, for each meaning, its parses: all best first."""
-    tree: dict[tuple[str, ...], dict[Hashable, list[Reading]]] = {}
-    for each in parses:
-        tree.setdefault(_labels(each), {}).setdefault(meaning_of(each.concepts), []).append(each)
+    tree: dict[tuple[str, ...], dict[Meaning, list[Reading]]] = {}
+    for meaning, each in parses:
+        tree.setdefault(_labels(each), {}).setdefault(meaning, []).append(each)
     ranked = [(labels, sorted(meanings.values(), key=_mass, reverse=True)) for labels, meanings in tree.items()]
     return sorted(ranked, key=lambda entry: sum(map(_mass, entry[1])), reverse=True)
 
@@ -98,33 +94,58 @@ def _with_answer_first(ranked: _Ranked, answer: list[Reading]) -> _Ranked:
     return ranked
 
 
-def _merged(parses: list[Reading], shares: Mapping[Hashable, float], calibrate: Callable[[float], float]) -> Reading:
-    mass, seen = min(1.0, _mass(parses)), Counter[Hashable]()
+def _shares(parses: Sequence[tuple[Meaning, Reading]]) -> _Shares:
+    """For each concept, the share of `parses` that have it, and the share in which it has words."""
+    shares: _Shares = {}
+    total = sum(each.probability for _, each in parses) or 1.0
+    for meaning, each in parses:
+        _add_share(shares, meaning, each.concepts, each.probability / total, {})
+    return shares
 
-    def judged(concept: Concept) -> Concept:
-        key = _key(concept)
-        seen[key] += 1
-        share = shares.get((key, seen[key]), mass)
-        spoken = shares.get(((key, seen[key]), "spoken")) or share  # the search does not count a fixed concept with it
-        confidence = min((concept.confidence or 0.0) * share / spoken if spoken else 0.0, calibrate(share))
-        return concept._replace(confidence=confidence, children=tuple(map(judged, concept.children)))
 
-    return parses[0]._replace(concepts=tuple(map(judged, parses[0].concepts)), probability=mass)
+def _add_share(
+    shares: _Shares, meaning: Meaning, concepts: Sequence[Concept], share: float, seen: dict[_Key, int]
+) -> None:
+    for key, concept in zip(meaning, concepts):
+        repeat = seen[key] = seen.get(key, 0) + 1
+        own = shares.setdefault((key, repeat), [0.0, 0.0])
+        own[0] += share
+        if concept.start is not None:
+            own[1] += share
+        if concept.children:
+            _add_share(shares, key[3], concept.children, share, seen)
+
+
+def _merged(parses: list[Reading], shares: _Shares, calibrate: Callable[[float], float]) -> Reading:
+    mass, concepts = min(1.0, _mass(parses)), parses[0].concepts
+    seen: dict[_Key, int] = {}
+
+    def judged(key: _Key, concept: Concept) -> Concept:
+        repeat = seen[key] = seen.get(key, 0) + 1
+        share, spoken = shares.get((key, repeat), (mass, mass))
+        # The search's own confidence leaves out the parses in which the concept is fixed and has no words.
+        confidence = (concept.confidence or 0.0) * share / (spoken or share) if share else 0.0
+        children = tuple(map(judged, key[3], concept.children))
+        return concept._replace(confidence=min(confidence, calibrate(share)), children=children)
+
+    return parses[0]._replace(concepts=tuple(map(judged, meaning_of(concepts), concepts)), probability=mass)
 
 
 def _intents(
     parses: Sequence[Reading], answer: Sequence[Reading], holds: Mapping[str, Sequence[str]]
 ) -> tuple[str | None, dict[str, float]]:
     """The likeliest intent among the parses of the `answer`, and the probability of each among all."""
-    overall: Counter[str] = Counter()
-    given: Counter[str] = Counter()
+    overall: dict[str, float] = defaultdict(float)
+    given: dict[str, float] = defaultdict(float)
+    in_answer = set(map(id, answer))
     for each in parses:
         own = {each.parse.intent: 1.0} if each.parse else _spotted_intents(each, holds)
         for intent, share in own.items():
-            overall[intent] += share * each.probability  # type: ignore[assignment]
-            given[intent] += share * each.probability * any(each is other for other in answer)  # type: ignore[assignment]
-    listed = {intent: min(1.0, share) for intent, share in overall.most_common() if intent and share > _LISTED_INTENT}
-    return given.most_common(1)[0][0] or None, listed
+            overall[intent] += share * each.probability
+            given[intent] += share * each.probability * (id(each) in in_answer)
+    ranked = sorted(overall.items(), key=lambda pair: -pair[1])
+    listed = {intent: min(1.0, share) for intent, share in ranked if intent and share > _LISTED_INTENT}
+    return max(given, key=given.__getitem__) or None, listed
 
 
 def _spotted_intents(reading: Reading, holds: Mapping[str, Sequence[str]]) -> dict[str, float]:
@@ -137,22 +158,9 @@ def _spotted_intents(reading: Reading, holds: Mapping[str, Sequence[str]]) -> di
     return {"": 1 - share} | {key.removeprefix(INTENT_PREFIX): share / len(fitting) for key in fitting}
 
 
-def _numbered(concepts: Sequence[Concept], seen: dict[Hashable, int]) -> Iterator[tuple[Hashable, bool]]:
-    """A key for each node of the tree, which tells a repeat from the first; and whether it has words."""
-    for concept in concepts:
-        key = _key(concept)
-        seen[key] = seen.get(key, 0) + 1
-        yield (key, seen[key]), concept.start is not None
-        if concept.children:
-            yield from _numbered(concept.children, seen)
-
-
-def _key(concept: Concept) -> Hashable:
-    return concept.name, concept.value, concept.mode, concept.children and meaning_of(concept.children)
-
-
-def meaning_of(concepts: Sequence[Concept]) -> Hashable:
-    return tuple(map(_key, concepts))
+def meaning_of(concepts: Sequence[Concept]) -> Meaning:
+    """Equal for two trees of concepts that differ only in their spans and confidences."""
+    return tuple([(c.name, c.value, c.mode, meaning_of(c.children) if c.children else ()) for c in concepts])
 
 
 def _labels(reading: Reading) -> tuple[str, ...]:
