@@ -40,6 +40,7 @@ def run() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(GC_THRESHOLD)
     if sys.argv[1:2] == ["decode"]:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would spin through the start, and do no work
         background.waiting.append(_compile_ahead)
     try:
         from slufst.cli import main

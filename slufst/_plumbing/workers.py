@@ -6,7 +6,6 @@ once: a forked worker inherits them, and an executor's worker asks for them when
 
 import functools
 import gc
-import multiprocessing
 import os
 import pickle
 import signal
@@ -16,7 +15,7 @@ import time
 import uuid
 import weakref
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from typing import Any, NamedTuple
 
 TASKS_KEPT = 4
@@ -48,9 +47,11 @@ class OwnWorkers:
         self._pool: Executor | None = None
 
     def submit(self, items: list[Any], with_shared: bool = False) -> Future[Reply]:
+        from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor  # slow to import; one job needs neither
+        from multiprocessing import get_context
+
         if self._pool is None and may_fork():
-            fork = multiprocessing.get_context("fork")
-            self._pool = ProcessPoolExecutor(self._jobs, fork, _start_child, (self._task,))
+            self._pool = ProcessPoolExecutor(self._jobs, get_context("fork"), _start_child, (self._task,))
         self._pool = self._pool or ThreadPoolExecutor(self._jobs)
         if isinstance(self._pool, ProcessPoolExecutor):
             return self._pool.submit(_work_in_child, items)
@@ -88,6 +89,8 @@ class ExecutorWorkers:
 
 def may_fork() -> bool:
     """Another thread may hold a lock that the child could never take, and macOS's libraries forbid it outright."""
+    import multiprocessing
+
     return sys.platform == "linux" and threading.active_count() == 1 and not multiprocessing.current_process().daemon
 
 
@@ -154,6 +157,8 @@ def _start_child(task: Task) -> None:
 
 
 def _end_with_parent() -> None:
+    import multiprocessing
+
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

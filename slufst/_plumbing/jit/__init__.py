@@ -57,6 +57,9 @@ class _Kernel(_Cached):
     def _callee(self) -> _Callee:
         return _Callee(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
 
+    def _compilation_chain_init_hook(self) -> None:
+        """Numba would search every installed package for extensions, which no kernel uses."""
+
     def add_overload(self, cres: Any) -> None:
         """Shares equal dtypes among kernels, so that dispatch can compare them by identity and not field by field."""
         constants = cres.environment.consts

@@ -26,35 +26,31 @@ _BY_OPENING = (
     (re.compile(r"(\S++[ \t]*+[\r\n]\s*+)*\S++[ \t]++\[\s++\S++\s++[\d.][\d.e+-]*+\s"), "sausages"),
     (re.compile(r"(\(\s*\)\s*)*+(\(\s*\(\s*\(\s*u?['\"]|(?<=[)\s])$)"), "plf"),
 )
-_NOT_READ = (
-    (re.compile(_COMMENTS + r"Frames \d+\s"), "this is a native Sphinx lattice; have Sphinx write HTK format instead"),
-    (re.compile(r"name\b[^\r\n]*+\s*+nodes \d"), "this is a PFSG; convert it with SRILM's lattice-tool -write-htk"),
+_NOT_READ = (  # compiled on use, since only text is held against them
+    (_COMMENTS + r"Frames \d+\s", "this is a native Sphinx lattice; have Sphinx write HTK format instead"),
+    (r"name\b[^\r\n]*+\s*+nodes \d", "this is a PFSG; convert it with SRILM's lattice-tool -write-htk"),
     (
-        re.compile(r"version 2\s++(name\b[^\r\n]*+\s*+)?initial \d"),
+        r"version 2\s++(name\b[^\r\n]*+\s*+)?initial \d",
         "this is an SRILM word lattice; write a mesh or SLF",
     ),
-    (re.compile(r"WEBVTT\s|1\s++[\d:,]++ --> \d"), "these are subtitles; have the recogniser write JSON or plain text"),
-    (re.compile(r"(?ms).*^\\data\\\s*^ngram "), "this is a language model, not an input; give it to --lm"),
-    (re.compile(r"#JSGF"), "this is a grammar, not an input; give it to train --grammar"),
+    (r"WEBVTT\s|1\s++[\d:,]++ --> \d", "these are subtitles; have the recogniser write JSON or plain text"),
+    (r"(?ms).*^\\data\\\s*^ngram ", "this is a language model, not an input; give it to --lm"),
+    (r"#JSGF", "this is a grammar, not an input; give it to train --grammar"),
     (
-        re.compile(
-            r"(;;[^\r\n]*+\s*+)*+\S++[ \t]++([A-Z]|\S*\d|-)[ \t]++(\d*+\.\d++[ \t]++){2}\S++([ \t]++[-\d.]++)?\s*(\n|$)"
-        ),
+        r"(;;[^\r\n]*+\s*+)*+\S++[ \t]++([A-Z]|\S*\d|-)[ \t]++(\d*+\.\d++[ \t]++){2}\S++([ \t]++[-\d.]++)?\s*(\n|$)",
         "this is CTM, which does not mark utterances; give the words as text or JSON Lines",
     ),
     (
-        re.compile(
-            r"(?=\S*[\d_]|[^\r\n]*/)\S++[ \t]++(\S*[./]\S*[^\s\d]\S*:\d+|\S+\.(wav|flac|sph)|\S.* \|)[ \t]*+([\r\n]|$)"
-        ),
+        r"(?=\S*[\d_]|[^\r\n]*/)\S++[ \t]++(\S*[./]\S*[^\s\d]\S*:\d+|\S+\.(wav|flac|sph)|\S.* \|)[ \t]*+([\r\n]|$)",
         "this is a Kaldi script file (scp); give the archives or recordings that it points to",
     ),
     (
-        re.compile(r"NBestList\d\.0|-\d[\d.]*+[ \t]++-\d[\d.]*+[ \t]++\d++[ \t]++\S"),
+        r"NBestList\d\.0|-\d[\d.]*+[ \t]++-\d[\d.]*+[ \t]++\d++[ \t]++\S",
         "this is an SRILM n-best list; make a mesh of it with nbest-lattice, or give its lines as JSON alternatives",
     ),
-    (re.compile(r"#!MLF!#"), "this is an HTK master label file; give the words as text, or the lattices as SLF"),
+    (r"#!MLF!#", "this is an HTK master label file; give the words as text, or the lattices as SLF"),
     (
-        re.compile(r"(;;[^\r\n]*+\s*+)*+\S++[ \t]++[A-B\d][ \t]++\S++[ \t]++(\d++\.\d++[ \t]++){2}\S"),
+        r"(;;[^\r\n]*+\s*+)*+\S++[ \t]++[A-B\d][ \t]++\S++[ \t]++(\d++\.\d++[ \t]++){2}\S",
         "this is STM; give the words as a .trn file, text or JSON Lines",
     ),
 )
@@ -109,7 +105,7 @@ def _text_format(head: str, path: str, expect_arcs: bool) -> str:
 
     refuse_document(head, "utterances")
     for opening, cause in _NOT_READ:
-        if opening.match(head):
+        if re.match(opening, head):
             raise InputError(cause)
     lines = [line for line in map(str.strip, head.splitlines()) if line][:_LINES_LOOKED_AT]
     named_like_lattice = _LATTICE_NAME.search(path) is not None
