@@ -1,14 +1,14 @@
 """The work of `slufst decode`: from inputs to printed answers, in order, on one core or several."""
 
-import itertools
 import json
+import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from slufst._plumbing.batch import spread
+from slufst._plumbing.batch import Batch, spread
 from slufst._plumbing.source import MEGABYTE
 from slufst._plumbing.workers import Task
 from slufst.cli.failures import failure_line
@@ -23,11 +23,14 @@ from slufst.model import Model
 from slufst.progress import track
 from slufst.result import Result
 
-type Item = str | Lattice | Posteriors | InputError
+type Input = Lattice | Posteriors | InputError
+type Item = str | Input
 """A file that a worker reads for itself, or one utterance already read."""
 
 WHOLE_FILE_BYTES = MEGABYTE
 FILES_A_JOB = 4
+CHUNK_ITEMS, CHUNK_ARCS = 64, 100_000
+WORKER_CHUNK_ARCS = 500  # many sentences or one lattice, so that even a few lattices are shared out
 
 
 class Answer(NamedTuple):
@@ -47,17 +50,23 @@ class Answerer:
     as_json: bool
     explain: bool = False
 
-    def answers(self, item: Item) -> list[Answer]:
-        return [self._answer(each) for each in (self.reader.read(item) if isinstance(item, str) else [item])]
+    def answers(self, items: list[Item]) -> list[Answer]:
+        inputs = [each for item in items for each in (self.reader.read(item) if isinstance(item, str) else [item])]
+        results = [self._decoded(each) for each in inputs]
+        return list(map(self._answer, results, inputs))
 
-    def _answer(self, lattice: Lattice | Posteriors | InputError) -> Answer:
+    def _decoded(self, lattice: Input) -> Result | InputError:
         if isinstance(lattice, InputError):
-            return self._failure(lattice.id, str(lattice))
+            return lattice
         try:
-            result = self.model.decode(lattice, **self.decoding)
+            return self.model.decode(lattice, **self.decoding)
         except (InputError, UsageError) as error:  # the options were checked, so the fault is the input's own
-            return self._failure(lattice.id, f"{lattice.id}: {error}")
-        if self.explain:
+            return InputError(f"{lattice.id}: {error}", id=lattice.id)
+
+    def _answer(self, result: Result | InputError, lattice: Input) -> Answer:
+        if isinstance(result, InputError):
+            return Answer(failure_line(result.id, result) + "\n" if self.as_json else "", str(result))
+        if self.explain and not isinstance(lattice, InputError):
             return Answer(self._explained(result, lattice))
         return Answer(json.dumps(result.to_json()) + "\n" if self.as_json else self._described(result))
 
@@ -73,9 +82,6 @@ class Answerer:
         if self.as_json:
             return json.dumps(result.to_json() | {"explanation": explanation_json(result, second)}) + "\n"
         return self._described(result, explanation_lines(result, second, self.model))
-
-    def _failure(self, id: str | None, error: str) -> Answer:
-        return Answer(failure_line(id, error) + "\n" if self.as_json else "", error)
 
 
 class _Printer:
@@ -97,12 +103,39 @@ class _Printer:
         sys.stdout.flush()
 
 
+class _Chunks:
+    """Gathers items, since reading, decoding and formatting many in turn keeps each one's code in the CPU's cache."""
+
+    def __init__(self, batch: Batch, most_arcs: int) -> None:
+        self._batch, self._most_arcs = batch, most_arcs
+        self._items: list[Item] = []
+        self._arcs = 0
+
+    def put(self, item: Item) -> None:
+        self._items.append(item)
+        self._arcs += item.num_arcs if isinstance(item, Lattice) else self._most_arcs
+        if self._arcs >= self._most_arcs or len(self._items) >= CHUNK_ITEMS:
+            self.send()
+
+    def send(self) -> None:
+        items, self._items, self._arcs = self._items, [], 0
+        if items:
+            self._batch.put(items)
+
+    def drain(self) -> None:
+        self.send()
+        self._batch.drain()
+
+
 def answer_all(answerer: Answerer, files: Sequence[str], texts: Sequence[str], jobs: int) -> bool:
     """Print an answer or an error for each of `texts` and each utterance of `files`. True if there was no error."""
     printer = _Printer()
     with spread(Task(answerer.answers), printer.print, jobs) as batch:
-        for item in itertools.chain(typed_lattices(texts), _items(answerer.reader, files, jobs, batch.drain)):
-            batch.put(item)
+        chunks = _Chunks(batch, CHUNK_ARCS if jobs == 1 else WORKER_CHUNK_ARCS)
+        for lattice in typed_lattices(texts):
+            chunks.put(lattice)
+        _put_files(chunks, answerer.reader, files, jobs)
+        chunks.send()
     if printer.failed and answerer.as_json:
         count = f"{printer.failed} of {printer.answered} inputs failed, first " if printer.answered > 1 else ""
         print_error(f"{count}{printer.first_error}")
@@ -111,21 +144,29 @@ def answer_all(answerer: Answerer, files: Sequence[str], texts: Sequence[str], j
     return not printer.failed
 
 
-def _items(reader: Reader, files: Sequence[str], jobs: int, drain: Callable[[], None]) -> Iterator[Item]:
-    """Yields paths when there are enough small files to keep the workers busy, and otherwise reads lattices here."""
+def _put_files(chunks: _Chunks, reader: Reader, files: Sequence[str], jobs: int) -> None:
+    """Workers get paths when there are enough small files to keep them busy. Other files are read here."""
     by_file = jobs > 1 and len(files) >= FILES_A_JOB * jobs
+    item: Item
     for path in _tracked(files, "Decoding files", len(files) > 1):
         if path == "-":
-            yield from reader.read_stdin(drain)
-        elif is_recording(path) or (by_file and _is_small(Path(path))):
-            yield path
+            for item in reader.read_stdin(chunks.drain):
+                chunks.put(item)
+        elif not os.path.isfile(path):  # noqa: PTH113 (a Path is slow)
+            chunks.send()  # a named pipe may keep us waiting
+            for item in [path] if is_recording(path) else reader.read(path):
+                chunks.put(item)
+                chunks.send()
+        elif is_recording(path) or (by_file and _is_small(path)):
+            chunks.put(path)
         else:
-            yield from _tracked(reader.read(path), "Decoding", len(files) == 1)
+            for item in _tracked(reader.read(path), "Decoding", len(files) == 1):
+                chunks.put(item)
 
 
-def _is_small(path: Path) -> bool:
+def _is_small(path: str) -> bool:
     try:
-        return path.is_file() and path.stat().st_size <= WHOLE_FILE_BYTES
+        return Path(path).stat().st_size <= WHOLE_FILE_BYTES
     except OSError:  # reading it will say why
         return True
 
