@@ -1,4 +1,4 @@
-"""A corpus with groups, laid flat: the concepts that have words, in spoken order, each with the groups around it."""
+"""Flattens a corpus with groups into the concepts that have words, in spoken order, each with the groups around it."""
 
 import itertools
 from collections import defaultdict

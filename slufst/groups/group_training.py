@@ -38,8 +38,8 @@ def learn_groups(
         return corpus, dev, None
     # A flat corpus shows where no group is only for the concepts that the grammar never puts in one.
     inside = {concept.name for line in samples for depth, concept in walk(line.concepts) if depth}
-    lessons = [line for line in corpus if is_grouped or inside.isdisjoint(each.name for each in line.concepts)]
-    flat = flatten([*lessons, *samples], phrases, language)
+    examples = [line for line in corpus if is_grouped or inside.isdisjoint(each.name for each in line.concepts)]
+    flat = flatten([*examples, *samples], phrases, language)
     grouper = _train_grouper(flat, language, seed) if any(map(any, flat.groups)) else None
     if not is_grouped:
         return corpus, dev, grouper

@@ -80,8 +80,8 @@ class Grouper:
         labels = posteriors.argmax(axis=1).tolist()
         if not self._allowed[[-1, *labels[:-1]], labels].all():
             labels = _likeliest_allowed(posteriors, self._allowed)
-        sureness = [min(posteriors.item(row, label), 1.0) for row, label in enumerate(labels)]
-        tree, groups_right = self._nest(flat._replace(concepts=concepts), labels, sureness)
+        confidences = [min(posteriors.item(row, label), 1.0) for row, label in enumerate(labels)]
+        tree, groups_right = self._nest(flat._replace(concepts=concepts), labels, confidences)
         unspoken = [concept for concept in reading.concepts if concept.start is None]
         return reading._replace(concepts=(*tree, *unspoken)), modes_right * groups_right
 
@@ -98,7 +98,7 @@ class Grouper:
             all_right *= right
         return concepts, all_right
 
-    def _nest(self, flat: FlatReading, labels: list[int], sureness: list[float]) -> tuple[list[Concept], float]:
+    def _nest(self, flat: FlatReading, labels: list[int], confidences: list[float]) -> tuple[list[Concept], float]:
         """The tree, and the probability that its shape, its names and what they imply are right.
 
         The positions in one group are right or wrong together, so their probability is that of the least sure.
@@ -108,15 +108,15 @@ class Grouper:
         rows = [name_features(flat, *each) for each in ranges]
         kinds = _posteriors(self.namer, rows, independent=True) if rows else ()
         by_start = dict(enumerate(flat.concepts))
-        all_right = math.prod(sure for sure, position in zip(sureness, positions) if position == TOP_LEVEL)
+        all_right = math.prod(own for own, position in zip(confidences, positions) if position == TOP_LEVEL)
         for (depth, start, stop), shares in zip(ranges, kinds):
             (name, mode), named_right = self.kinds[shares.argmax()], min(float(shares.max()), 1.0)
             children = [by_start.pop(index) for index in range(start, stop) if index in by_start]
             implied = self._implied_in(name, children)
-            bounds_right = min(sureness[start : stop + 1])
+            bounds_right = min(confidences[start : stop + 1])
             by_start[start] = make_group(name, [*implied, *children], mode, named_right * bounds_right)
             all_right *= named_right * math.prod(concept.confidence or 1.0 for concept in implied)
-            all_right *= 1.0 if depth else min(sureness[start:stop])
+            all_right *= 1.0 if depth else min(confidences[start:stop])
         return [by_start[start] for start in sorted(by_start)], all_right
 
     def _implied_in(self, group: str, children: Sequence[Concept]) -> list[Concept]:

@@ -9,7 +9,7 @@ from slufst.languages.algebra import Pattern, costly, maybe, one_of, repeated, s
 from slufst.languages.cldr_numbers import CldrNumbers, Number
 from slufst.languages.cldr_words import MAX_CARDINAL_FIGURES, number_words
 from slufst.languages.normalise import NUMERAL_BREAK
-from slufst.languages.shared_rules import DOUBTFUL, RARE
+from slufst.languages.number_rules import DOUBTFUL, RARE
 
 type _Words = tuple[str, ...]
 

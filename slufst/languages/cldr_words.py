@@ -182,7 +182,7 @@ def _compounds(language: str) -> _Compounds | None:
 
 
 def _split_at_scales(word: str, compounds: _Compounds) -> list[str]:
-    """ "zweitausendfünfhundert" gives "zwei tausend fünfhundert", so that a finite vocabulary holds every number."""
+    """Splits "zweitausendfünfhundert" into "zwei tausend fünfhundert", so that all numbers share few words."""
     fields = compounds.scales.split(word)
     is_number = all(_consists_of(field, compounds.parts) for field in fields[::2])
     return [field for field in fields if field] if is_number else [word]

@@ -19,7 +19,7 @@ class Negation(NamedTuple):
         wishes: let a negation pass through to their object: "want", "need".
         verbs: do the same, unless the model takes them for the request itself: "take", "pay".
         hedges: after a negator, say that the speaker does not know: "sure", "know".
-        stops: after a negator, use it up, so that the things named are not refused: "work", "find".
+        stops: take a negation themselves, so that the things named are not refused: "work", "find".
         adverbs: may stand anywhere in a negation's scope: "really", "any more".
         articles: open a new noun phrase.
         alternatives, additions: join the items of a list: "or"; "and".

@@ -34,7 +34,7 @@ def language_region(language: str) -> str:
 
 
 def is_format_1(language: str) -> bool:
-    """Whether words are normalised as in format 1. So are they for "", which stands for no language."""
+    """Whether words are normalised as in format 1, which they also are with no language ("")."""
     return not language or language.endswith(FORMAT_1_MARK)
 
 

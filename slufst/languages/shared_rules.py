@@ -15,8 +15,7 @@ from slufst.languages.number_rules import DOUBTFUL, RARE, UNLIKELY, NumberRules
 from slufst.languages.registry import language_region
 from slufst.languages.value_cues import ALWAYS_PAST
 
-__all__ = ["APPROXIMATE", "DOUBTFUL", "GUESSED", "RARE", "UNLIKELY", "Rules", "fields"]
-
+TAKES_DAY = 7 * RARE  # the cost of a time that holds its day: "tonight at 8" is two concepts if the grammar has both
 YEARS = range(1900, 2100)
 _DOLLARS = {"AU": "AUD", "CA": "CAD", "HK": "HKD", "NZ": "NZD", "SG": "SGD"}  # by region; elsewhere a dollar is USD
 _SOUTHERN = ("AU", "NZ", "ZA")

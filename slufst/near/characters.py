@@ -114,9 +114,8 @@ class CharacterReader:
                 yield from (SpelledSpan(arcs, each) for each in self._phrases.get(phrase, ()))
             for arc in successors.after(arcs[-1]) if phrase in self._repeats else ():
                 following = words[successors.labels[arc]]
-                runs = [
-                    Characters(word, 0.0, "name") for word in following if word.isalnum() and not word.isalpha()
-                ]  # "double 7z"
+                # Of a written run, the first character is repeated: "double 7z".
+                runs = [Characters(word, 0.0, "name") for word in following if word.isalnum() and not word.isalpha()]
                 for text, cost, _ in self._single(following) or runs[: len(following) == 1]:
                     repeated = text[0] * self._repeats[phrase] + text[1:]
                     yield SpelledSpan((*arcs, arc), Characters(repeated, cost, "name"))

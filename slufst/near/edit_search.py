@@ -66,20 +66,20 @@ def align(heard: Ints, entry: Ints, costs: EditCosts, may_be_cut: bool, work: In
 
 
 @lean_kernel
-def summed(alignments: Ints, behind: Floats) -> tuple[float, float, int]:
+def summed(alignments: Ints, path_costs: Floats) -> tuple[float, float, int]:
     """The whole cost and the cost of the edits in the log semiring over the hypotheses; and the best of those.
 
     A share of the mean is mixed in, so that an entry gains from every hypothesis that comes close to it.
     """
     best, least = 0, math.inf
-    for hypothesis in range(len(behind)):
-        cost = alignments[hypothesis, TOTAL] / UNIT + behind[hypothesis]
+    for hypothesis in range(len(path_costs)):
+        cost = alignments[hypothesis, TOTAL] / UNIT + path_costs[hypothesis]
         if cost < least:
             best, least = hypothesis, cost
     mass = mean = weights = 0.0
-    for hypothesis in range(len(behind)):
-        cost, weight = alignments[hypothesis, TOTAL] / UNIT, math.exp(-behind[hypothesis])
-        mass += math.exp(least - cost - behind[hypothesis])
+    for hypothesis in range(len(path_costs)):
+        cost, weight = alignments[hypothesis, TOTAL] / UNIT, math.exp(-path_costs[hypothesis])
+        mass += math.exp(least - cost - path_costs[hypothesis])
         mean, weights = mean + weight * min(cost, least + _FARTHEST), weights + weight
     total = (1 - MEAN_SHARE) * (least - math.log(mass / weights)) + MEAN_SHARE * mean / weights
     return total, max(0.0, total - (alignments[best, TOTAL] - alignments[best, EDITS]) / UNIT), best
@@ -109,12 +109,12 @@ def _cut(entry: Ints, place: int, lost: int, costs: EditCosts) -> int:
 @lean_kernel
 def _read(row: Ints, entry: Ints, costs: EditCosts, dropped: Ints, before: Ints, after: Ints) -> None:
     """Read one character. `before` and `after` may be one array."""
-    symbol, manner, toll = row[SYMBOL], row[MANNER], row[COST]
+    symbol, manner, reading_cost = row[SYMBOL], row[MANNER], row[COST]
     changed, added = costs.changed[manner, min(symbol, OTHER)], costs.added[manner, min(symbol, OTHER)]
-    repeated, diagonal = costs.repeated[manner], before[0] + toll
+    repeated, diagonal = costs.repeated[manner], before[0] + reading_cost
     left = after[0] = diagonal + added
     for place in range(len(entry)):
-        listed, above = entry[place, LISTED], before[place + 1] + toll
+        listed, above = entry[place, LISTED], before[place + 1] + reading_cost
         if listed == symbol:
             best = min(diagonal, above + repeated)
         else:

@@ -162,13 +162,13 @@ def _invert(rows: Ints, bounds: Ints) -> tuple[Ints, Ints, Floats, Floats]:
 
 @kernel
 def aligned_forms(
-    index: IndexArrays, heard: Ints, behind: Floats, wanted: Bools, shortlist: Shortlist
+    index: IndexArrays, heard: Ints, path_costs: Floats, wanted: Bools, shortlist: Shortlist
 ) -> tuple[list[Summary], Ints]:
     """The forms of the `wanted` lists that share most with the hypotheses, and their alignments with each of those.
 
-    `behind` has the cost of each hypothesis, and does not fall.
+    `path_costs` has the cost of each hypothesis, and does not fall.
     """
-    found = _shared_weights(index, heard, behind)
+    found = _shared_weights(index, heard, path_costs)
     forms, scores, count = np.empty(shortlist.size + 1, np.int32), np.empty(shortlist.size + 1, np.float32), 0
     for form in range(len(found)):
         if found[form] > shortlist.least_share * index.totals[form] and wanted[index.lists[form]]:
@@ -176,12 +176,12 @@ def aligned_forms(
             while place > 0 and scores[place - 1] < score:
                 forms[place], scores[place], place = forms[place - 1], scores[place - 1], place - 1
             forms[place], scores[place], count = form, score, min(count + 1, shortlist.size)
-    alignments, summaries = np.empty((count, len(behind), 4), np.int32), [(0, 0.0, 0.0, 0.0, 0, 0, 0)][:0]
+    alignments, summaries = np.empty((count, len(path_costs), 4), np.int32), [(0, 0.0, 0.0, 0.0, 0, 0, 0)][:0]
     work = np.empty((MAX_TOKENS + 8, MAX_CHARACTERS + 2), np.int32)
     for form in forms[:count]:
         entry, own = index.rows[index.bounds[form] : index.bounds[form + 1]], alignments[len(summaries)]
         align(heard, entry, index.costs, shortlist.may_be_cut > 0, work, own)
-        cost, edits, best = summed(own, behind)
+        cost, edits, best = summed(own, path_costs)
         if own[best, EDITS] <= shortlist.most_edits:
             outside = (own[best, TOTAL] - own[best, EDITS]) / UNIT
             summaries.append((form + 0, cost, edits, outside, len(entry), index.sizes[index.lists[form]], best))
@@ -189,14 +189,14 @@ def aligned_forms(
 
 
 @kernel
-def _shared_weights(index: IndexArrays, heard: Ints, behind: Floats) -> Floats:
+def _shared_weights(index: IndexArrays, heard: Ints, path_costs: Floats) -> Floats:
     """For each form, the weight of its keys that were heard. Across tokens, each reading follows every other."""
     found, seen = np.zeros(len(index.totals), np.float32), np.zeros(KEYS, np.bool_)
     tails, counts = np.empty((2, 16, 2), np.int32), np.zeros(2, np.int32)  # the last two symbols of readings
     hypothesis = side = 0
     last = before_last = -1
     for row in heard:
-        share, symbol = 1 / (1 + SHARE_DECAY * behind[hypothesis]), row[SYMBOL]
+        share, symbol = 1 / (1 + SHARE_DECAY * path_costs[hypothesis]), row[SYMBOL]
         if row[KIND] == CHARACTER:
             if row[TOKENS]:
                 last = before_last = -1

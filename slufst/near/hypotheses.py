@@ -58,7 +58,7 @@ class TokenPath(NamedTuple):
 def best_token_paths(lattice: Lattice, count: int) -> list[list[TokenPath]]:
     """The `count` best token strings as one list; or if they are too long for that, windows on the best one."""
     paths: Sequence[Sequence[int]]
-    if len(lattice.target) == lattice.target.item(-1):
+    if len(lattice.target) == lattice.target.item(-1):  # a single path
         paths, costs = [range(len(lattice.target))], [0.0]
     elif count == 1:
         paths, costs = [lattice.best_arcs().tolist()], [0.0]

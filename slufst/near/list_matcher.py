@@ -1,7 +1,7 @@
 """Near matches in lists, as respellings.
 
 A few entries are shortlisted and aligned with each of the input's best paths, and their evidence is added up. Entries
-that claim the same words are rivals. Costs are negative natural logs, chosen on the EVI development calls.
+that match the same words are rivals. Costs are negative natural logs, chosen on the EVI development calls.
 """
 
 import functools
@@ -38,12 +38,12 @@ INEXACT_COST = 0.7
 JOIN_COST = 0.7  # for each word that is split or joined
 LEAST_IF_CLOSED, LEAST_IF_OPEN = 0.02, 0.6  # how likely an expected answer must be to be an entry
 LEAST_LOG_ODDS, LEAST_RIVAL_LOG_ODDS = 0.0, -3.0  # the same where the list is not expected
-LEAST_SHARE = 0.002  # of a rival
+LEAST_SHARE = 0.002  # of the rivals' probability, for one of them to be offered
 # What a match costs where it was not expected, less its log odds; by whether the model has patterns, which can vouch
 # for it. An unexplained word costs the search 10. Chosen on off-topic text.
 UNEXPECTED_COSTS = {False: 5.0, True: 7.5}
 OTHER_WORD = 0.45  # the most confidence of a match with a word that may be meant as it stands: "Joan" for "John"
-_AHEAD = 0.1  # a respelling that repeats an exact match must beat the lattice's own path
+_EXACT_MARGIN = 0.1  # by which a respelling that repeats an exact match beats the lattice's own path
 
 
 class _Candidate(NamedTuple):
@@ -118,9 +118,9 @@ class ListMatcher:
         hypotheses: Sequence[TokenPath],
         shortlist: Shortlist,
     ) -> list[_Candidate]:
-        candidates, behind = [], np.array([PATH_SCALE * each.cost for each in hypotheses])
+        candidates, path_costs = [], np.array([PATH_SCALE * each.cost for each in hypotheses])
         for index, lists in wanted:
-            summaries, alignments = aligned_forms(index.arrays, heard, behind, lists, shortlist)
+            summaries, alignments = aligned_forms(index.arrays, heard, path_costs, lists, shortlist)
             for rank, (form, cost, edits, unexplained, characters, size, best) in enumerate(summaries):
                 phrase = index.phrases[form]
                 candidates.append(
@@ -169,7 +169,7 @@ class ListMatcher:
             return []
         offered, share = _offered(rivals)
         costs = [each.cost - best.cost - hypotheses[each.hypothesis].cost - math.log(listed) for each in offered]
-        shift = max([0.0, *(cost + _AHEAD for cost, each in zip(costs, offered) if each.is_exact)])
+        shift = max([0.0, *(cost + _EXACT_MARGIN for cost, each in zip(costs, offered) if each.is_exact)])
         return [
             respelling
             for each, cost in zip(offered, costs)

@@ -15,8 +15,8 @@ SPELLED_BONUS = 1.2
 # under what its characters are worth, in nats, less its edits.
 CHARACTER_WORTH, SPELLED_CHARACTER_WORTH, WORTH_PER_LOG_SIZE = 2.0, 3.4, -0.6
 
-# Elsewhere most words are no entry, so the characters that match must pay for the edits. These were chosen on
-# model-written misspellings and on off-topic text.
+# Where no list is expected, most words are no entry, so the matching characters must outweigh the edits. These were
+# chosen on model-written misspellings and on off-topic text.
 CHANCE_PER_CHARACTER, MOST_CHARACTERS, CHANCE_PER_LOG_SIZE = 1.0, 11, -0.35
 REWRITTEN_BONUS, MOST_REWRITTEN_COST = 2.0, 1.0  # for the same characters, spelled out
 SUREST_UNEXPECTED, PER_UNEXPECTED_EDIT_COST = 4.0, -0.5

@@ -114,10 +114,6 @@ def restored(reading: Reading) -> Reading:
     )
 
 
-def _confidence_limit(tokens: Iterable[RespelledToken]) -> float:
-    return math.prod(token.respelling.confidence for token in tokens)
-
-
 def _edit(words: Phrase, start: int, end: int) -> PatternEdit:
     expected = " ".join(word for word in words if word != NUMERAL_BREAK)
     return PatternEdit("changed" if words else "added", start, end, expected)
@@ -130,12 +126,13 @@ def _restored_concepts(
         concept = concept._replace(children=tuple(_restored_concepts(concept.children, respelled, places)))
         if concept.start is not None and concept.end is not None:
             own = [respelled[place] for place in range(concept.start, concept.end) if place in respelled]
+            ceiling = math.prod(token.respelling.confidence for token in own)
             last = respelled.get(concept.end - 1)
             concept = concept._replace(
                 start=places[concept.start],
                 end=places[concept.end],
                 end_time=last.end_time if last and last.end_time is not None else concept.end_time,
-                confidence=concept.confidence and min(concept.confidence, _confidence_limit(own)),
+                confidence=concept.confidence and min(concept.confidence, ceiling),
                 source="near" if any(each.respelling.near for each in own) and not concept.children else concept.source,
             )
         yield concept

@@ -77,8 +77,8 @@ class SpelledCodes:
         if not (repair or self._may_hold_code(lattice)):
             return []
         tokens, successors = lattice.words, Successors(lattice)
-        is_shouted = len(tokens) > 3 and all(token == token.upper() for token in tokens)
-        readings = [self._readings(token.lower() if is_shouted else token, repair) for token in tokens]
+        is_all_capitals = len(tokens) > 3 and all(token == token.upper() for token in tokens)
+        readings = [self._readings(token.lower() if is_all_capitals else token, repair) for token in tokens]
         found = [
             self._respelling((arc,), *reading)
             for arc, label in enumerate(successors.labels)
@@ -180,9 +180,7 @@ class SpelledCodes:
         alike = [arc for arc, label in enumerate(labels) if any(each.kind == "sound-alike" for each in known[label])]
         if not alike:
             return
-        spells = [
-            arc in spelled or bool(known[label]) or tokens[label].isdigit() for arc, label in enumerate(labels)
-        ]  # fmt: skip
+        spells = [arc in spelled or bool(known[label]) or tokens[label].isdigit() for arc, label in enumerate(labels)]
         after_word = {
             each for arc, label in enumerate(labels) if label and not spells[arc] for each in successors.after(arc)
         }

@@ -20,17 +20,16 @@ def number_words(language: str) -> frozenset[str]:
 def with_figures(words: Sequence[str], language: str) -> list[str]:
     """`words` with each number in figures, an English ordinal with its suffix, and no marker."""
     spelling, numbers = spelling_of(language), _numbers(language)
-    scales = (
-        {word + s: 3 * power for power, word in enumerate(spelling.scales, 1) for s in ("", "s")} if spelling else {}
-    )
-    spelling_of_thousand = " ".join(spelling.cardinal(1000)) if spelling else ""  # French has no word for the 1
+    names = spelling.scales if spelling else ()
+    scales = {name + plural: 3 * power for power, name in enumerate(names, 1) for plural in ("", "s")}
+    thousand = " ".join(spelling.cardinal(1000)) if spelling else ""  # French has no word for the 1
     written: list[str] = []
     place = room = 0  # `room` is how many zeros of the last number a following one may fill
     while place < len(words):
         spans = (tuple(words[place:stop]) for stop in range(min(len(words), place + _LONGEST_NUMBER), place, -1))
         phrase = next((span for span in spans if span in numbers), (words[place],))
         text, place, zeros = numbers.get(phrase, phrase[0]), place + len(phrase), 0
-        if text in scales and text == spelling_of_thousand:
+        if text in scales and text == thousand:
             text, place = "1", place - 1
         if text.isdigit() and place < len(words) and words[place] in scales:
             zeros, place = scales[words[place]], place + 1

@@ -18,7 +18,7 @@ def correct(draft: Draft) -> None:
         stop = first
         while stop < len(items) and items[stop].roles & CORRECTING:
             stop += 1
-        if 0 < first < stop and not items[first - 1].roles & JOINING and _is_live(draft, first, stop):
+        if 0 < first < stop and not items[first - 1].roles & JOINING and _may_correct(draft, first, stop):
             if stop == len(items) or (items[stop].pause and _new_start(items, stop) is None):
                 _correct_before_cue(draft, first, stop)
             elif not _correct_after_cue(draft, first, stop) and draft.reading.parse:
@@ -26,10 +26,10 @@ def correct(draft: Draft) -> None:
         first = stop + 1
 
 
-def _is_live(draft: Draft, first: int, stop: int) -> bool:
+def _may_correct(draft: Draft, first: int, stop: int) -> bool:
     """A pattern may have the cue itself, as in `<date> sorry <date>`. Between two of one concept it still corrects."""
     cues, start = draft.items[first:stop], _new_start(draft.items, stop)
-    if all(cue.is_open for cue in cues):
+    if all(cue.is_unexplained for cue in cues):
         return True
     if start is None or not draft.reading.parse or any(draft.knowledge.is_learned(" ".join(own.words)) for own in cues):
         return False
@@ -60,7 +60,7 @@ def _correct_after_cue(draft: Draft, first: int, stop: int) -> bool:
     rivals = [item for item in earlier if _name(item) == _name(pairs[0][0])]
     if may_negate or (len(rivals) > 1 and pairs[-1][0] is not earlier[-1]) or _is_fragment(*pairs[0]):
         pairs[0][1].doubt()
-    _spend(items[first:stop])
+    _consume(items[first:stop])
     _replace(items, pairs)
     return True
 
@@ -83,7 +83,7 @@ def _correct_before_cue(draft: Draft, first: int, stop: int) -> None:
     is_list = sum(_name(item) == _name(old) for item in earlier) > 1
     if is_list or not has_comma or _is_fragment(old, new):
         new.doubt()
-    _spend(cues)
+    _consume(cues)
     _replace(items, pairs)
 
 
@@ -101,19 +101,21 @@ def _correct_wording(draft: Draft, first: int, stop: int) -> None:
     if not is_clear and any(cue.concept for cue in items[first:stop]):  # the answer "no"
         return
     if not is_clear and _may_negate(draft, stop):
-        if _is_skipped_alone(items, first - 1, first - 2) and not (new.is_open or items[first].pause):
+        if _is_skipped_alone(items, first - 1, first - 2) and not (new.is_unexplained or items[first].pause):
             draft.cap()  # "turn on no off kitchen light" has the form of "pizza please no sliced ham"
-    elif old.is_open and not new.is_open:
-        _spend(items[first:stop])
-    elif new.is_open and (not new.is_slight or _is_skipped_alone(items, stop, stop + 1)):
-        _spend(items[first:stop])
+    elif old.is_unexplained and not new.is_unexplained:
+        _consume(items[first:stop])
+    elif new.is_unexplained and (not new.is_slight or _is_skipped_alone(items, stop, stop + 1)):
+        _consume(items[first:stop])
         draft.cap()
 
 
 def _is_skipped_alone(items: Sequence[Item], index: int, neighbour: int) -> bool:
     """Whether the pattern skips the word at `index` and reads its neighbour, and that word asks for nothing."""
-    is_bounded = not 0 <= neighbour < len(items) or not items[neighbour].is_open
-    return items[index].is_open and is_bounded and not items[index].roles & (Role.WISHES | Role.VERBS | Role.BREAKS)
+    is_bounded = not 0 <= neighbour < len(items) or not items[neighbour].is_unexplained
+    return (
+        items[index].is_unexplained and is_bounded and not items[index].roles & (Role.WISHES | Role.VERBS | Role.BREAKS)
+    )
 
 
 def _may_negate(draft: Draft, stop: int) -> bool:
@@ -122,13 +124,13 @@ def _may_negate(draft: Draft, stop: int) -> bool:
 
 
 def _concepts_before(items: Sequence[Item], stop: int) -> list[Item]:
-    return [item for item in items[max(0, stop - LOOK_BACK) : stop] if item.concept and not item.is_open]
+    return [item for item in items[max(0, stop - LOOK_BACK) : stop] if item.concept and not item.is_unexplained]
 
 
-def _spend(cues: Sequence[Item]) -> None:
+def _consume(cues: Sequence[Item]) -> None:
     """A cue that has corrected something is no answer and no negator."""
     for cue in cues:
-        cue.concept, cue.is_open = None, False
+        cue.concept, cue.is_unexplained = None, False
 
 
 def _is_fragment(old: Item, new: Item) -> bool:
@@ -143,7 +145,7 @@ def _new_start(items: Sequence[Item], stop: int) -> int | None:
         item = items[index]
         if item.roles & (JOINING | NEGATING) or (item.pause > COMMA and index > stop):
             return None
-        if item.concept or (item.is_open and not item.roles):
+        if item.concept or (item.is_unexplained and not item.roles):
             return index
     return None
 

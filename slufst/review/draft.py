@@ -1,4 +1,4 @@
-"""A reading as one row of concepts and the phrases between them, which the rules of negation and correction edit."""
+"""A reading as one list of concepts and the phrases between them, which the rules of negation and correction edit."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ _PAUSES = dict.fromkeys(",:—–…(", COMMA) | dict.fromkeys(".;!?", FULL_STOP
 _REACH = 4  # tokens from a cue in which an edit shows that its pattern does not really fit
 _LONGEST_VALUE = 6  # in words, of a value that is said again without its frame
 
+type _Member = tuple[Concept, Concept | None]  # a concept and the innermost group that holds it
+
 
 @dataclass(eq=False, slots=True)
 class Item:
@@ -23,7 +25,7 @@ class Item:
 
     Attributes:
         pause: the punctuation before it: 0, COMMA or FULL_STOP.
-        is_open: whether nothing accounts for its words. The rules clear this as they do.
+        is_unexplained: whether nothing accounts for its words. A rule that does clears this.
         group: the innermost group that holds its concept.
     """
 
@@ -32,13 +34,13 @@ class Item:
     words: Phrase
     roles: int
     pause: int
-    is_open: bool
+    is_unexplained: bool
     concept: Concept | None = None
     group: Concept | None = None
 
     @property
     def is_slight(self) -> bool:
-        """Whether it only leads up to what follows, as an article does even where it is a concept."""
+        """Whether it is a function word or an adverb. An article counts even where it is a concept."""
         return bool(self.roles & (Role.ARTICLES | Role.ADVERBS if self.concept else SLIGHT))
 
     def is_rival_of(self, other: Item) -> bool:
@@ -70,7 +72,7 @@ class Draft:
         self._unexplained = {token for start, end in reading.unexplained for token in range(start, end)}
         self._pauses = [0, *map(pause_after, reading.words)]
         self._items_of: dict[int, Item] = {}
-        self.items = [*self._row()]
+        self.items = [*self._items()]
 
     @property
     def is_punctuated(self) -> bool:
@@ -91,7 +93,7 @@ class Draft:
 
     def understood(self) -> set[int]:
         """The tokens that the search left unexplained and the rules have accounted for."""
-        return {token for item in self.items if not item.is_open for token in range(item.start, item.end)}
+        return {token for item in self.items if not item.is_unexplained for token in range(item.start, item.end)}
 
     def restate(self, index: int, earlier: Sequence[Item]) -> bool:
         """Read the words at `index` in the frame of an earlier concept: after "fifteen dollars", "fifty" is money.
@@ -100,31 +102,31 @@ class Draft:
         """
         said = [self.items[index]]
         for item in self.items[index + 1 : index + _LONGEST_VALUE] if not said[0].concept else ():
-            if item.concept or item.pause or item.roles or not item.is_open:
+            if item.concept or item.pause or item.roles or not item.is_unexplained:
                 break
             said.append(item)
         words = tuple(word for item in said for word in item.words)
-        for model in earlier:
-            if model.concept and isinstance(model.concept.parsed, str):
-                model.doubt()
+        for frame in earlier:
+            if frame.concept and isinstance(frame.concept.parsed, str):
+                frame.doubt()
                 continue
-            for phrase in _framed(words, model.words) if model.concept else ():
-                if model.concept and (value := self.knowledge.read(model.concept.name, phrase, self.now)):
+            for phrase in _framed(words, frame.words) if frame.concept else ():
+                if frame.concept and (value := self.knowledge.read(frame.concept.name, phrase, self.now)):
                     concept = said[0].concept or Concept("", "", said[0].start, said[-1].end)
                     said[0].concept = concept._replace(
-                        name=model.concept.name, value=value.text, parsed=value.parsed,
-                        confidence=model.concept.confidence, source=model.concept.source,
+                        name=frame.concept.name, value=value.text, parsed=value.parsed,
+                        confidence=frame.concept.confidence, source=frame.concept.source,
                     )  # fmt: skip
                     for item in said:
-                        item.is_open = False
+                        item.is_unexplained = False
                     said[0].end = said[-1].end
                     del self.items[index + 1 : index + len(said)]
                     return True
         return False
 
-    def _row(self) -> Iterator[Item]:
+    def _items(self) -> Iterator[Item]:
         book, position = self.knowledge.book, 0
-        cues: list[tuple[Concept, Concept | None]] = []
+        cues: list[_Member] = []
         for concept, group in sorted(_with_groups(self.reading.concepts), key=lambda pair: pair[0].start or 0):
             if concept.start is None or concept.end is None:
                 continue
@@ -139,7 +141,7 @@ class Draft:
             position = max(position, concept.end)
         yield from self._phrases(position, len(self.reading.words), cues)
 
-    def _phrases(self, start: int, end: int, cues: list[tuple[Concept, Concept | None]]) -> Iterator[Item]:
+    def _phrases(self, start: int, end: int, cues: list[_Member]) -> Iterator[Item]:
         """The phrases of the tokens between two concepts. None runs over punctuation."""
         book, stretch, spoken = self.knowledge.book, 0, []
         for token in range(start, end):
@@ -156,20 +158,18 @@ class Draft:
                 yield self._phrase(first, last + 1, phrase, pause, cues)
                 position, previous = position + len(phrase), last
 
-    def _phrase(
-        self, start: int, end: int, words: Phrase, pause: int, cues: list[tuple[Concept, Concept | None]]
-    ) -> Item:
+    def _phrase(self, start: int, end: int, words: Phrase, pause: int, cues: list[_Member]) -> Item:
         roles = self.knowledge.book.roles.get(words, Role.NONE)
         item = Item(start, end, words, roles, pause, not self._unexplained.isdisjoint(range(start, end)))
         if cues and start <= (cues[0][0].start or 0) < end:
             item.concept, item.group = cues.pop(0)
             self._items_of[id(item.concept)] = item
         if roles & CUES:
-            is_free = item.is_open or item.concept is not None or self._is_loose(start, end, roles)
-            item.is_open = is_free and not self.knowledge.is_learned(" ".join(words))
+            is_free = item.is_unexplained or item.concept is not None or self._may_fit_by_chance(start, end, roles)
+            item.is_unexplained = is_free and not self.knowledge.is_learned(" ".join(words))
         return item
 
-    def _is_loose(self, start: int, end: int, roles: int) -> bool:
+    def _may_fit_by_chance(self, start: int, end: int, roles: int) -> bool:
         """Whether the cue may be in its pattern by chance, as the "isn't" of "isn't needed" is in "isn't working"."""
         if (parse := self.reading.parse) is None or (parse.edits and not roles & NEGATING):
             return True
@@ -195,7 +195,7 @@ class Draft:
                 yield make_group(concept.name, children, "-" if is_refused else concept.mode)
 
 
-def _with_groups(concepts: Sequence[Concept], group: Concept | None = None) -> Iterator[tuple[Concept, Concept | None]]:
+def _with_groups(concepts: Sequence[Concept], group: Concept | None = None) -> Iterator[_Member]:
     """Each concept that is no group, with the group that holds it."""
     for concept in concepts:
         yield from _with_groups(concept.children, concept) if concept.children else [(concept, group)]
@@ -211,9 +211,9 @@ def pause_after(token: str) -> int:
     return 0 if bare.endswith(".") and "." in bare[-3:-2] else _PAUSES.get(bare[-1:], 0)
 
 
-def _framed(words: Phrase, model: Phrase) -> Iterator[Phrase]:
-    """`words` with ever more of the start or the end of `model`."""
+def _framed(words: Phrase, frame: Phrase) -> Iterator[Phrase]:
+    """`words` with more and more of the start or the end of `frame`."""
     yield words
-    for size in range(1, min(len(model), _LONGEST_VALUE)):
-        yield words + model[-size:]
-        yield model[:size] + words
+    for size in range(1, min(len(frame), _LONGEST_VALUE)):
+        yield words + frame[-size:]
+        yield frame[:size] + words

@@ -1,4 +1,4 @@
-"""Concepts of a near miss that rest on a small word which was not said.
+"""Concepts of an inexact parse that depend on a function word which was not said.
 
 Such a word is cheap to drop or change, and yet it may decide a value, as in `on {state=on} | off {state=off}`, or a
 role, as in `from <origin> | to <goal>`. The search's posterior cannot see this.
@@ -17,7 +17,7 @@ type ConceptRole = tuple[str, str]  # the group that opens just before a concept
 
 
 class Guesses:
-    """Finds them for one model. `names` are those of its concepts, by number."""
+    """Finds such concepts for one model. `names` are those of its concepts, by number."""
 
     def __init__(self, patterns: Patterns, names: Sequence[str], knowledge: Knowledge) -> None:
         self._patterns, self._names, self._knowledge = patterns, names, knowledge

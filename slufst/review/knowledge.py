@@ -1,4 +1,4 @@
-"""What the review asks of a model."""
+"""What the review needs to know of a model: its values, its vocabulary and its corpus's conventions."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field

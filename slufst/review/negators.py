@@ -1,4 +1,4 @@
-"""Negation that no pattern or corpus accounts for, and the lists that any negation runs over."""
+"""Applies the negators that no pattern or corpus accounts for, and extends any negation over a list."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ from slufst.review.scope import (
     phrase_at,
 )
 
-IDLE = 0.6  # the most confidence of a reading with a negator that seems to negate no concept
+UNATTACHED = 0.6  # the most confidence of a reading with a negator that seems to negate no concept
 _VERBAL = Role.NEGATORS | Role.COMPLETIONS
 
 
@@ -24,15 +24,15 @@ def negate(draft: Draft) -> None:
     """Negate what is in the scope of each negator."""
     mark_comparisons(draft)
     _end_stretched_lists(draft)
-    given = {item for item in draft.items if item.concept and item.concept.mode == "-"}
+    already_negated = {item for item in draft.items if item.concept and item.concept.mode == "-"}
     for index, item in enumerate(draft.items):
         if _is_hidden_completion(draft, index):
-            item.concept, item.roles, item.is_open = None, Role.COMPLETIONS, True
-        if item in given:
-            _continue_given(draft, index)
+            item.concept, item.roles, item.is_unexplained = None, Role.COMPLETIONS, True
+        if item in already_negated:
+            _continue_own_list(draft, index)
         elif _is_unfinished_answer(draft, index):
             _doubt_after(draft, index)
-        elif item.is_open and item.roles & NEGATING:
+        elif item.is_unexplained and item.roles & NEGATING:
             if item.roles & Role.DETERMINERS:
                 _determiner(draft, index)
             elif not item.roles & Role.COMPLETIONS or particle_before(draft, index) is not None:
@@ -49,7 +49,7 @@ def _end_stretched_lists(draft: Draft) -> None:
             continue
         is_negated = _is_negated_by_pattern(draft, item)
         if not (in_list and is_negated) or any(
-            each.roles & NEGATING or not (each.is_open or each.roles & JOINING) for each in gap
+            each.roles & NEGATING or not (each.is_unexplained or each.roles & JOINING) for each in gap
         ):
             is_wanted = is_unclear = False
         else:
@@ -71,7 +71,7 @@ def _is_hidden_completion(draft: Draft, index: int) -> bool:
     return bool(completes) and rest[0].concept.parsed is None and particle_before(draft, index) is not None
 
 
-def _continue_given(draft: Draft, index: int) -> None:
+def _continue_own_list(draft: Draft, index: int) -> None:
     """A concept that holds its own negator may open a list. A pattern that negates has said where the list ends."""
     item, book = draft.items[index], draft.knowledge.book
     cue = book.negator_in(item.words)
@@ -95,18 +95,18 @@ def _determiner(draft: Draft, index: int) -> None:
 
 def _negator(draft: Draft, index: int) -> None:
     items, cue = draft.items, draft.items[index]
-    if cue.roles & _VERBAL and _asks(draft, index):
-        draft.cap(IDLE)
+    if cue.roles & _VERBAL and _opens_question(draft, index):
+        draft.cap(UNATTACHED)
         return
     lead = lead_of(draft, index)
     if lead.ended_by and _is_negated_by_pattern(draft, lead.ended_by):
-        cue.is_open = False
+        cue.is_unexplained = False
         return
     if lead.ended_by:
-        _spend(draft, index, lead.ended_by)
+        _end_at(draft, index, lead.ended_by)
         return
-    if lead.head is not None and any(_reverse(draft, items[at], lead) for at in phrase_at(draft, lead.head)[:2]):
-        cue.is_open = False
+    if lead.head is not None and any(_make_opposite(draft, items[at], lead) for at in phrase_at(draft, lead.head)[:2]):
+        cue.is_unexplained = False
         return
     if lead.head is None and _negate_group(draft, index, lead):
         return
@@ -120,7 +120,7 @@ def _negator(draft: Draft, index: int) -> None:
         _negate_object(draft, index, lead.head, lead)
 
 
-def _asks(draft: Draft, index: int) -> bool:
+def _opens_question(draft: Draft, index: int) -> bool:
     """Whether a negator opens a question: "can't you", "isn't it", "vous n'auriez pas ... ?"."""
     items, particle = draft.items, particle_before(draft, index)
     if any(item.roles & Role.SUBJECTS and not item.pause for item in items[index + 1 : index + 2]):
@@ -136,11 +136,11 @@ def _is_negated_by_pattern(draft: Draft, item: Item) -> bool:
     return bool(item.concept and item.concept.mode == "-" and not draft.knowledge.book.negator_in(item.words))
 
 
-def _spend(draft: Draft, index: int, end: Item) -> None:
-    """After "not sure" or "not without", it is open what is wanted. "Doesn't work" refuses only a date."""
-    items, end.is_open = draft.items, False
+def _end_at(draft: Draft, index: int, end: Item) -> None:
+    """After "not sure" or "not without", what is wanted is unclear. "Doesn't work" doubts only a date or number."""
+    items, end.is_unexplained = draft.items, False
     if end.roles & Role.STOPS:
-        draft.cap(IDLE)
+        draft.cap(UNATTACHED)
         if index and (subject := items[index - 1].concept) and subject.parsed is not None:
             items[index - 1].doubt()
         return
@@ -153,7 +153,7 @@ def _spend(draft: Draft, index: int, end: Item) -> None:
         item.doubt()
 
 
-def _reverse(draft: Draft, head: Item, lead: Lead) -> bool:
+def _make_opposite(draft: Draft, head: Item, lead: Lead) -> bool:
     """The negation of a yes is a no, and that of "more than" is "less than"."""
     opposite = head.concept and draft.knowledge.opposite(head.concept.name, head.concept.value)
     if not head.concept or not opposite:
@@ -172,14 +172,14 @@ def _negate_group(draft: Draft, index: int, lead: Lead) -> bool:
     """
     cue, concepts = draft.items[index], draft.reading.concepts
     has_object = not cue.roles & _VERBAL or any(item.roles & (Role.WISHES | Role.ARTICLES) for item in lead.items)
-    if not has_object or lead.unknown is not None or all(item.roles or item.is_open for item in lead.items):
+    if not has_object or lead.unknown is not None or all(item.roles or item.is_unexplained for item in lead.items):
         return False
     groups = [item.group for item in lead.items if item.group]
     groups = groups or [concept for concept in concepts if concept.children and concept.start is None]
     if len(groups) != 1 or any(item.group is groups[0] and item not in lead.items for item in draft.items):
         return False
     draft.unwanted += groups
-    cue.concept, cue.is_open = None, False
+    cue.concept, cue.is_unexplained = None, False
     _account_for(lead)
     if draft.reading.parse and len(concepts) == 1:
         draft.refused = " ".join(cue.words)
@@ -237,17 +237,17 @@ def _negate_subject(draft: Draft, index: int, lead: Lead) -> None:
             is_refusal = any(item.roles & (Role.WISHES | Role.VERBS) and not item.is_slight for item in lead.items)
             if is_refusal and lead.unknown is None and items[index].roles & _VERBAL:
                 _set_negated(items[place])
-                items[index].is_open = False
+                items[index].is_unexplained = False
                 _account_for(lead)
                 return
-            items[place].doubt(UNCLEAR if items[index].roles & _VERBAL else IDLE)
+            items[place].doubt(UNCLEAR if items[index].roles & _VERBAL else UNATTACHED)
             break
-    draft.cap(IDLE)
+    draft.cap(UNATTACHED)
 
 
 def _negate_object(draft: Draft, index: int, head: int, lead: Lead) -> None:
     items, cue = draft.items, draft.items[index]
-    governs_pattern = any(not item.is_open and item.roles & (Role.WISHES | Role.VERBS) for item in lead.items)
+    governs_pattern = any(not item.is_unexplained and item.roles & (Role.WISHES | Role.VERBS) for item in lead.items)
     phrase = phrase_at(draft, head) if head > index else [head]
     for item in (cue, *lead.items):
         if item is cue or item.roles & Role.ARTICLES:  # "no" was no answer, and "a" counts nothing
@@ -258,7 +258,7 @@ def _negate_object(draft: Draft, index: int, head: int, lead: Lead) -> None:
             items[place].doubt()
         if cue.roles & Role.REPLACEMENTS and (concept := items[place].concept) and concept.parsed is not None:
             items[place].concept = None  # a number that is replaced says nothing more
-    cue.is_open = False
+    cue.is_unexplained = False
     _account_for(lead)
     opening = tuple(word for item in (*lead.items, items[head]) for word in item.words)
     last = _negate_list(draft, phrase, cue.roles, opening, all(item.is_slight for item in lead.items))
@@ -313,14 +313,14 @@ def _is_alike(draft: Draft, phrase: list[int], item: Item, joiner: int) -> bool:
     if not concepts or not item.concept or item.concept.mode == "-":
         return False
     if any(concept.name == item.concept.name for concept in concepts):
-        return bool(joiner & Role.ALTERNATIVES) or _is_beside(draft.items[phrase[-1]], item)
+        return bool(joiner & Role.ALTERNATIVES) or _share_group(draft.items[phrase[-1]], item)
     both = all(map(draft.knowledge.can_negate, (concepts[-1].name, item.concept.name)))
     if joiner & Role.ALTERNATIVES:
         return both or item.concept.parsed is None
-    return both and _is_beside(draft.items[phrase[-1]], item)
+    return both and _share_group(draft.items[phrase[-1]], item)
 
 
-def _is_beside(first: Item, second: Item) -> bool:
+def _share_group(first: Item, second: Item) -> bool:
     """Whether two concepts are in one group, or each alone in its own. "And a ham pizza" opens another order."""
     return first.group is second.group or all(
         item.group and sum(child.start is not None for child in item.group.children) == 1 for item in (first, second)
@@ -334,4 +334,4 @@ def _set_negated(item: Item) -> None:
 
 def _account_for(lead: Lead) -> None:
     for item in lead.items:
-        item.is_open &= not item.roles
+        item.is_unexplained &= not item.roles

@@ -35,7 +35,7 @@ def _compare(draft: Draft, cue: int) -> None:
             return
         if items[index].concept:  # its phrase holds the preposition: "à Paris"
             items.insert(index, Item(items[index].start, items[index].start, link, Role.NONE, 0, True))
-        items[index].roles, items[index].is_open, items[cue].is_open = Role.REPLACEMENTS, True, False
+        items[index].roles, items[index].is_unexplained, items[cue].is_unexplained = Role.REPLACEMENTS, True, False
         return
 
 

@@ -75,9 +75,9 @@ def lead_of(draft: Draft, cue: int) -> Lead:
             break
         if not item.roles & ~_MAY_BE_REQUEST:
             is_wished = item.roles & Role.VERBS and any(each.roles & Role.WISHES for each in lead.items)
-            if not item.is_open and not is_noun and not is_wished:
+            if not item.is_unexplained and not is_noun and not is_wished:
                 lead.request = lead.request or item
-            elif item.is_open and not item.roles & Role.VERBS and lead.unknown is None:
+            elif item.is_unexplained and not item.roles & Role.VERBS and lead.unknown is None:
                 lead.unknown = index
         is_noun |= bool(item.roles & Role.ARTICLES) and index > cue + bool(before)
     return lead

@@ -15,15 +15,15 @@ def withdraw(draft: Draft) -> None:
     """Negate what is plainly rejected, and doubt what may have been taken back."""
     inquiries = draft.knowledge.phrases(draft.knowledge.book.negation.inquiries)
     for index, item in enumerate(draft.items):
-        if item.is_open and item.roles & Role.REJECTIONS:
+        if item.is_unexplained and item.roles & Role.REJECTIONS:
             _reject(draft, index)
         elif item.concept:
             continue
-        elif item.is_open and item.words in inquiries:
+        elif item.is_unexplained and item.words in inquiries:
             _inquire(draft, index)
-        elif item.is_open and item.roles & Role.WITHDRAWALS:
+        elif item.is_unexplained and item.roles & Role.WITHDRAWALS:
             _take_back(draft, index)
-        elif item.roles & Role.CONTRASTS and (item.is_open or (draft.reading.parse and not draft.is_exact)):
+        elif item.roles & Role.CONTRASTS and (item.is_unexplained or (draft.reading.parse and not draft.is_exact)):
             _doubt_rivals(draft, index)
 
 
@@ -32,13 +32,13 @@ def _reject(draft: Draft, index: int) -> None:
     items = draft.items
     for place in range(index - 1, max(-1, index - 1 - _SUBJECT_REACH), -1):
         subject = items[place]
-        if items[place + 1].pause > COMMA or not (subject.concept or subject.is_slight or not subject.is_open):
+        if items[place + 1].pause > COMMA or not (subject.concept or subject.is_slight or not subject.is_unexplained):
             break
         if subject.concept:
             is_shared = place > 0 and items[place - 1].end > subject.start
             if is_shared or isinstance(subject.concept.parsed, int | float) or _is_answer(draft, subject.concept):
                 break
-            subject.concept, items[index].is_open = subject.concept._replace(mode="-"), False
+            subject.concept, items[index].is_unexplained = subject.concept._replace(mode="-"), False
             items[index].concept = None  # the "no" of "no good" was no answer
             if place > 1 and items[place - 1].roles & JOINING:  # "ham and egg are unnecessary"
                 _doubt_all(draft, items[max(0, place - REACH) : place])
@@ -62,11 +62,11 @@ def _inquire(draft: Draft, index: int) -> None:
     verb = next((item for item in following if not item.is_slight or item.roles & Role.ARTICLES), None)
     if verb and (verb.roles & Role.ARTICLES or (verb.concept and verb.concept.parsed is not None)):
         return
-    if draft.reading.parse and verb and not verb.is_open:
+    if draft.reading.parse and verb and not verb.is_unexplained:
         start = max((at for at in range(index + 1) if items[at].pause), default=0)
-        if not all(item.is_open or item.is_slight for item in items[start:index]):
+        if not all(item.is_unexplained or item.is_slight for item in items[start:index]):
             return  # the pattern is itself a question: "what time should I arrive"
-        if all(item.is_open or item.is_slight for item in items[:start]):
+        if all(item.is_unexplained or item.is_slight for item in items[:start]):
             draft.refused = " ".join(items[index].words)
     _doubt_all(draft, items[max(0, index - REACH) : index + REACH])
 
@@ -81,7 +81,7 @@ def _doubt_rivals(draft: Draft, index: int) -> None:
             break
         after += [item] if item.concept else []
     if before and before[-1] is items[index - 1] and not any(item.concept for item in items[index : index + REACH]):
-        is_unread = any(item.is_open for item in items[index + 1 : index + REACH])
+        is_unread = any(item.is_unexplained for item in items[index + 1 : index + REACH])
         if is_unread and before[-1].concept and before[-1].concept.mode == "-":  # "not this Friday but the next"
             draft.cap()
     for old in before:

@@ -1,4 +1,4 @@
-"""What its words leave of a code's confidence. Letters are misheard, and many words sound like them: "see you"."""
+"""Ceilings on a code's confidence. Letters are misheard, and many words sound like them: "see you"."""
 
 import re
 from collections.abc import Container
@@ -29,16 +29,16 @@ class CodeWords:
     def __init__(self, codes: Codes, language: str, known: Container[str]) -> None:
         self._language, self._known = language, known
         self._function_words = word_classes(language).function_words
-        phrases = "|".join([codes.one_letter_words, *codes.sound_alikes.values(), *codes.mishearings.values()])
+        phrases = "|".join([*codes.sound_alikes.values(), *codes.mishearings.values()])
         everyday = {word for word in re.split("[| ]", phrases) if word not in codes.characters}
         self._everyday = everyday | self._function_words | {*codes.one_letter_words.split("|")}
 
-    def if_misheard(self, value: str, place: Place) -> float:
+    def mishearing_ceiling(self, value: str, place: Place) -> float:
         """The most confidence that any code may have, since nothing shows that S was written for F."""
         words = " ".join(place.tokens[place.start : place.end]).split()
         return _LETTER_IS_RIGHT ** max(0, sum(map(str.isupper, value)) - _examples(words, value))
 
-    def if_everyday(self, value: str, place: Place) -> float:
+    def everyday_ceiling(self, value: str, place: Place) -> float:
         """The most confidence for an open code; NONE if nothing in it is more than a word or a small number."""
         before, own, after = (
             " ".join(tokens).split()

@@ -18,7 +18,7 @@ from datetime import date, timedelta
 
 SECOND_CHOICE = 0.85  # the cost of the less likely of two readings: odds of 3 to 7
 _YEARS_AHEAD = 25  # a year of two figures is at most so far ahead, or else in the century before
-_LONGEST_WAIT = 14  # in months for a day of the month to fall on a weekday, and more than enough years for 29 February
+_MOST_STEPS = 14  # months until a given day falls on a given weekday; as years, enough to reach a 29 February
 _FIGURE_WIDTHS = {8: [(2, 2)], 7: [(1, 2), (2, 1)], 6: [(2, 2), (1, 1)]}  # of the two fields before the year
 
 type Numbers = Mapping[str, int]
@@ -73,7 +73,7 @@ def calendar_days(number: Numbers, today: date) -> Iterator[date]:
     if year:  # "12, 2030" ends a range, which gives it its month
         today = date(year, 1, 1)
     step = -1 if "past" in number and not year else 1
-    steps = range(0, step * _LONGEST_WAIT, step)
+    steps = range(0, step * _MOST_STEPS, step)
     is_yearly = month or "easter" in number
     months = [(today.year + on, month or 1) if is_yearly else months_on(today, on) for on in steps]
     return (day for day in _existing(number, months) if step * (day - today).days >= 0)

@@ -31,8 +31,8 @@ def value_transducer(
     if learned:
         ranks.append(learned.table.to_transducer().to_fst(words, outputs))
         if rewrite := learned.rewrite:
-            known = sorted({piece for phrase in learned.table.phrases for piece in phrase.split()})
-            copies = [(0, piece, tag(piece) * (rewrite.style != "drop"), _UNMATCHED, 1) for piece in known]
+            known = sorted({word for phrase in learned.table.phrases for word in phrase.split()})
+            copies = [(0, word, tag(word) * (rewrite.style != "drop"), _UNMATCHED, 1) for word in known]
             others = Transducer.from_arcs(copies, final=1).to_fst(words, outputs)
             match = builtins[rewrite.builtin].to_fst(words, outputs) + pynini.accep("", _UNMATCHED - 1)
             ranks.append((match | others).plus)

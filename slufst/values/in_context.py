@@ -93,12 +93,12 @@ class ContextReader:
 
     def _code_ceiling(self, concept: Concept, tokens: Sequence[str], matched: bool, is_expected: bool) -> float:
         place = _place(concept, (), tokens, 0)
-        most = self._code_words.if_misheard(concept.value, place)
+        ceiling = self._code_words.mishearing_ceiling(concept.value, place)
         if not matched and concept.name in self._phones and self._neighbours.is_unclear("phone", place):
-            return min(most, UNCLEAR)
+            return min(ceiling, UNCLEAR)
         if not (matched or is_expected) and concept.name in self._codes:
-            return min(most, self._code_words.if_everyday(concept.value, place))
-        return most
+            return min(ceiling, self._code_words.everyday_ceiling(concept.value, place))
+        return ceiling
 
     def _kept(
         self, found: list[_Found], tokens: Sequence[str], now: datetime | None, matched: bool, expected: Container[str]
@@ -159,7 +159,7 @@ class ContextReader:
     def _verdict(
         self, found: list[_Found], at: int, facts: PhraseFacts, tokens: Sequence[str], matched: bool, is_expected: bool
     ) -> _Verdict:
-        """It depends only on what is near, which the readings of one utterance mostly share."""
+        """The ceiling and hint of concept `at`. They are cached by its neighbours, which readings mostly share."""
         concept = found[at][0]
         if matched and not facts.fields:
             return _own_ceiling(concept, facts), None
@@ -172,12 +172,12 @@ class ContextReader:
             if ceiling and not matched:
                 ceiling = min(ceiling, self._neighbours.ceiling(facts, place, is_expected))
             hint = self._hints.hint(facts, place)
-            ceiling = ceiling if hint else min(ceiling, self._if_incomplete(facts, place))
+            ceiling = ceiling if hint else min(ceiling, self._incomplete_ceiling(facts, place))
             verdict = _remember(self._verdicts, key, (ceiling, hint))
         return verdict
 
-    def _if_incomplete(self, facts: PhraseFacts, place: Place) -> float:
-        """The most confidence for a past date that lacks its year, or a small hour that lacks its part of the day."""
+    def _incomplete_ceiling(self, facts: PhraseFacts, place: Place) -> float:
+        """The ceiling for a past date that lacks its year, or an hour from 1 to 5 that lacks its part of the day."""
         fields = facts.fields
         if "hour" in fields and "period" not in fields and int(fields["hour"]) in _SMALL_HOURS:
             is_settled = "time" in place.owners.values() or place.tokens[place.start].startswith("0")
@@ -210,14 +210,14 @@ def _place(concept: Concept, near: Sequence[_Found], tokens: Sequence[str], firs
 
 
 def _own_ceiling(concept: Concept, facts: PhraseFacts) -> float:
-    """What the phrase itself allows: little for a day that does not exist, and nothing for figures that are no date."""
+    """The phrase's own ceiling: low for a day that does not exist, and NONE for figures that are no date."""
     if concept.source == "words" or facts.is_implausible:
         return NONE if "figures" in facts.fields else PARTIAL
     return int(facts.fields["sure"]) / 100 if "sure" in facts.fields else WHOLE
 
 
 def _date_ceiling(concept: Concept, facts: PhraseFacts, now: datetime | None) -> float:
-    """Little for a past date that is still to come, or a date that does not fall on the weekday said with it."""
+    """A low ceiling for a past date that is still to come, or one that does not fall on the weekday said."""
     if not isinstance(day := concept.parsed, date | Period):
         return WHOLE
     fields, today = facts.fields, (now or datetime.now()).date()
@@ -226,7 +226,7 @@ def _date_ceiling(concept: Concept, facts: PhraseFacts, now: datetime | None) ->
         return _NEXT_YEAR if is_far else WHOLE
     if "past" in fields and day > today:
         return PARTIAL
-    is_named_twice = "weekday" in fields and "day" in fields and "shift_" not in "".join(fields)
+    is_named_twice = "weekday" in fields and "day" in fields and not any(name.startswith("shift_") for name in fields)
     if is_named_twice and day.weekday() != int(fields["weekday"]):
         return UNCLEAR
     has_just_passed = fields.keys() == {"day", "month"} and (day - today).days > 365 - _RECENT_DAYS

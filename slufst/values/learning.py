@@ -38,8 +38,8 @@ def learn_values(examples: Iterable[Example], language: str, classes: Iterable[S
     except those that mostly give other values to the phrases that both have.
     """
     pairs: dict[str, _Pairs] = defaultdict(Counter)
-    for concept, pieces, tokens, value, mode in examples:
-        pairs[concept][_Pair(" ".join(pieces), tuple(tokens), value, mode)] += 1
+    for concept, words, tokens, value, mode in examples:
+        pairs[concept][_Pair(" ".join(words), tuple(tokens), value, mode)] += 1
     peers = _peers(pairs, classes)
     spellings = {(pair.phrase, pair.value) for own in pairs.values() for pair in own if pair.copied}
     verbatim = len(spellings) > len(dict(spellings))

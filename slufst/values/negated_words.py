@@ -30,5 +30,5 @@ def _trimmed(path: Outputs, grammars: Sequence[Transducer], language: str) -> Ou
 
 
 def _is_affirmed(words: Outputs, grammars: Sequence[Transducer], language: str) -> bool:
-    pieces = matching_words(words, language)
-    return any(_NEGATED not in path for grammar in grammars for path in grammar.walker.exact(pieces))
+    normalised = matching_words(words, language)
+    return any(_NEGATED not in path for grammar in grammars for path in grammar.walker.exact(normalised))

@@ -1,8 +1,9 @@
-"""A value is read whole or not at all: what the words beside a built-in's phrase leave of its confidence."""
+"""Ceilings on a value's confidence, where the words beside its phrase show that it is partial or something else."""
 
 import functools
 import re
 from collections.abc import Container, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from slufst.languages.normalise import DATE_SLASH, NUMERAL_BREAK, matching_words
@@ -10,7 +11,7 @@ from slufst.languages.value_cues import FIGURE, ValueCues
 from slufst.languages.word_classes import word_classes
 from slufst.values.phrase_facts import PhraseFacts, number_words
 
-# The most confidence that is left to a value. The two in the middle are under the usual threshold of a half.
+# Ceilings for no value, a part of one, an ambiguous one and a whole one. The usual threshold is a half.
 NONE, PARTIAL, UNCLEAR, WHOLE = 0.0, 0.3, 0.45, 1.0
 
 _REACH = 4  # tokens on either side
@@ -47,19 +48,19 @@ class Neighbours:
     def ceiling(self, facts: PhraseFacts, place: Place, is_expected: bool) -> float:
         """The most confidence that the value may have; NONE if the phrase is something else."""
         kind = facts.kinds[-1]
-        most = UNCLEAR if kind in _NUMBERS and _may_join_repeat(place) else WHOLE
+        ceiling = UNCLEAR if kind in _NUMBERS and _may_join_repeat(place) else WHOLE
         if place.start in place.owners or place.end - 1 in place.owners:  # two values share a token: "May 3-6"
-            return most
+            return ceiling
         before = [*self._words(range(place.start - 1, -1, -1), place)[::-1], *facts.before]
         after = [*facts.after, *self._words(range(place.end, len(place.tokens)), place)]
         if _matches(self._cues.false.get(kind), ["|".join(map(" ".join, (before[-1:], facts.words, after[:1])))]):
             return NONE
         if place.start == 1 and place.tokens[0] in ("-", "−") and kind in (*_NUMBERS, "money"):
-            most = UNCLEAR  # a sign, or the dash of a list
+            ceiling = UNCLEAR  # a sign, or the dash of a list
         if self.is_unclear(kind, place):
-            most = UNCLEAR
-        most = most if is_expected else min(most, self._if_bare(facts, place, before, after))
-        return PARTIAL if most > PARTIAL and self._is_partial(facts, place, before, after) else most
+            ceiling = UNCLEAR
+        ceiling = ceiling if is_expected else min(ceiling, self._bare_ceiling(facts, place, before, after))
+        return PARTIAL if ceiling > PARTIAL and self._is_partial(facts, place, before, after) else ceiling
 
     def undoes_sign(self, token: str) -> bool:
         """Whether the word for "minus" is no sign after `token`."""
@@ -121,7 +122,7 @@ class Neighbours:
             return True
         return word not in self._known and _GLUED.search(token) is not None
 
-    def _if_bare(self, facts: PhraseFacts, place: Place, before: list[str], after: list[str]) -> float:
+    def _bare_ceiling(self, facts: PhraseFacts, place: Place, before: list[str], after: list[str]) -> float:
         """A bare number is a time or a date only after a word that introduces one, and with no noun after it."""
         kind, cues, words = facts.kinds[-1], self._cues, facts.words
         lead = next((at for at, word in enumerate(words) if word not in self._function_words), 0)
@@ -165,7 +166,7 @@ class Neighbours:
     def _words(self, places: Iterable[int], place: Place) -> list[str]:
         """The words outwards from the phrase, as far as punctuation, or another concept, which stands as "@money"."""
         words: list[str] = []
-        for at, _ in zip(places, range(_REACH)):
+        for at in islice(places, _REACH):
             is_left, token = at < place.start, place.tokens[at]
             earlier, own = token if is_left else place.tokens[at - 1], self._token_words(token)
             ends_clause = earlier.endswith(_STOPS) and earlier.count(".") < 2  # which "p.m." does not

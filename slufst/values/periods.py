@@ -92,12 +92,7 @@ def _months(number: Numbers, unit: str, which: str | None, today: date) -> Perio
 def _part(whole: Period, unit: str, part: str) -> Period:
     """A third of the period. The end of a week is Thursday and Friday, since the weekend has its own name."""
     days = (whole.end - whole.start).days + 1
-    cuts = (
-        (0, 2, 3, 5)
-        if unit == "week"
-        else (0, 10, 20, days)
-        if unit == "month"
-        else (0, days // 3, days - days // 3, days)
-    )
+    thirds = 0, days // 3, days - days // 3, days
+    cuts = {"week": (0, 2, 3, 5), "month": (0, 10, 20, days)}.get(unit, thirds)
     first = ("start", "middle", "end").index(part)
     return Period(whole.start + cuts[first] * _DAY, whole.start + max(cuts[first], cuts[first + 1] - 1) * _DAY)

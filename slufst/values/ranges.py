@@ -43,10 +43,8 @@ def relate_dates(
         if not opening or not closing:
             continue
         closing |= {"past"} if right in past else set()
-        before, gap = (
-            " ".join(said(tokens[max(0, (first.start or 0) - _LOOK_BACK) : first.start])),
-            " ".join(said(middle)).strip(NUMERAL_BREAK),
-        )
+        before = " ".join(said(tokens[max(0, (first.start or 0) - _LOOK_BACK) : first.start]))
+        gap = " ".join(said(middle)).strip(NUMERAL_BREAK)
         is_joined = DASH.search("".join(middle)) or _DAY in (_detail(opening), _detail(closing))
         start, end = first.parsed, last.parsed
         with suppress(ValueError, OverflowError):  # there is no such day

@@ -113,32 +113,32 @@ class Walker:
         self._closures: dict[int, list[_Move]] = {}
         self._moves: dict[tuple[int, int], list[_Move]] = {}
 
-    def exact(self, pieces: Sequence[str]) -> Paths:
-        """The distinct outputs for `pieces`, each with the cost of its best path. A COPY is followed by its index."""
-        if (paths := self._phrases.get(phrase := tuple(pieces))) is None:
+    def exact(self, words: Sequence[str]) -> Paths:
+        """The distinct outputs for `words`, each with the cost of its best path. A COPY is followed by its index."""
+        if (paths := self._phrases.get(phrase := tuple(words))) is None:
             if len(self._phrases) >= _PHRASES_KEPT:
                 self._phrases.clear()
             paths = self._phrases[phrase] = self._walk(phrase)
         return paths
 
-    def _walk(self, pieces: Sequence[str]) -> Paths:
+    def _walk(self, words: Sequence[str]) -> Paths:
         frontier = self._start
         earlier: dict[str, Outputs] = {}
-        for place, piece in enumerate(pieces):
+        for place, word in enumerate(words):
             if place % _STRETCH == _STRETCH - 1:
                 frontier = _folded(frontier, earlier)
-            if not (frontier := self._advance(frontier, self._ids.get(piece, self._unknown))):
+            if not (frontier := self._advance(frontier, self._ids.get(word, self._unknown))):
                 break
             if self.copies:
                 frontier = {(state, _numbered(outputs, place)): cost for (state, outputs), cost in frontier.items()}
         paths = self._finish(frontier)
         return {_unfolded(outputs, earlier): cost for outputs, cost in paths.items()} if earlier else paths
 
-    def longest(self, pieces: Sequence[str]) -> tuple[int, Paths]:
-        """The length and outputs of the longest prefix of `pieces` that is accepted, or 0 and none."""
+    def longest(self, words: Sequence[str]) -> tuple[int, Paths]:
+        """The length and outputs of the longest prefix of `words` that is accepted, or 0 and none."""
         frontiers = [self._start]
-        for piece in pieces:
-            if not (frontier := self._advance(frontiers[-1], self._ids.get(piece, -1))):
+        for word in words:
+            if not (frontier := self._advance(frontiers[-1], self._ids.get(word, -1))):
                 break
             frontiers.append(frontier)
         for length in range(len(frontiers) - 1, 0, -1):
@@ -146,14 +146,14 @@ class Walker:
                 return length, paths
         return 0, {}
 
-    def nearest(self, pieces: Sequence[str], needed: Container[str] = ()) -> Paths:
-        """The outputs when one word is missing from `pieces`, outside any built-in, or one not `needed` is extra."""
-        if self.copies or len(pieces) > _STRETCH:
+    def nearest(self, words: Sequence[str], needed: Container[str] = ()) -> Paths:
+        """The outputs when one word is missing from `words`, outside any built-in, or one not `needed` is extra."""
+        if self.copies or len(words) > _STRETCH:
             return {}
         clean, edited = self._start, self._guess(self._start)
-        for piece in pieces:
-            label = self._ids.get(piece, -1)
-            extra = clean if piece not in needed and len(pieces) > 1 else {}
+        for word in words:
+            label = self._ids.get(word, -1)
+            extra = clean if word not in needed and len(words) > 1 else {}
             clean = self._advance(clean, label)
             edited = _cheapest(self._advance(edited, label), extra, self._guess(clean))
         return self._finish(edited)

@@ -6,12 +6,12 @@ from slufst.languages.algebra import Pattern, costly, field, maybe, one_of, say,
 from slufst.languages.en.calendar_words import HOLIDAYS, NEAR_DAYS, QUARTERS, SHORT_WEEKDAYS, UNITS_FROM_NOW
 from slufst.languages.en.numerals import NUMERALS
 from slufst.languages.normalise import CLOCK_COLON, DATE_SLASH, NUMERAL_BREAK
-from slufst.languages.shared_rules import APPROXIMATE, DOUBTFUL, GUESSED, RARE, Rules, fields
+from slufst.languages.number_rules import DOUBTFUL, RARE
+from slufst.languages.shared_rules import APPROXIMATE, GUESSED, TAKES_DAY, Rules, fields
 
 _PARTS_OF_DAY = {"morning": "am", "afternoon": "pm", "evening": "evening", "night": "night"}
 _PARTS_OF_PERIOD = {"beginning of|start of": "start", "middle of|mid": "middle", "end of": "end"}
 _WHICH_YEAR = field("years", table({"this year": "0", "next year": "1", "last year": "-1"}))
-_LEAVES_DATE = 7 * RARE  # "tonight at 8" is a date and a time where the grammar has both
 _DAYS_BESIDE = {"yesterday": "-1", "today": "0", "tomorrow": "1"}  # "a week ago yesterday"
 _COUPLE = "a couple|a couple of|couple|couple of"
 
@@ -253,11 +253,11 @@ class EnglishRules(Rules):
         noon += field("period", "fixed")
         part, half_day = table(_PARTS_OF_DAY), table({"am|a m": "am", "pm|p m": "pm"})
         spoken = table({"noon|midday": "fixed", "at night|midnight": "night"}) | costly(
-            say("tonight", "tonight"), _LEAVES_DATE
+            say("tonight", "tonight"), TAKES_DAY
         )
         period = field(
             "period",
-            half_day | spoken | "in the" + part | costly("this" + part, _LEAVES_DATE) | costly(say("p", "pm"), RARE),
+            half_day | spoken | "in the" + part | costly("this" + part, TAKES_DAY) | costly(say("p", "pm"), RARE),
         )
         loose = maybe(period | field("period", part))  # not after a bare hour: "one night"
         offset = self._minutes_around()
@@ -274,7 +274,7 @@ class EnglishRules(Rules):
         return one_of(
             maybe(costly(self._hours_around(), DOUBTFUL)) + fixed,
             costly(hour + apart + on_the_clock + loose, 3 * RARE),  # "15 - 20" is more often a range
-            costly(field("period", part | say("tonight", "tonight")), _LEAVES_DATE)
+            costly(field("period", part | say("tonight", "tonight")), TAKES_DAY)
             + "at"
             + hour
             + maybe(minute | apart | oclock),

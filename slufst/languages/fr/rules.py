@@ -6,14 +6,14 @@ from slufst.languages.algebra import Pattern, costly, field, maybe, one_of, say,
 from slufst.languages.fr.calendar_words import HOLIDAYS, NEAR_DAYS, QUARTERS, UNITS, UNITS_FROM_NOW
 from slufst.languages.fr.numerals import NUMERALS
 from slufst.languages.normalise import NUMERAL_BREAK
-from slufst.languages.shared_rules import APPROXIMATE, DOUBTFUL, GUESSED, RARE, Rules, fields
+from slufst.languages.number_rules import DOUBTFUL, RARE
+from slufst.languages.shared_rules import APPROXIMATE, GUESSED, TAKES_DAY, Rules, fields
 
 _REGIONAL_TENS = {7: ["septante"], 8: ["huitante", "octante"], 9: ["nonante"]}
 _WHICH_YEAR = field(
     "years",
     table({"cette annee": "0", "l' annee prochaine|l' an prochain": "1", "l' annee derniere|l' an dernier": "-1"}),
 )
-_LEAVES_DATE = 7 * RARE  # "ce soir à 8h" is a date and a time where the grammar has both
 _PERIODS = {
     "du matin|le matin|du mat|matin|am|a m": "am",
     "de l' apres midi|l' apres midi|de l' aprem|d' apres midi|apres midi|pm|p m": "pm",
@@ -230,13 +230,13 @@ class FrenchRules(Rules):
         span = self.span(["hours", "minutes"], 100) | self._hours_and_minutes()
         minute = maybe(field("minute", counted | table(quarters)) | "moins" + field("before", before))
         today = table({"ce matin": "am", "cet apres midi": "pm", "ce soir": "evening"})
-        period = field("period", table(_PERIODS) | costly(today, _LEAVES_DATE))
+        period = field("period", table(_PERIODS) | costly(today, TAKES_DAY))
         fixed = one_of(hour + minute + self.seconds() + maybe(period), number + costly(period, DOUBTFUL), noon + minute)
         hours = (self.count(25) | say("une demi|une demie", "1/2")) + self.unit(["hours"], "shift_")
         shift = hours + ("avant" + field("shift_sign", -1) | "apres")
         return one_of(
             maybe(costly(shift, DOUBTFUL)) + fixed,
-            field("period", costly(table({"matin": "am", "apres midi": "pm", "soir": "evening"}), _LEAVES_DATE))
+            field("period", costly(table({"matin": "am", "apres midi": "pm", "soir": "evening"}), TAKES_DAY))
             + "a|vers"
             + hour
             + minute,
