@@ -39,7 +39,7 @@ class _Entry(NamedTuple):
     text: bytes
     closed: bool
 
-    def fault(self, cause: str, position: float) -> InputError:
+    def error_at(self, cause: str, position: float) -> InputError:
         """An error on the line at `position`, which is quoted where `cause` has a placeholder."""
         found = self.text[int(position) : int(position) + 60].splitlines()[0].decode(errors="replace")
         return InputError(cause.replace("{}", repr(found)), line=self.line + self.text.count(b"\n", 0, int(position)))
@@ -69,18 +69,16 @@ def read_arc_text(source: Source, settings: Settings) -> Lattices:
 
 def _entries(source: Source) -> Iterator[_Entry]:
     """Split at keys. A key may be a number, so it is known by its place: first, or after a whole lattice and a gap."""
-    head = source.head()
+    if not (head := source.head()):
+        raise InputError("the file is empty")
     first = head.splitlines()[0].split()
     keyed = not first[0].isdecimal() or (len(first) == 1 and "," in head)
     key, line, size, is_empty, has_final = None if keyed else "", 1, 0, True, False
     held: list[bytes] = []
     for block in source.blocks(_BLANK_LINES):
         opening = (block.lstrip()[:1000].splitlines() or [b""])[0].strip()
-        if (
-            keyed
-            and opening
-            and (not opening.split()[0].isdigit() or ((is_empty or has_final) and len(opening.split()) == 1))
-        ):
+        fields = opening.split()
+        if keyed and fields and (not fields[0].isdigit() or ((is_empty or has_final) and len(fields) == 1)):
             text = b"".join(held)
             if key is not None:
                 yield _Entry(key, line, text, True)
@@ -162,9 +160,9 @@ def _check_lines(entry: _Entry, table: Floats, valid: Bools, costs: Floats) -> N
     states = table[_SOURCE : _TARGET + 1]
     valid = valid & ((states == np.floor(states)) & (states >= 0) & (states < 2**31 - 2)).all(axis=0)
     if not valid.all():
-        raise entry.fault("expected an arc or a final state, found {}", table[_POSITION, valid.argmin()])
+        raise entry.error_at("expected an arc or a final state, found {}", table[_POSITION, valid.argmin()])
     if (unscored := np.isnan(costs).any(axis=0)).any():
-        raise entry.fault("a score is NaN or not a number in {}", table[_POSITION, unscored.argmax()])
+        raise entry.error_at("a score is NaN or not a number in {}", table[_POSITION, unscored.argmax()])
 
 
 def _arc_columns(table: Floats, tokens: list[str], entry: _Entry, settings: Settings) -> int:
@@ -196,7 +194,7 @@ def _words(tokens: list[str], used: Ints, positions: Floats, entry: _Entry, sett
         try:
             words[index] = settings.symbols.word(int(token)) if are_ids else symbol_word(token)
         except InputError as error:
-            raise (error if error.path else entry.fault(error.cause, positions[(used == index).argmax()])) from None
+            raise (error if error.path else entry.error_at(error.cause, positions[(used == index).argmax()])) from None
     return words
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from slufst.errors import UsageError
+from slufst.lattice.reading import scan_lattices
 from tests.lattice.helpers import best, best_times, fault, read, scan
 
 KALDI = "u1 \n0\t1\t1\t1,30,7_7\n0\t1\t2\t3,20,7_7\n1\t2\t3\t0,0,7_7_7\n2\t0.5,10,\n\n"
@@ -52,6 +53,10 @@ def test_the_user_can_say_what_the_columns_are(text, told, answer):
 def test_a_senseless_description_is_refused(told):
     with pytest.raises(UsageError, match="acceptor or a transducer"):
         scan(KALDI, fst_text=told)
+
+
+def test_an_empty_file_is_an_error_when_the_format_is_named():
+    assert [error.cause for error in scan_lattices(b"\n", format="fst-text")] == ["the file is empty"]
 
 
 def test_keys_may_be_numbers_and_lattices_empty():
