@@ -62,6 +62,7 @@ def test_help_imports_nothing_heavy():
 def test_decoding_imports_no_compiler_and_no_extra():
     imported_by("decode", ROOT / "examples/lattice.fst")  # it may have to compile
     heavy = {"pynini", "pywrapfst", "torch", "matplotlib", "rich", "scipy.linalg", "scipy.sparse", "scipy.special"}
+    heavy |= {"multiprocessing", "babel"}
     assert not imported_by("decode", ROOT / "examples/lattice.fst") & heavy
 
 
@@ -85,6 +86,17 @@ def test_standard_input_is_answered_line_by_line_until_ctrl_c(jobs):
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(PATIENCE_SECONDS) == 130
         assert complaints(process.stderr.read()) == []
+
+
+def test_no_answer_is_held_back_while_a_named_pipe_waits(tmp_path):
+    os.mkfifo(pipe := tmp_path / "turns")
+    with started("--text", "paris", pipe) as process:
+        assert next_answer(process)["words"] == ["paris"]
+        with pipe.open("w") as writer:
+            for city in ("rome", "london"):
+                print(city, file=writer, flush=True)
+                assert next_answer(process)["words"] == [city]
+        assert process.wait(PATIENCE_SECONDS) == 0
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
