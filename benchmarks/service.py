@@ -24,7 +24,7 @@ import slufst
 EXAMPLES = Path(__file__).parents[1] / "examples"
 NOW = datetime(2027, 4, 2)
 SECONDS_OF_WORK = 4
-DECODES = 100_000
+DECODES = 25_000  # they bring 100,000 new tokens, more than any cache holds
 
 
 def seconds(work):
@@ -79,13 +79,14 @@ def fastest(*timers):
 
 
 def memory(arguments):
-    """One decode in fifty is a lattice. Each text has a word and a number never seen before, to fill any cache."""
+    """One decode in fifty is a lattice. Each text has three words and a number never seen before."""
     model, lattices = slufst.load(arguments.model), list(itertools.islice(slufst.read_lattices(arguments.lattices), 50))
     texts = itertools.cycle([" ".join(result.words) for result in model.decode_many(lattices)])
     peaks = []
     for count in range(DECODES):
         word = "".join(chr(ord("a") + int(digit)) for digit in str(count))
-        model.decode(f"{next(texts)} {word} {count}" if count % 50 else lattices[count // 50 % len(lattices)])
+        text = f"{next(texts)} x{word} y{word} z{word} {count}"
+        model.decode(text if count % 50 else lattices[count // 50 % len(lattices)])
         if (count + 1) % (DECODES // 10) == 0:
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
             peaks.append(peak // (1 << 20 if sys.platform == "darwin" else 1 << 10))
