@@ -1,4 +1,4 @@
-"""The `slufst` process: what concerns it as a whole, and so has no place in the library."""
+"""The `slufst` command's process-wide settings: signals, garbage collection and threads."""
 
 import gc
 import io
@@ -47,7 +47,7 @@ def run() -> None:
 
         main(prog_name="slufst")
     finally:
-        gc.freeze()  # spares a last collection of what is about to vanish
+        gc.freeze()  # skips the garbage collection at exit
         if stop.status:  # compiled code may have turned our exception into another
             sys.exit(stop.status)
 

@@ -19,5 +19,5 @@ def start_waiting() -> None:
 
 
 def _quietly(work: Callable[[], None]) -> None:
-    sys.stderr = io.StringIO()  # if it fails, this process's parent does the work and reports the fault
+    sys.stderr = io.StringIO()  # if it fails, this process's parent does the work and reports the error
     work()

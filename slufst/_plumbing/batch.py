@@ -42,7 +42,7 @@ class Batch:
     def __init__(self, task: Task, deliver: Callable[[Any], object], jobs: int, executor: Executor | None) -> None:
         self._task, self._deliver, self._jobs = task, deliver, jobs
         self._workers = OwnWorkers(task, jobs) if executor is None else ExecutorWorkers(task, executor)
-        self._in_place = executor is None  # the first item loads the kernels, once for all our own workers
+        self._in_place = executor is None  # the first item runs here, so that forked workers inherit its kernels
         self._waiting: list[Any] = []
         self._chunks: deque[_Chunk] = deque()
         self._answered: set[str] = set()
@@ -88,7 +88,10 @@ class Batch:
             self._deliver(result)
 
     def _resend_refused(self) -> None:
-        """An executor cannot address one worker. So wait until all are idle, then send a copy for each that asked."""
+        """Send again the chunks whose workers lacked the shared objects, with a copy of those for each such worker.
+
+        An executor cannot address one worker, so this first waits until all are idle.
+        """
         replies = [chunk.reply.result() for chunk in self._chunks]
         refused = [place for place, reply in enumerate(replies) if reply.results is None]
         askers = len({replies[place].worker for place in refused})

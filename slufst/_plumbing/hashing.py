@@ -14,5 +14,6 @@ def text_key(text: str) -> int:
 
 @lean_kernel
 def mix(first: int, second: int) -> int:
+    """One hash of two numbers, which depends on their order."""
     mixed = (first * HASH_MULTIPLIER + second + 1) * HASH_MULTIPLIER
     return mixed ^ (mixed >> 32 & 0xFFFFFFFF)

@@ -46,7 +46,7 @@ def check_text(text: str) -> str:
 
 
 def composed(name: str) -> str:
-    """A label with its accents spelt one way, whatever the editor did."""
+    """A label in Unicode's NFC form, since editors differ in how they write accents."""
     return unicodedata.normalize("NFC", name)
 
 
@@ -58,7 +58,7 @@ def check_size(count: int, what: str) -> int:
 
 
 def warn_unread(cause: str, path: StrPath = "", line: int | None = None) -> None:
-    """Say that part of an input is passed over, in the form of an error's message."""
+    """Warn that part of an input is skipped, naming its file and line as an error would."""
     warnings.warn(str(InputError(cause, path or None, line)), skip_file_prefixes=(str(Path(__file__).parents[1]),))
 
 
@@ -101,7 +101,7 @@ class Source(io.RawIOBase):
         except InputError as error:
             if not pieces:
                 raise
-            self._pieces = _failing(error)  # what came before the damage is still of use
+            self._pieces = _failing(error)  # what came before the damage is still read
         if held > MAX_RECORD_BYTES:
             self._pieces, self.offset = iter(()), len(self.data)
         check_bytes(held)
@@ -150,6 +150,15 @@ class Source(io.RawIOBase):
             if found or not self.double():
                 start, self.offset = self.offset, found.end() if found else len(self.data)
                 yield self.data[start : self.offset]
+
+    def search(self, pattern: re.Pattern[bytes], longest: int) -> re.Match[bytes] | None:
+        """Read on to the next match, keeping at least `longest` bytes before its end. With none, skip to the end."""
+        while not (found := pattern.search(self.data, self.offset)):
+            self.offset = max(self.offset, len(self.data) - longest)
+            if not self.extend():
+                self.offset = len(self.data)
+                break
+        return found
 
     def lines(self, stripped: bool = True) -> Iterator[tuple[int, str]]:
         """Numbered lines. Bytes that are not UTF-8 are left for `check_text`, to spoil one line only."""

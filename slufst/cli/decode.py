@@ -38,7 +38,7 @@ def _parse_context(_: click.Context, __: click.Parameter, given: tuple[str, ...]
 @options.posteriors
 @options.lm
 @click.option("--fusion", type=click.FloatRange(0, 1), metavar="F", help="The share of --lm.  [default: 0.5]")
-@click.option("--beam", type=click.FloatRange(min=0), metavar="X", help="Drop paths this much dearer than the best.")
+@click.option("--beam", type=click.FloatRange(min=0), metavar="X", help="Drop paths that cost X more than the best.")
 @options.now
 @click.option(
     "--expect", multiple=True, metavar="CONCEPT", callback=_parse_names, help="Favour a concept just asked for."

@@ -35,7 +35,7 @@ def frames() -> None:
     show_default=True,
     help="How a slot is found to be empty.",
 )
-@click.option("--threshold", default=0.5, show_default=True, help="What fills a slot, in the setups other than null.")
+@click.option("--threshold", default=0.5, show_default=True, help="Probability that fills a slot; not for null.")
 @click.option("--transcripts", is_flag=True, help="Learn from the words even if the corpus has recordings.")
 @click.option("--lattices", multiple=True, metavar="INPUT", help="Lattices that stand in for the words, by id.")
 @click.option("--units", metavar="MODEL", help="Units from `slufst units train`.  [default: discover them]")
@@ -107,7 +107,7 @@ def decode(
 def _results(
     model: FrameModel, inputs: tuple[str, ...], texts: tuple[str, ...], as_json: bool, reading: dict[str, Any]
 ) -> Iterable[FrameResult]:
-    from slufst.audio import AUDIO_SUFFIXES
+    from slufst.cli.reader import is_recording
     from slufst.lattice.formats.text import typed_lattices
     from slufst.lattice.reading import scan_lattices
     from slufst.units.recording import recordings_of, scan_recordings
@@ -116,7 +116,7 @@ def _results(
         if texts:
             raise click.UsageError("this model was trained on recordings, so it cannot decode --text")
         return decode_each(scan_recordings(inputs), lambda it: model.decode(recordings_of([it])[0], it.id), as_json)
-    if any(path.lower().endswith(AUDIO_SUFFIXES) for path in inputs):
+    if any(map(is_recording, inputs)):
         raise click.UsageError('this model was trained on words; for recordings, train on a corpus with "audio"')
     return decode_each(itertools.chain(typed_lattices(texts), scan_lattices(inputs, **reading)), model.decode, as_json)
 

@@ -49,7 +49,7 @@ def best(inputs: tuple[str, ...], reading: dict[str, Any], model: str, as_json: 
 @lattice.command()
 @_shared_options
 def info(inputs: tuple[str, ...], reading: dict[str, Any], model: str, as_json: bool) -> None:
-    """Print the size of each lattice once trimmed, and what it carries."""
+    """Print each lattice's size once trimmed, its length and its best path's probability."""
     rows = []
     for item in _readable(inputs, reading, model, as_json):
         facts = _facts(item)
@@ -102,7 +102,7 @@ def convert(
 @_shared_options
 @click.option("--no-concepts", is_flag=True, help="Use no model, and mark the lattice's own best path.")
 @click.option("--paths", default=12, show_default=True, type=click.IntRange(1, 1000), help="Word strings to draw.")
-@click.option("--beam", default=8.0, show_default=True, type=click.FloatRange(min=0), help="How far from the best.")
+@click.option("--beam", default=8.0, show_default=True, type=click.FloatRange(min=0), help="Most cost above the best.")
 @click.option(
     "-o", "--output", metavar="FILE", help="A .dot, or with Graphviz a .svg, .png or .pdf.  [default: print DOT]"
 )

@@ -70,7 +70,7 @@ def posteriors(command: Callable[..., None]) -> Callable[..., None]:
     frame_seconds = option(
         "--frame-seconds", type=float, metavar="S", help="Length of their frames, such as 0.02; gives concepts times."
     )
-    asr = option("--asr", metavar="NAME|DIR", help="A CTC model of Transformers that hears recordings.")
+    asr = option("--asr", metavar="NAME|DIR", help="A Transformers CTC model to recognise recordings.")
     return tokens(frame_seconds(asr(command)))
 
 
@@ -84,7 +84,7 @@ def corpus_format(reading: dict[str, Any]) -> str | None:
 
 
 def check_output(output: Path, sources: Iterable[str]) -> None:
-    """Fail now rather than after the training."""
+    """Raise InputError if the model could not be written, before any time is spent on training."""
     import tempfile
 
     from slufst._plumbing.files import MODEL_FILE, check_replaceable
@@ -117,7 +117,7 @@ lexicons = click.option(
 
 
 def _parse_entries(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[tuple[str, str]]:
-    """A file given with no NAME goes to the concept that it is called after, as a lexicon does."""
+    """With no NAME, the file's name is the concept's, as for a lexicon."""
     pairs = []
     for each in given:
         name, path = ("", each) if os.access(each, os.F_OK) or "=" not in each else each.split("=", 1)

@@ -44,7 +44,7 @@ class Reader:
 
     @classmethod
     def of(cls, reading: dict[str, Any], *sphinx: Any) -> Reader:
-        """From the options that `options.reading` and `options.posteriors` gather."""
+        """From the options that `options.reading` and `options.posteriors` gather, and the fields after `asr`."""
         return cls(InputReader(**{name: reading[name] for name in reading.keys() - {"asr"}}), reading["asr"], *sphinx)
 
     def scan(self, inputs: Sequence[str]) -> Iterator[Lattice | Posteriors | InputError]:
@@ -74,7 +74,7 @@ class Reader:
         return scan_source(source, self.inputs.settings)
 
     def prepare_recogniser(self) -> None:
-        """Fail at once if the model of `asr` cannot be had, and warn of words that Sphinx cannot hear."""
+        """Fail at once if the model of `asr` cannot be loaded, and warn of words that Sphinx's dictionary lacks."""
         recogniser = self._recogniser()
         if self.asr and isinstance(recogniser, SlufstError):
             raise recogniser

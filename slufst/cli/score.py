@@ -82,11 +82,10 @@ def _alignments_json(pair: Pair) -> dict[str, Any]:
 
 def _columns(edits: Sequence[Edit[Any]], spell: Callable[[Any], str]) -> list[str]:
     """The reference above the hypothesis, and S, D or I under each error."""
-    from rich.cells import cell_len, set_cell_size
+    from slufst.cli.layout import INDENT, columns
 
-    columns = [["REF", "HYP", ""]] if edits else []
+    cells = [["REF", "HYP", ""]] if edits else []
     for kind, *sides in edits:
         mark = "" if kind == "correct" else kind[0].upper()
-        columns.append([*("*" if item is None else printable(spell(item)) for item in sides), mark])
-    padded = [[set_cell_size(cell, max(map(cell_len, column))) for cell in column] for column in columns]
-    return [line for cells in zip(*padded) if (line := ("  " + "  ".join(cells)).rstrip())]
+        cells.append([*("*" if item is None else spell(item) for item in sides), mark])
+    return [INDENT + line for line in columns([*zip(*cells)]) if line]

@@ -65,16 +65,16 @@ def train(
 
     began = time.monotonic()
     format = options.corpus_format(reading)
-    _refuse_strays(corpus, {"--grammar": grammars, "--lexicon": lexicons, "--lattices": lattices}, format)
+    _refuse_unlabelled(corpus, {"--grammar": grammars, "--lexicon": lexicons, "--lattices": lattices}, format)
     lines, held_out = read_corpus(corpus, format), read_corpus(dev, format)
-    heard: set[str] = set()
-    recognised = _noting_ids(Reader.of(reading).scan(lattices), heard)
+    lattice_ids: set[str] = set()
+    recognised = _noting_ids(Reader.of(reading).scan(lattices), lattice_ids)
     model = training.train(
         lines, dev=held_out, lattices=recognised, grammars=grammars, lexicons=lexicons,
         language=language, tagger=tagger, seed=seed,
     )  # fmt: skip
     model.save(output)
-    matched = [line for line in [*lines, *held_out] if line.id in heard]
+    matched = [line for line in [*lines, *held_out] if line.id in lattice_ids]
     sources = {
         "utterance": lines, "dev utterance": held_out, "lattice": matched, "grammar": grammars, "lexicon": lexicons
     }  # fmt: skip
@@ -84,7 +84,7 @@ def train(
     click.echo(f"Wrote {printable(output)} ({size}) in {took} from {used}: {printable(summary(model))}", err=True)
 
 
-def _refuse_strays(corpus: Iterable[str], given: dict[str, tuple[str, ...]], format: str | None) -> None:
+def _refuse_unlabelled(corpus: Iterable[str], given: dict[str, tuple[str, ...]], format: str | None) -> None:
     """The shell turns `--lexicon *.csv` into one lexicon and several corpora, which have no labels."""
     from slufst.corpus.corpus_files import read_corpus
 

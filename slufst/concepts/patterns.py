@@ -52,7 +52,7 @@ class Patterns:
         drop_costs: for each word and slot, the price of its not being said.
         contexts: a back-off n-gram over the same labels, which favours a slot beside its neighbours in a pattern.
         holds: the concepts of each "intent:NAME", and those directly inside each "group:NAME".
-        class_count: how many phrase classes the union had at training. Later ones are run-time lists.
+        class_count: how many phrase classes the union had at training. Later ones are lists added at run time.
     """
 
     words: tuple[str, ...]

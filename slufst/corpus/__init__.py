@@ -1,1 +1,1 @@
-"""Annotated utterances: their readers, normalisation and alignment."""
+"""Annotated utterances: their readers, and the spans of their concepts."""

@@ -18,7 +18,8 @@ ITERATIONS = 10
 BACKGROUND_WEIGHT = 2.0  # against 1 for each label
 SMOOTHING = 1.0  # keeps a label seen once from claiming every word of its turn
 SPELLED_SHARE = 0.9  # the least share that a label has in a word of its own value
-OWN_WORD, LEAST_SHARE = 0.5, 0.15
+LEAST_SHARE = 0.15  # of its likeliest word, for a label to get a span
+NEIGHBOUR_SHARE = 0.5  # for the span to take in a neighbouring word
 
 
 def align(corpus: Sequence[Utterance], language: str) -> list[Utterance]:
@@ -74,14 +75,10 @@ def _with_spans(utterance: Utterance, words: list[str], owners: list[int], share
         claim(index, _verbatim_span(values[index], words, free))
     for index in np.argsort(-shares.max(axis=1, initial=0), kind="stable").tolist():
         own = [
-            max(share, SPELLED_SHARE * (word in values[index])) for word, share in zip(words, shares[index].tolist())
+            max(share, SPELLED_SHARE * (word in values[index])) if ok and not is_hesitation(word, language) else 0.0
+            for word, share, ok in zip(words, shares[index].tolist(), free)
         ]
-        claim(
-            index,
-            _likeliest_span(
-                [share * (ok and not is_hesitation(w, language)) for share, ok, w in zip(own, free, words)]
-            ),
-        )
+        claim(index, _likeliest_span(own))
     return replace(utterance, concepts=tuple(concepts))
 
 
@@ -100,8 +97,8 @@ def _likeliest_span(shares: list[float]) -> tuple[int, int] | None:
         return None
     start = shares.index(max(shares))
     end = start + 1
-    while start > 0 and shares[start - 1] > OWN_WORD:
+    while start > 0 and shares[start - 1] > NEIGHBOUR_SHARE:
         start -= 1
-    while end < len(shares) and shares[end] > OWN_WORD:
+    while end < len(shares) and shares[end] > NEIGHBOUR_SHARE:
         end += 1
     return start, end

@@ -73,7 +73,7 @@ def warn_of_overlaps(corpus: Sequence[Utterance], language: str) -> None:
         (id, name), others = lost[0], f" (and likewise in {len(lost) - 1:,} more)" * (len(lost) > 1)
         warn_unread(
             f"utterance {id}: the concept {name!r} overlaps another, which keeps the shared words{others}; "
-            'part their spans, or list it among the "children" of the other'
+            'separate their spans, or list it among the "children" of the other'
         )
 
 

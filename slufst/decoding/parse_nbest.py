@@ -8,12 +8,13 @@ from slufst.grammar.syntax import GROUP_PREFIX, INTENT_PREFIX
 from slufst.groups.trees import leaves
 from slufst.result import Concept, Interpretation, Reading
 
-# The answer and the confidences come from so many parses, whatever the length of the list that was asked for.
+# The answer and its confidences come from the first HEAD parses that are at least LEAST_IN_HEAD times as probable as
+# the best, whatever the length of the list that was asked for.
 HEAD, LEAST_IN_HEAD = 16, 0.01
-# The chance that one concept, or several, that follow no pattern are meant as one of the intents that have them all.
+# The probability that concepts found outside any pattern express an intent that has them all: for one, and for several.
 SPOTTED_INTENT = 0.4, 0.8
 UNGROUPED = 0.4  # the chance that concepts which belong in a group are rightly left outside one
-_LISTED_INTENT = 0.001
+_LISTED_INTENT = 0.001  # the least probability at which an intent is listed
 
 type _Key = tuple[str, str, str, Meaning]  # a concept's name, value, mode and children
 type Meaning = tuple[_Key, ...]

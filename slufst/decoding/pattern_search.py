@@ -60,7 +60,7 @@ class PatternSearch:
     def nearest(
         self, graph: Records, table: Ints, fit: Fit, expect: tuple[int, ...], options: ComposeOptions, size: int
     ) -> Records:
-        """The graph of the parses with edits, and of the way out; of that alone if `fit` is NONE."""
+        """The graph of the parses with edits and of the concepts spotted outside any; only these if `fit` is NONE."""
         return compose(graph, table, NO_TABLE, self._class_lm(fit, expect), options, size)
 
     def _favouring(self, fit: Fit, expect: tuple[int, ...]) -> ClassLm:

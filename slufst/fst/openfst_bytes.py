@@ -198,7 +198,7 @@ def _pack_symbols(table: Mapping[int, str], id: str) -> bytes:
 
 def _costs(cells: Ints, at: Ints, weight: _Weight) -> tuple[Floats, Floats | None]:
     if weight.size == 1:
-        with np.errstate(invalid="ignore"):  # a signalling NaN; the builder names it
+        with np.errstate(invalid="ignore"):  # a signalling NaN; `build_lattice` reports it
             columns = [cells[index:].take(at).view("<f4").astype(np.float64) for index in range(weight.floats)]
     else:
         columns = [

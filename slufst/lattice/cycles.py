@@ -8,7 +8,7 @@ from slufst._plumbing.arrays import Floats, Ints
 from slufst.errors import InputError
 from slufst.lattice.arcs import MAX_COST, Arcs
 
-LAPS = 3
+LAPS = 3  # how often a path may go round
 MAX_CYCLIC_ARCS = 200_000
 
 
@@ -35,11 +35,8 @@ def unroll(arcs: Arcs, start: int, end: int, epsilon: int) -> tuple[Arcs, int, i
     last = (LAPS + 2) * states  # the copy before it has no way out, so trimming drops the arcs into it
     ends = end + np.arange(LAPS + 1, dtype=np.int32) * states
     free, unknown = np.zeros(len(ends)), np.full((len(ends), 2), np.nan)
-    return (
-        copies.join(Arcs(ends, np.full_like(ends, last), np.full_like(ends, epsilon), free, free, unknown)),
-        start,
-        last,
-    )
+    endings = Arcs(ends, np.full_like(ends, last), np.full_like(ends, epsilon), free, free, unknown)
+    return copies.join(endings), start, last
 
 
 def _cheapest_arcs(source: Ints, target: Ints, cost: Floats, states: int) -> csr_array:

@@ -94,7 +94,7 @@ def draw(
         node.position = position
     nodes = {node: f"n{index}" for index, node in enumerate(_merge_endings(root))}
     lines = [*_STYLE, f"label=<{_text(lattice.id) or ' '}>;"]
-    lines += [f"{name} [{_looks(node)}];" for node, name in nodes.items()]
+    lines += [f"{name} [{_attributes(node)}];" for node, name in nodes.items()]
     lines += _clusters(concepts, {node.position: name for node, name in nodes.items()}, itertools.count())
     for node, name in nodes.items():
         for child in node.children.values():
@@ -132,7 +132,7 @@ def _merge_endings(root: _WordNode) -> list[_WordNode]:
     return list(reversed(by_successors.values()))
 
 
-def _looks(node: _WordNode) -> str:
+def _attributes(node: _WordNode) -> str:
     if not node.word:
         return "shape=point, width=0.12, color=black, fillcolor=black"
     share = f'<br/><font point-size="9">{node.share:.2f}</font>' if 0.005 <= node.share < 0.995 else ""

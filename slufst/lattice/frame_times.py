@@ -10,7 +10,7 @@ FRAMES_PER_SECOND = 100
 
 
 def frame_durations(frames: ArrayLike | None) -> Floats | None:
-    """Each arc's frame count in the shape of `Lattice.times`, which is how it gets through the builder."""
+    """Each arc's frame count in the shape of `Lattice.times`, so that sorting keeps it with its arc."""
     return np.repeat(np.asarray(frames, np.float64), 2) if frames is not None and np.any(frames) else None
 
 

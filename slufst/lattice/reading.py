@@ -145,7 +145,7 @@ def _identity(path: str) -> tuple[int, int] | None:
 
 def scan_source(source: Source, settings: Settings) -> Lattices:
     """The lattices and errors of one open file, each with an id."""
-    for item, id in source.with_default_ids(_until_fault(source, settings)):
+    for item, id in source.with_default_ids(_until_error(source, settings)):
         if isinstance(item, InputError):
             item.path, item.id = item.path or source.path, _printable(item.id or id)
             item.cause = _printable(item.cause)
@@ -156,7 +156,7 @@ def scan_source(source: Source, settings: Settings) -> Lattices:
             yield item
 
 
-def _until_fault(source: Source, settings: Settings) -> Lattices:
+def _until_error(source: Source, settings: Settings) -> Lattices:
     try:
         yield from detect(source, settings)(source, settings)
     except InputError as error:

@@ -62,7 +62,7 @@ def _with_one_end(
         raise InputError("the start or a final state has a number that is negative or too large")
     end, end_costs = next(iter(finals.items()))
     if len(finals) > 1 or any(end_costs) or end == start or np.count_nonzero(arcs.source == end):
-        end = _HIGHEST_STATE + 1  # `_check` gives it the first free number
+        end = _HIGHEST_STATE + 1  # `_ordered` gives it the first free number
         source, target, label = np.array([list(finals), [end] * len(finals), [epsilon] * len(finals)], np.int32)
         acoustic, language = np.array(list(finals.values()), np.float64).T
         arcs = arcs.join(Arcs(source, target, label, acoustic, language, np.full((len(finals), 2), np.nan)))
@@ -123,15 +123,9 @@ def _check(
 
 @lean_kernel
 def _gather(
-    label: Ints,
-    acoustic: Floats,
-    language: Floats,
-    times: Floats,
-    relabel: Ints,
-    kept: Ints,
-    costs: Floats,
+    label: Ints, acoustic: Floats, language: Floats, times: Floats, relabel: Ints, kept: Ints, costs: Floats,
     spans: Floats,
-) -> None:
+) -> None:  # fmt: skip
     """Copy the costs and times of the arcs in `kept`, and replace each of those by its label."""
     for index in range(len(kept)):
         arc = kept[index]

@@ -1,4 +1,4 @@
-"""Which of a recogniser's tokens are words. Noises and unknown words are: something was said."""
+"""Which of a recogniser's tokens are words. Noises and unknown words count, since something was said."""
 
 import functools
 import re

@@ -15,7 +15,7 @@ from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.fst.automaton import Automaton
 
 END = 0  # the label of an arc that ends the sentence
-NO_EDITS, FUNCTION_WORD_EDITS, ALL_EDITS = range(3)  # only the last has a way out
+NO_EDITS, FUNCTION_WORD_EDITS, ALL_EDITS = range(3)  # only the last may leave the patterns for `way_out`
 
 # `dropped` is the part of `cost` that pays for tokens that were not said.
 PATTERN_ARC = np.dtype([("label", "i4"), ("target", "i4"), ("route", "i4"), ("cost", "f4"), ("dropped", "f4")])
@@ -25,7 +25,7 @@ ROUTE = np.dtype([("label", "i4"), ("previous", "i4"), ("marks", "i8")])
 PATTERN_WORD = np.dtype([("label", "i4"), ("cost", "f4"), ("is_number", "i4")])
 
 MOST_DROPPED = 26.0  # in one stretch: two content words and two function words
-# These keep the arcs few. They limit only near misses, the dearest first.
+# Limits on the arcs that drop tokens; the cheapest are kept. Arcs that drop nothing are never left out.
 _ARCS_IN_ALL, _ARCS_A_STATE, _LEAST_ARCS_A_STATE = 2_000_000, 100, 10
 _ARCS_A_LABEL, _ARCS_A_FIRST_LABEL = 3, 32
 _ROUTES_A_STATE = 4  # through one state, each with other marks
@@ -35,14 +35,14 @@ _DIGIT_BITS = 10  # of the radix sort
 class PatternArcs(NamedTuple):
     """State `s` has `arcs[first[s]:first[s + 1]]`, sorted by label. `edits` says which are allowed.
 
-    Two states follow the automaton's own. `way_out` has no arcs and only spots concepts. The one after it is where a
-    search begins, and stands for both `start` and `way_out`.
+    Two states follow the automaton's own. `way_out` is the filler model: it has no arcs, follows no pattern and only
+    spots concepts. A search begins in the state after it, which stands for both `start` and `way_out`.
     """
 
     first: Ints
     arcs: Records
     words: Records
-    beside_text: Bools  # by state: free text begins or ends there, and no concept may be added out of its words
+    beside_text: Bools  # by state: free text begins or ends there, so no concept may be added at that point
     start: int
     way_out: int
     most_moves: int
@@ -104,7 +104,7 @@ def _fold(
 ) -> tuple[int, int]:  # fmt: skip
     """Dijkstra's search from each state, by the cost of what is dropped. Returns -1 if the arrays are too small."""
     tokens, size, route_count = len(drop_costs), 0, 1
-    # These count within the search from one state, so they are kept above a base that rises with each.
+    # These count within the search from one origin. They start from a base that rises, which spares clearing them.
     visits, uses = np.zeros(len(states), np.int64), np.zeros(tokens, np.int64)
     seen_marks, dropped_from = np.empty((len(states), _ROUTES_A_STATE), np.int64), np.zeros(len(states), np.int64)
     least_drop = np.empty(len(states))

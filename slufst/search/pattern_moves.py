@@ -1,8 +1,8 @@
-"""The moves that sentence patterns allow: an exact step, an edit, or the way out that only spots concepts.
+"""The moves that sentence patterns allow: an exact step, an edit, or a step in `way_out`, which only spots concepts.
 
-Costs are in nats, against a path on which a word costs `PatternArcs.words["cost"]`. A word that a pattern expects is
-free, so a pattern wins if the words that it explains outweigh those that it lacks. No price depends on the other
-patterns. They were chosen on the coffee lattices, the pizza orders and model-written sentences.
+Costs are in nats. An unexplained word costs `PatternArcs.words["cost"]` and a word that a pattern expects is free, so
+a pattern wins if the words that it explains outweigh those that it lacks. No cost depends on the other patterns.
+The costs were chosen on the coffee lattices, the pizza orders and model-written sentences.
 
 A history packs the pattern's state, the state of the n-gram of contexts, and whether the last word was added.
 """
@@ -19,20 +19,20 @@ from slufst.search.pattern_arcs import ALL_EDITS, END, FUNCTION_WORD_EDITS, Patt
 from slufst.search.word_table import BREAK_WORD
 
 CONTENT_WORD_COST, FUNCTION_WORD_COST = 10.0, 3.0  # to leave one unexplained, or to drop one from a pattern
-# To leave a negator unexplained costs little, since the review accounts for it later. To suppose one costs much.
+# An unexplained negator costs little, since the review accounts for it later. Dropping one from a pattern costs much.
 NEGATOR_COST, DROPPED_NEGATOR_COST = 7.0, 15.0
 SPLIT_NUMERAL_COST = 10.0  # for a concept that opens inside one written number
-ADDED_SHARE = 0.1  # how much more an unexplained word costs within a pattern than on the way out
+ADDED_SHARE = 0.1  # how much more an unexplained word costs within a pattern than outside any
 ADDED_CONCEPT_COST = 2.0  # the same for a concept
 CONTEXT_SHARE = 0.25  # of a context's bonus within a pattern, so that a concept does not leave its own place for it
 CHANGED_SHARE, MOST_CHANGED = 0.3, 3.0  # taken off the cost of a dropped token if another word stood in its place
-# For a concept outside a pattern whose only word is a function word or a pattern's, unless it is the whole turn.
+# For a one-word concept outside a pattern, if patterns have that word or it is a function word; not for a whole turn.
 PLAIN_WORD_COST = 6.0
-_ROWS_OF_ONE_WORD = BREAK_WORD + 3  # in the table of words, after that of the empty token
+_ROWS_OF_ONE_WORD = BREAK_WORD + 3  # the length of the table of words when the whole turn is one word
 FREE_TEXT_COST = 0.1  # for each word of free text, beyond its unexplained cost
 SPOTTED_TEXT_BONUS = 0.25  # of that cost, where no pattern ends the text, so that it runs to the end of the turn
 EXPECTED_TEXT_SHARE = 0.5  # of that cost, for free text that the system asked for, so that it takes the whole turn
-# Where there is no way out, a word of free text costs more than any phrase, so that a real concept wins. An added word
+# In an exact search, a word of free text costs more than any phrase, so that a real concept wins. An added word
 # costs more still, so that the text keeps its edges.
 EXACT_FREE_TEXT_COST, EXACT_ADDED_COST = 15.0, 20.0
 MOST_FUNCTION_WORDS = 3 * FUNCTION_WORD_COST  # dropped in one stretch; it is less than one content word
@@ -47,6 +47,7 @@ def _wildcard_cost(patterns: PatternArcs, label: int, is_expected: bool) -> floa
 
 @lean_kernel
 def _allows(patterns: PatternArcs, arc: Any) -> bool:
+    """Whether what `arc` drops is allowed: anything, a few function words or nothing."""
     return bool(patterns.edits == ALL_EDITS or arc.dropped <= patterns.edits * MOST_FUNCTION_WORDS)
 
 
@@ -176,6 +177,7 @@ def _add_unplaced(
 
 @lean_kernel
 def _cost(arc: Any, history: int) -> float:
+    """An arc's cost. A token dropped just after an added word counts as changed, which costs less."""
     return float(arc.cost - (history & 1) * min(CHANGED_SHARE * arc.dropped, MOST_CHANGED))
 
 

@@ -42,7 +42,7 @@ def read_markup(source: Source) -> Iterator[Utterance]:
     if seen and not marked:
         raise InputError(
             "no concept is marked: a corpus is JSON Lines, text such as [paris](city), "
-            "CoNLL columns, unquoted and parted by tabs or spaces, a table with a header, or transcripts with ids"
+            "CoNLL columns, unquoted and separated by tabs or spaces, a table with a header, or transcripts with ids"
         )
 
 

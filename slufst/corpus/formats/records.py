@@ -21,18 +21,8 @@ OBJECT = (dict, Mapping)  # naming dict first spares the slow test for an abstra
 MAX_GROUP_DEPTH = 20
 MAX_WARNINGS = 20  # of unknown fields, for one file
 _READ_FIELDS = (
-    "id",
-    "text",
-    "words",
-    "alternatives",
-    "confusion",
-    "context",
-    "expect",
-    "now",
-    "intent",
-    "concepts",
-    "audio",
-)
+    "id", "text", "words", "alternatives", "confusion", "context", "expect", "now", "intent", "concepts", "audio",
+)  # fmt: skip
 _OWN_OUTPUT_FIELDS = ("intents", "confidence", "nbest", "matched", "unexplained", "explanation")
 _MASSIVE_FIELDS = ("annot_utt", "utt", "locale", "partition", "scenario", "worker_id", "slot_method", "judgments")
 LINE_FIELDS = frozenset(_READ_FIELDS + _OWN_OUTPUT_FIELDS + _MASSIVE_FIELDS)
@@ -107,7 +97,7 @@ def parse_record(record: Any, folder: Path | None = None) -> Utterance | None:
 
 
 def warn_of_unknown_fields(record: Mapping[str, Any], reported: set[str], path: str, line: int | None) -> None:
-    """Name each field that is not read and is not yet in `reported`, with the field that it may be a slip for."""
+    """Name each field that is not read and is not yet in `reported`, with the field that was perhaps meant."""
     for field in () if record.keys() <= LINE_FIELDS else sorted(map(str, record.keys() - LINE_FIELDS - reported)):
         if len(reported) < MAX_WARNINGS:
             reported.add(field)
@@ -140,7 +130,7 @@ def parse_context(items: Any) -> tuple[Concept, ...]:
 
 
 def parse_expect(names: Any) -> tuple[str, ...]:
-    """The concepts that the system had just asked for, from a list or from names parted by commas."""
+    """The concepts that the system had just asked for, from a list or from a comma-separated string."""
     if names is None:
         return ()
     items = names.split(",") if isinstance(names, str) else as_list(names, "expect")
@@ -157,7 +147,7 @@ def parse_now(time: Any) -> datetime | None:
 
 
 def as_text(value: Any, field: str) -> str:
-    """A string field, stripped. A number is spelt out, and null is empty."""
+    """A string field, stripped. A number becomes its digits, and null is empty."""
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, int | float):

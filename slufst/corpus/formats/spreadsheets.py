@@ -29,7 +29,7 @@ _REMEDY = "put a header such as id,text above it, or give --format text"
 
 
 def is_spreadsheet(head: str, path: str) -> bool:
-    """By its name, by a header, or by tabs that part every line alike."""
+    """By its name, by a header, or by tabs that split every line into as many cells."""
     lines = _first_lines(head)
     if _SUFFIX.search(path) or not lines:
         return bool(lines)

@@ -13,7 +13,7 @@ _LINES = {
     "trn": re.compile(r"(?P<text>.*?)(?<!\S)\((?P<id>[^\s()]++)(?: -?\d++)?\)"),  # Sphinx adds a score
 }
 _NAMES = {"kaldi-text": re.compile(r"(^|[/\\.])text(\.gz)?$"), "trn": re.compile(r"\.trn(\.gz)?$", re.IGNORECASE)}
-# What nobody says: figures with an underscore, a usual stem of ids with a number, LibriSpeech's ids, or a hash.
+# Never a word: figures with an underscore, a usual stem of ids with a number, LibriSpeech's ids, or a hash.
 _PLAINLY_AN_ID = re.compile(
     r"(?=\S*\d)\S*[^\W_]_[^\W_]\S*"
     r"|(?:(?-i:u)|utt|utterance|spk|seg)[-.]?\d[\w.-]*"
@@ -24,7 +24,7 @@ _MAYBE_AN_ID = re.compile(r"(?P<stem>[a-z]{2,}[-.]?|0)\d[\w.-]*")  # but so are 
 
 
 def transcript_format(head: str, path: str, must_have_ids: bool = False) -> str | None:
-    """ "kaldi-text", "trn", or None if the lines seem to have no ids. Raises `InputError` if they may or may not.
+    """Returns "kaldi-text", "trn", or None if the lines seem to have no ids. Raises `InputError` if that is unclear.
 
     With `must_have_ids`, plain text is not possible, and any distinct tokens with figures are ids.
     """

@@ -61,7 +61,8 @@ def attempt(id: str, line: int | None, build: Callable[..., Lattice], *arguments
 
 
 def located(error: InputError, id: str, line: int | None) -> InputError:
-    if error.path is not None:  # a fault in another file, the symbol table
+    """`error` with the utterance and line that it concerns."""
+    if error.path is not None:  # an error in another file, the symbol table
         return InputError(error.cause, error.path, error.line, id or None)
     return InputError(f"{id}: {error.cause}" if id else error.cause, None, error.line or line, id or None)
 

@@ -26,7 +26,7 @@ _BY_OPENING = (
     (re.compile(r"(\S++[ \t]*+[\r\n]\s*+)*\S++[ \t]++\[\s++\S++\s++[\d.][\d.e+-]*+\s"), "sausages"),
     (re.compile(r"(\(\s*\)\s*)*+(\(\s*\(\s*\(\s*u?['\"]|(?<=[)\s])$)"), "plf"),
 )
-_NOT_READ = (  # compiled on use, since only text is held against them
+_NOT_READ = (  # compiled on use, since most files never reach them
     (_COMMENTS + r"Frames \d+\s", "this is a native Sphinx lattice; have Sphinx write HTK format instead"),
     (r"name\b[^\r\n]*+\s*+nodes \d", "this is a PFSG; convert it with SRILM's lattice-tool -write-htk"),
     (

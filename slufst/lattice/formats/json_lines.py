@@ -107,7 +107,7 @@ def _with_segments_joined(values: Iterable[Numbered]) -> Iterator[Numbered]:
 
 
 def _is_own_line(record: Mapping[str, Any]) -> bool:
-    """Whether no service need be asked. They list words as objects, and alternatives with a confidence."""
+    """Whether this is plainly an input line. Services list words as objects, and alternatives with a confidence."""
     if "confusion" in record:
         return True
     items = record.get("alternatives") or record.get("words")
@@ -131,7 +131,7 @@ def _turn_lattices(turns: list[Turn], reply: Mapping[str, Any], scale: float, li
 
 
 def _with_request(lattice: Lattice, record: Mapping[str, Any]) -> Lattice:
-    """Set in place: the lattice is new, and a copy takes as long as reading a short one."""
+    """`lattice` with the line's id and options, set in place since a copy takes as long as reading a short one."""
     lattice.__dict__.update(
         id=as_text(record.get("id"), "id"),
         context=parse_context(record.get("context")),
@@ -142,7 +142,7 @@ def _with_request(lattice: Lattice, record: Mapping[str, Any]) -> Lattice:
 
 
 def _check_among_paths(words: Iterable[str], lattice: Lattice) -> None:
-    """A line's text may be the best hypothesis or a reference, so it cannot be added to those that lack it."""
+    """Refuse a text that is no path of `lattice`. It may be a reference, so adding it could leak the answer."""
     wanted, labels = [word for word in map(letters, words) if word], [letters(word) for word in lattice.words]
     matched: list[set[int]] = [{0}, *(set() for _ in range(lattice.num_states - 1))]
     for source, target, label in zip(lattice.source.tolist(), lattice.target.tolist(), lattice.label.tolist()):

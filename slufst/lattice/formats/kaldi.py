@@ -58,13 +58,7 @@ def _count(source: Source) -> int:
 
 
 def _skip_to_entry(source: Source) -> None:
-    while True:
-        if not (found := _KEY_END.search(source.data, source.offset)):
-            source.offset = max(source.offset, len(source.data) - _LONGEST_OPENING)
-            if not source.extend():
-                source.offset = len(source.data)
-                return
-            continue
+    while found := source.search(_KEY_END, _LONGEST_OPENING):
         backwards = source.data[max(source.offset, found.start() - 1000) : found.start()][::-1]
         key_length = _KEY.match(backwards).end()  # type: ignore[union-attr]
         source.offset = found.start() - key_length if key_length else found.end()

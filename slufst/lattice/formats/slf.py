@@ -24,7 +24,7 @@ _KALDI_VARIANT = re.compile(rb"\sv=\d\.\d")
 _ZERO = re.compile(r"[-+]?[0.]+(e[-+]?\d+)?", re.IGNORECASE)
 _LONG_NAMES = {"V": "VERSION", "U": "UTTERANCE", "S": "SUBLAT", "NODES": "N", "LINKS": "L"}
 _USUAL_LINE_BYTES = 64
-_COMPLAINTS = {
+_ERRORS = {
     body.BAD_FIELD: "expected name=value, found {}",
     body.BAD_NUMBER: "the value in {} is NaN or not a number",
     body.BAD_NODE: "{} names a node outside the header's count",
@@ -35,6 +35,8 @@ _COMPLAINTS = {
 
 
 class _Header(NamedTuple):
+    """`fields` is empty only if there is nothing but comments. Anything else without a field has the key ""."""
+
     fields: dict[str, str]
     producer: Producer
     size: int
@@ -52,7 +54,8 @@ def read_slf(source: Source, settings: Settings) -> Lattices:
             yield located(error, header.fields.get("UTTERANCE", ""), source.line_at(source.offset))
             if source.position() == start:
                 source.offset += max(header.size, 1)
-                _skip_to_header(source)
+                if found := source.search(_NEXT_HEADER, 100):
+                    source.offset = found.end()
 
 
 def _read_header(source: Source) -> _Header:
@@ -120,7 +123,7 @@ def _scan(source: Source, header: _Header, nodes: int, links: int) -> tuple[Floa
             break
     if status not in (body.DONE, body.NEXT_HEADER):
         token = repr(b"".join(data[end : end + 40].split()[:1]).decode(errors="replace"))
-        raise InputError(_COMPLAINTS[status].format(token), line=source.line_at(end))
+        raise InputError(_ERRORS[status].format(token), line=source.line_at(end))
     if not whole or (end == len(source.data) and _ends_short(source.data)):
         tally = f"{found[body.NODES]} of {nodes} nodes and {found[body.LINKS]} of {links} links"
         raise InputError(f"the lattice is truncated or damaged: it stops after {tally}", line=source.line_at(end))
@@ -138,15 +141,6 @@ def _count(header: _Header, name: str, what: str) -> int:
     if not text.isdecimal():
         raise InputError(f"the header does not give the number of {what} as {name}=; is the file truncated?")
     return check_size(int(text[:30]), what)
-
-
-def _skip_to_header(source: Source) -> None:
-    while not (found := _NEXT_HEADER.search(source.data, source.offset)):
-        source.offset = max(source.offset, len(source.data) - 100)
-        if not source.extend():
-            source.offset = len(source.data)
-            return
-    source.offset = found.end()
 
 
 @functools.lru_cache(maxsize=1 << 14)

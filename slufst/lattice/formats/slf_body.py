@@ -35,7 +35,7 @@ _FIELD_ROWS = _field_rows()
 
 @lean_kernel
 def scan_body(data: Bytes, at: int, nodes: int, table: Floats, words: WordIndex, counts: Ints) -> tuple[int, int]:
-    """Read node and link lines from `at`. Return a status, and where the fault is or the last such line ends.
+    """Read node and link lines from `at`. Return a status, and where the error is or the last such line ends.
 
     `data` must end with a line end, which stops every inner loop. A word is stored as its number in `words`.
     """

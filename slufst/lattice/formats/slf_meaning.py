@@ -75,7 +75,7 @@ def interpret(fields: Fields, settings: Settings) -> Lattice:
     label = node_label[target]
     if fields.on_links(body.WORD):
         label = np.where(fields.links[body.WORD] > 0, fields.links[body.WORD].astype(np.int32), label)
-    with np.errstate(all="ignore"):  # the builder names whatever is not a number
+    with np.errstate(all="ignore"):  # `build_lattice` reports any NaN
         acoustic, language, has_lm, scale = _costs(fields, source, label, settings)
         times = _times(fields, source, target, start)
     if fields.words[node_label[start]] not in ("!NULL", "!SENT_START"):  # no link enters the start to carry its word
@@ -90,18 +90,18 @@ def interpret(fields: Fields, settings: Settings) -> Lattice:
 
 
 def _start(fields: Fields, source: Ints, target: Ints) -> int:
-    candidates = _extremes(fields, "start", source, target, -1.0)
+    candidates = _end_nodes(fields, "start", source, target, -1.0)
     if len(candidates) > 1:
         raise InputError(f"nodes {candidates[0]} and {candidates[1]} could both be the start; add start= to the header")
     return candidates[0]
 
 
 def _finals(fields: Fields, source: Ints, target: Ints) -> list[int]:
-    return _extremes(fields, "end", target, source, 1.0)
+    return _end_nodes(fields, "end", target, source, 1.0)
 
 
-def _extremes(fields: Fields, name: str, near: Ints, far: Ints, direction: float) -> list[int]:
-    """The node that the header names, or else the dead ends on that side. Of those only the outermost in time count."""
+def _end_nodes(fields: Fields, name: str, near: Ints, far: Ints, direction: float) -> list[int]:
+    """The start or end that the header names; else, of the nodes with no link in or out, the earliest or latest."""
     count = fields.nodes.shape[1]
     if name in fields.header:
         if not 0 <= (node := fields.setting(name, 0)) < count:
@@ -173,7 +173,8 @@ def _choice_costs(fields: Fields, source: Ints) -> Floats | None:
     if not fields.on_links(body.POSTERIOR):
         return None
     odds = np.empty(len(source))
-    return np.log(odds) if _odds(source, fields.links[body.POSTERIOR], np.zeros(fields.nodes.shape[1]), odds) else None
+    are_posteriors = _inverse_shares(source, fields.links[body.POSTERIOR], np.zeros(fields.nodes.shape[1]), odds)
+    return np.log(odds) if are_posteriors else None
 
 
 def _times(fields: Fields, source: Ints, target: Ints, start: int) -> Floats | None:
@@ -189,8 +190,8 @@ def _times(fields: Fields, source: Ints, target: Ints, start: int) -> Floats | N
 
 
 @lean_kernel
-def _odds(source: Ints, posterior: Floats, leaving: Floats, odds: Floats) -> bool:
-    """Divide the mass leaving each link's source by the link's own. False if the numbers are no posteriors."""
+def _inverse_shares(source: Ints, posterior: Floats, leaving: Floats, odds: Floats) -> bool:
+    """Fill `odds` with the mass leaving each link's source over the link's own. False if they are not posteriors."""
     are_logs, most = False, 0.0
     for link in range(len(source)):
         are_logs |= posterior[link] < 0
@@ -205,15 +206,9 @@ def _odds(source: Ints, posterior: Floats, leaving: Floats, odds: Floats) -> boo
 
 @lean_kernel
 def _word_times(
-    time: Floats,
-    source: Ints,
-    target: Ints,
-    posterior: Floats,
-    start: int,
-    are_starts: bool,
-    after: Floats,
+    time: Floats, source: Ints, target: Ints, posterior: Floats, start: int, are_starts: bool, after: Floats,
     times: Floats,
-) -> bool:
+) -> bool:  # fmt: skip
     """Fill `times`, and say whether the nodes' times are of use.
 
     HTK's are ends of words. Sphinx's are starts, so a word ends where its likeliest successor starts: `after` holds

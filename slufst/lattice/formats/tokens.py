@@ -88,10 +88,10 @@ def _infinity(data: Bytes, at: int, sign: float) -> tuple[float, int]:
 
 @lean_kernel
 def intern(data: Bytes, begin: int, end: int, words: WordIndex) -> int:
-    """The number of the word spelt from `begin` to `end`, new if need be."""
+    """The number of the word in `data[begin:end]`, which is added to `words` if it is new."""
     spellings, ends, slots, count = words
     slot, last = 0, ends[count[0]]
-    for at in range(end - begin):  # spelt out as a new word, which a match then disregards
+    for at in range(end - begin):  # copied to the end of the list, where it stays only if it is new
         spellings[last + at] = data[begin + at]
         slot = (slot ^ data[begin + at]) * 1099511628211
     spellings[last + end - begin] = NEWLINE
