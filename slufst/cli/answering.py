@@ -32,6 +32,8 @@ FILES_A_JOB = 4
 CHUNK_ITEMS, CHUNK_ARCS = 64, 100_000
 WORKER_CHUNK_ARCS = 500  # many sentences or one lattice, so that even a few lattices are shared out
 
+_encode = json.JSONEncoder(check_circular=False).encode
+
 
 class Answer(NamedTuple):
     """What to print for one utterance, and why it failed if it did."""
@@ -68,7 +70,7 @@ class Answerer:
             return Answer(failure_line(result.id, result) + "\n" if self.as_json else "", str(result))
         if self.explain and not isinstance(lattice, InputError):
             return Answer(self._explained(result, lattice))
-        return Answer(json.dumps(result.to_json()) + "\n" if self.as_json else self._described(result))
+        return Answer(_encode(result.to_json()) + "\n" if self.as_json else self._described(result))
 
     def _described(self, result: Result, explanation: Sequence[str] = ()) -> str:
         return describe(result, self.decoding["nbest"] * self.decoding["values"] > 1, explanation) + "\n\n"
@@ -80,7 +82,7 @@ class Answerer:
         longer: dict[str, Any] = self.decoding | {"nbest": 3, "values": 2}
         second = runner_up(result, self.model.decode(lattice, **longer))
         if self.as_json:
-            return json.dumps(result.to_json() | {"explanation": explanation_json(result, second)}) + "\n"
+            return _encode(result.to_json() | {"explanation": explanation_json(result, second)}) + "\n"
         return self._described(result, explanation_lines(result, second, self.model))
 
 
