@@ -46,7 +46,7 @@ from slufst.search.class_lm import NO_TABLE, ClassLm, ComposeOptions
 from slufst.search.composition import compose, estimate_costs
 from slufst.search.graph import Paths, tagged_word_symbols, union
 from slufst.search.pattern_moves import EXACT_FREE_TEXT_COST
-from slufst.search.posteriors import best_path, untagged_strings
+from slufst.search.posteriors import best_path, side_by_side, untagged_strings
 from slufst.search.rescoring import rescore
 from slufst.search.strings import cheapest
 from slufst.taggers.features import NO_CONTEXT, context_table
@@ -102,6 +102,7 @@ class Decoder:
 
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
+        self._is_all_induced = not (parts.values.lists or parts.values.grammars)
         self._curves = cache(partial(_curves, parts))
 
     def search(self, lattice: Lattice, request: Request) -> Search:
@@ -123,6 +124,9 @@ class Decoder:
         if self.parts.hmm is None:
             return self._nearest_parses(heard, words, request, "integrated", scores, size)
         purpose = self._purpose(request.mode, words)
+        if purpose == "nbest" and self._is_all_induced and not request.expect and request.beam < 2 * BEAM:
+            strings, shares = side_by_side(heard, best_word_strings(heard, *string_limits(purpose, request.beam, request.size)))
+            return self._tag(strings, words, shares, request, "integrated", scores)
         class_lm, options = self._concept_pass(request, "integrated", scores, purpose)
         graph = compose(heard, words.table, NO_TABLE, class_lm, options, size)
         if self.parts.crf:

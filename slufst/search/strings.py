@@ -12,7 +12,7 @@ import numpy as np
 from slufst._plumbing.arrays import Floats, Ints, Records
 from slufst._plumbing.jit import kernel, lean_kernel, thin_kernel
 from slufst.search.graph import Paths
-from slufst.search.posteriors import arrivals_of, best_costs, forward_costs
+from slufst.search.posteriors import arrivals_of, best_costs
 
 _COMPLETE = -1
 
@@ -61,22 +61,27 @@ def cheapest(graph: Records, symbols: Ints, count: int, beam: float = math.inf) 
 @kernel
 def _cheapest(graph: Records, symbols: Ints, count: int, beam: float) -> Paths:
     best = best_costs(graph)[0]
-    return _best_first(graph, forward_costs(graph), best, symbols, any_labels(), count, count + 1, best[-1] + beam)
+    return _best_first(graph, best, best, symbols, any_labels(), count, count + 1, best[-1] + beam)
 
 
 @kernel
 def _best_first(
     graph: Records, forward: Floats, guide: Floats, symbols: Ints, labels: Ints, count: int, width: int, limit: float
 ) -> Paths:
+    """Masses are relative to `forward`, which keeps them in range. With a `guide`, the best path ranks a string."""
     if count == 0:
         return Paths(labels[:0], labels[:0], forward[:0])
     arrivals, symbol_count = arrivals_of(graph), 1
     for symbol in symbols:
         symbol_count = max(symbol_count, symbol + 1)
+    shares = np.empty(len(graph))
+    for index, arc in enumerate(graph):
+        shares[index] = math.exp(forward[arc.target] - forward[arc.source] - arc.cost)
     here, groups = np.zeros(len(forward), _REACH), np.zeros(symbol_count, _REACH)
     seen, explored = np.empty(symbol_count, np.int32), np.zeros(len(forward) + 1, np.int32)
-    reaches, trails = np.zeros(2 * len(graph) + 2, _REACH), np.zeros(2 * len(forward) + 2, _STEP)
-    reaches[1].state, reaches[1].mass = len(forward) - 1, 1.0
+    reaches, trails = np.empty(4 * len(graph) + 2, _REACH), np.empty(8 * len(graph) + 2, _STEP)
+    last = reaches[1]
+    last.state, last.trail, last.next, last.mass, last.best = len(forward) - 1, 0, 0, 1.0, 0.0
     reach_count, trail_count, floor = 2, 1, NEGLIGIBLE
     queue = [(0.0, 1, 0, forward[-1], 1.0)]  # priority, first reach or trail, length, cost, the reaches' total mass
     found = [(0.0, 0)][:0]
@@ -95,7 +100,7 @@ def _best_first(
             free = labels[0] < 0 if len(labels) else False
             label = -1 if free else labels[len(labels) - 1 - length] if length < len(labels) else -2
             reach_count, trail_count, kinds = _extend(
-                graph, forward, arrivals, symbols, label, head, total, floor,
+                graph, shares, arrivals, symbols, label, head, total, floor,
                 here, groups, seen, reaches, reach_count, trails, trail_count,
             )  # fmt: skip
             for symbol in seen[:kinds]:
@@ -113,7 +118,7 @@ def _best_first(
 
 @lean_kernel
 def _extend(
-    graph: Records, forward: Floats, arrivals: Ints, symbols: Ints, label: int, head: int, total: float, floor: float,
+    graph: Records, shares: Floats, arrivals: Ints, symbols: Ints, label: int, head: int, total: float, floor: float,
     here: Records, groups: Records, seen: Ints, reaches: Records, reach_count: int,
     trails: Records, trail_count: int,
 ) -> tuple[int, int, int]:  # fmt: skip
@@ -130,7 +135,7 @@ def _extend(
             arc, symbol = graph[index], symbols[index]
             if symbol and label != -1 and arc.concept + 1 != label:
                 continue
-            mass = at.mass * math.exp(forward[state] - forward[arc.source] - arc.cost)
+            mass = at.mass * shares[index]
             if not mass > floor:
                 continue
             trails[trail_count].arc, trails[trail_count].next = index, at.trail

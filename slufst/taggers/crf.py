@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from slufst._plumbing.arrays import Floats, Ints, Records
-from slufst._plumbing.jit import kernel, lean_kernel
+from slufst._plumbing.jit import kernel
 from slufst._plumbing.jit.pinning import pinned
 from slufst.concepts.union import Matcher
 from slufst.taggers.chain_training import Schedule, fit_chain
 from slufst.taggers.features import Text, word_features
 from slufst.taggers.forward_backward import UNLIKELY
 from slufst.taggers.intents import classify
-from slufst.taggers.linear_chain import ChainArrays, LinearChain, label_probabilities
+from slufst.taggers.linear_chain import ChainArrays, LinearChain, padded_posteriors
 from slufst.taggers.protocol import WordStrings, text_of
 
 SCHEDULE = Schedule(epochs=11, rate=0.11, dropout=0.3, rare_dropout=0.3)
@@ -82,29 +82,20 @@ def tag_costs(chain: ChainArrays, text: Text, intents: Floats) -> Floats:
                 sentences[count], chosen[count] = sentence, intent
                 bounds[count + 1] = bounds[count] + text.offsets[sentence + 1] - text.offsets[sentence]
                 masses[sentence], count = masses[sentence] + intents[sentence, intent], count + 1
-    posteriors = label_probabilities(chain, word_features(text, sentences[:count], chosen[:count]), bounds[: count + 1])
-    table = np.zeros((len(text.words), posteriors.shape[1]), np.float32)
+    features = word_features(text, sentences[:count], chosen[:count])
+    posteriors, alive = padded_posteriors(chain, features, bounds[: count + 1])
+    shape = len(text.words), chain.labels
+    summed, table = np.zeros(shape, np.float32), np.empty(shape, np.float32)
+    for word in range(len(table)):
+        for tag in range(chain.labels):
+            table[word, tag] = HIGHEST_COST
     for index in range(count):
         sentence = sentences[index]
         share = np.float32(intents[sentence, chosen[index]] / masses[sentence])
         for row in range(bounds[index], bounds[index + 1]):
-            summed, own = table[text.offsets[sentence] + row - bounds[index]], posteriors[row]
-            for tag in range(len(own)):
-                summed[tag] += share * own[tag]
-    for summed in table:
-        _to_costs(summed)
+            word = text.offsets[sentence] + row - bounds[index]
+            for tag in alive[row, : alive[row, chain.width]]:
+                summed[word, tag] += share * posteriors[row, tag]
+                if summed[word, tag] > np.float32(UNLIKELY):
+                    table[word, tag] = -math.log(summed[word, tag])
     return table
-
-
-@lean_kernel
-def _to_costs(row: Floats) -> None:
-    """Take negative logs. The first loop is vectorised, and the second stops at the last likely tag."""
-    left = 0
-    for tag in range(len(row)):
-        is_likely = row[tag] > np.float32(UNLIKELY)
-        row[tag], left = row[tag] if is_likely else np.float32(HIGHEST_COST), left + is_likely
-    for tag in range(len(row)):
-        if left == 0:
-            break
-        if row[tag] < np.float32(HIGHEST_COST):
-            row[tag], left = -math.log(row[tag]), left - 1

@@ -6,13 +6,15 @@ from slufst._plumbing.arrays import Floats, Ints
 from slufst._plumbing.jit import kernel, lean_kernel, vector_kernel
 
 UNLIKELY = 1e-5  # the CRF drops a label whose forward probability falls below this
+_FEW = 8  # with at most one label in this many alive, picking them out is faster than reading a whole row
 
 
 @kernel
-def chain_posteriors(factors: Floats, transitions: Floats, bounds: Ints, floor: float) -> Floats:
-    """The posterior of each label in each row of `factors`. Sentence `i` is rows `bounds[i]:bounds[i + 1]`.
+def chain_posteriors(factors: Floats, transitions: Floats, bounds: Ints, floor: float) -> tuple[Floats, Ints]:
+    """The posterior of each label in each row of `factors`, and the labels that are alive there, as in `forward`.
 
-    The last row of `transitions` is for the start of a sentence. A forward probability under `floor` counts as zero.
+    Sentence `i` is rows `bounds[i]:bounds[i + 1]`. The last row of `transitions` is for the start of a sentence. A
+    forward probability under `floor` counts as zero.
     """
     rows, labels = factors.shape
     posteriors, alive = np.zeros((rows, labels), np.float32), np.empty((rows, labels + 1), np.int16)
@@ -21,7 +23,7 @@ def chain_posteriors(factors: Floats, transitions: Floats, bounds: Ints, floor: 
         start, stop = bounds[sentence], bounds[sentence + 1]
         forward(factors[start:stop], transitions, posteriors[start:stop], alive[start:stop], floor)
         backward(factors[start:stop], transitions, posteriors[start:stop], alive[start:stop], scratch)
-    return posteriors
+    return posteriors, alive
 
 
 @lean_kernel
@@ -36,10 +38,16 @@ def exponentiate(scores: Floats, top: np.float32) -> None:
 
 @lean_kernel
 def forward(factors: Floats, transitions: Floats, filtered: Floats, alive: Ints, floor: float) -> None:
-    """Set `filtered`, which must be zero, to P(label | rows so far). `alive[row]` lists its labels, then a count."""
+    """Set `filtered`, which must be zero, to P(label | rows so far). `alive[row]` lists its labels, then a count.
+
+    Factors are positive, but for a row whose last one is zero: that has label 0 for certain.
+    """
     labels = factors.shape[1]
     for row in range(len(factors)):
         here = filtered[row]
+        if factors[row, labels - 1] == 0:
+            here[0], alive[row, 0], alive[row, labels] = 1, 0, 1
+            continue
         for index in range(alive[row - 1, labels] if row else 1):
             previous = alive[row - 1, index] if row else labels
             mass, onward = filtered[row - 1, previous] if row else np.float32(1), transitions[previous]
@@ -72,8 +80,15 @@ def backward(factors: Floats, transitions: Floats, filtered: Floats, alive: Ints
         here, onward, total = scratch[row & 1], scratch[~row & 1], np.float32(1e-36)
         for label in range(labels):
             here[label] = 0
+        following = alive[min(row + 1, len(factors) - 1)]
         for label in alive[row, : alive[row, labels]]:
-            here[label] = _dot(transitions[label], onward) if row + 1 < len(factors) else 1
+            if row + 1 == len(factors):
+                here[label] = 1
+            elif following[labels] * _FEW > labels:
+                here[label] = _dot(transitions[label], onward)
+            else:
+                for rank in range(following[labels]):
+                    here[label] += transitions[label, following[rank]] * onward[following[rank]]
             total += here[label] * filtered[row, label]
         for label in alive[row, : alive[row, labels]]:
             filtered[row, label] *= here[label] / total

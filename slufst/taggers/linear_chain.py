@@ -25,12 +25,14 @@ class ChainArrays(NamedTuple):
     """A LinearChain laid out for few cache misses, which are most of the cost of tagging.
 
     `slots` is a hash table of the features. Each has `weights[first:stop]`, in multiples of `unit`: either `width` of
-    them, one for each label, or fewer, which are pairs of a label and its weight.
+    them, one for each label, or fewer, which are pairs of a label and its weight. The first `width` weights are zeros.
+    The `labels` are padded to `width` with ones that no transition reaches.
     """
 
     slots: Records
     weights: Ints
     unit: float
+    labels: int
     width: int
     transitions: Floats
 
@@ -59,10 +61,12 @@ class LinearChain:
         weights = self.weights.astype(np.float32)
         unit = float(np.abs(weights).max(initial=1.0)) * self.parts.shape[1] / np.iinfo(np.int16).max
         slots = np.zeros(1 << (3 * (len(self.keys) + len(self.settled)) // 2).bit_length(), _SLOT)
-        packed = np.empty(_SPARSE_SHARE * int(sharing[self.columns].sum()), np.int16)
+        packed = np.zeros(width + _SPARSE_SHARE * int(sharing[self.columns].sum()), np.int16)
         features = self.keys, self.offsets, self.columns, weights / np.float32(unit), self.settled
         size = _index(*features, sharers, np.append(0, sharing.cumsum()), width, slots, packed)
-        return ChainArrays(slots, packed[:size].copy(), unit, width, self.transitions)
+        labels, transitions = len(self.parts), np.zeros((width + 1, width), np.float32)
+        transitions[[*range(labels), width], :labels] = self.transitions
+        return ChainArrays(slots, packed[:size].copy(), unit, labels, width, transitions)
 
     def check(self) -> None:
         check_finite(self.weights, "a weight")
@@ -86,7 +90,7 @@ def _index(
 ) -> int:  # fmt: skip
     """Fill `slots` and `packed`, and return how much of it is used. Column `c` is part of the labels
     `sharers[bounds[c]:bounds[c + 1]]`."""
-    sums, touched, size = np.zeros(width, np.float32), np.empty(len(sharers) + 1, np.int32), 0
+    sums, touched, size = np.zeros(width, np.float32), np.empty(len(sharers) + 1, np.int32), width
     for feature in range(len(keys)):
         slot, count = _find(slots, keys[feature]), 0
         for index in range(offsets[feature], offsets[feature + 1]):
@@ -119,13 +123,30 @@ def _find(slots: Records, key: int) -> Any:
 @kernel
 def label_probabilities(chain: ChainArrays, features: Features, bounds: Ints) -> Floats:
     """The posterior of each label in each row. Sentence `i` is rows `bounds[i]:bounds[i + 1]`."""
-    factors = np.empty((bounds[-1], chain.transitions.shape[1]), np.float32)
+    padded = padded_posteriors(chain, features, bounds)[0]
+    posteriors = np.empty((len(padded), chain.labels), np.float32)
+    for row in range(len(padded)):
+        for label in range(chain.labels):
+            posteriors[row, label] = padded[row, label]
+    return posteriors
+
+
+@kernel
+def padded_posteriors(chain: ChainArrays, features: Features, bounds: Ints) -> tuple[Floats, Ints]:
+    """The same as `chain_posteriors` gives them, for `width` labels."""
+    factors = np.empty((bounds[-1], chain.width), np.float32)
     found, sums = np.empty(len(features.keys), _SLOT), np.zeros(chain.width, np.int32)
+    dense = np.empty(len(features.keys) + 3, np.int32)
     for first in range(0, bounds[-1], _ROWS_AT_ONCE):
         stop = min(first + _ROWS_AT_ONCE, bounds[-1])
         _look_up(chain, features, first, stop, found)
         for row in range(first, stop):
-            _score(chain, found[features.offsets[row] : features.offsets[row + 1]], sums, factors[row])
+            own = found[features.offsets[row] : features.offsets[row + 1]]
+            if len(own) and own[0].stop == _SETTLED:
+                factors[row, 0], factors[row, chain.width - 1] = 1, 0
+            else:
+                _add_weights(chain, own, dense, sums)
+                _set_factors(chain, sums, factors[row])
     return chain_posteriors(factors, chain.transitions, bounds, UNLIKELY)
 
 
@@ -142,25 +163,32 @@ def _look_up(chain: ChainArrays, features: Features, first: int, stop: int, foun
         if offsets[row] < offsets[row + 1] and found[offsets[row]].stop != _SETTLED:
             for index in range(offsets[row], offsets[row + 1]):
                 found[index] = _find(chain.slots, keys[index])
-                for place in range(found[index].first, found[index].stop, _CACHE_LINE):
-                    prefetch(chain.weights, place)
+                prefetch(chain.weights, found[index].first)
+                prefetch(chain.weights, found[index].first + _CACHE_LINE)
 
 
 @lean_kernel
-def _score(chain: ChainArrays, found: Records, sums: Ints, factors: Floats) -> None:
-    """Set one row's factors, the largest being 1. `sums` is zero, before and after."""
-    if len(found) and found[0].stop == _SETTLED:
-        for label in range(len(factors)):
-            factors[label] = label == 0
-        return
+def _add_weights(chain: ChainArrays, found: Records, dense: Ints, sums: Ints) -> None:
+    """Add the weights of the slots that were `found` to `sums`. Whole rows go four at a time, to spare writes."""
+    weights, count = chain.weights, 0
     for slot in found:
-        own = chain.weights[slot.first : slot.stop]
-        if len(own) == chain.width:
-            for label in range(len(own) // _LANES * _LANES):
-                sums[label] += own[label]
-    for slot in found:  # a loop of their own, since scalar writes would stall the vector loop above
-        for pair in range(slot.first, slot.stop if slot.stop - slot.first < chain.width else 0, 2):
-            sums[chain.weights[pair]] += chain.weights[pair + 1]
+        is_whole = slot.stop - slot.first == chain.width
+        dense[count], count = slot.first, count + is_whole
+        for pair in range(slot.first, slot.first if is_whole else slot.stop, 2):
+            sums[weights[pair]] += weights[pair + 1]
+    dense[count] = dense[count + 1] = dense[count + 2] = 0
+    for at in range(0, count, 4):
+        first, second = weights[dense[at] :], weights[dense[at + 1] :]
+        third, fourth = weights[dense[at + 2] :], weights[dense[at + 3] :]
+        for label in range(len(sums) // _LANES * _LANES):
+            sums[label] += first[label] + second[label] + third[label] + fourth[label]
+
+
+@lean_kernel
+def _set_factors(chain: ChainArrays, sums: Ints, factors: Floats) -> None:
+    """Turn `sums` into one row's factors, the largest being 1, and clear them."""
+    for label in range(chain.labels, chain.width):
+        sums[label] = sums[0]
     top = sums[0]
     for label in range(len(factors)):
         top = max(top, sums[label])

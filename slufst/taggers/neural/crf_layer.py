@@ -40,5 +40,5 @@ class CrfLayer(nn.Module):
         """The negative log marginal of each tag at each word."""
         steps, emissions = (self.pairs + self.barrier).exp().numpy(), scores[present].softmax(-1).clamp(min=FLOOR)
         bounds = np.cumsum([0, *present.sum(1).tolist()], dtype=np.int32)
-        posteriors = chain_posteriors(emissions.numpy(), np.vstack([steps, steps[0]]), bounds, FLOOR)
+        posteriors, _ = chain_posteriors(emissions.numpy(), np.vstack([steps, steps[0]]), bounds, FLOOR)
         return scores.index_put((present,), -torch.from_numpy(posteriors).clamp(min=FLOOR).log())
