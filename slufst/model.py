@@ -140,7 +140,7 @@ class Model(Parts):
         """
         self.values.warm_up()
         self.decoder.respeller.warm_up()
-        self.decoder.read_ahead(self.vocabulary[:WORDS_READ_AHEAD])
+        self.decoder.read_ahead(("$1", *self.vocabulary[:WORDS_READ_AHEAD]))  # a price needs all of the normaliser
         words = ("", *self.concepts.words[-2:])
         source, target = np.zeros(3, np.int32), np.ones(3, np.int32)
         lattice = Lattice(words, source, target, np.arange(3, dtype=np.int32), np.zeros(3), np.zeros(3))

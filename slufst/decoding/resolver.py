@@ -83,16 +83,24 @@ class Resolver:
     def _learn(self, key: int, name: str, pieces: list[str], tokens: list[str]) -> _Resolved | _Relative:
         if len(self._known) >= MAX_PHRASES_KEPT:
             self._known.clear()
+        heard, pairs = " ".join(tokens), self._values.plain_pairs(name)
+        if pairs is not None and pairs.get(phrase := " ".join(pieces), heard) == heard:  # most new phrases, in short
+            record = _VALUE.pack(_meaning_key(name, heard, "+"), 0.0, 0)
+            self._known[key] = plain = record, [(name, heard, "+", None, "corpus" if phrase in pairs else "words")]
+            return plain
         values = self._values.look_up(name, pieces, tokens, self._language)
         cost = IMPLAUSIBLE_COST * self._context.is_implausible(name, pieces, tokens)
         found = self._known[key] = _Relative(name, values, cost) if callable(values) else _resolved(name, values, cost)
         return found
 
 
+def _meaning_key(name: str, text: str, mode: str) -> int:
+    return hash((name, len(name), text, len(text), mode))  # the lengths part texts whose bytes in memory agree
+
+
 def _resolved(name: str, values: Sequence[Value], cost: float) -> _Resolved:
     records, meanings = b"", []
     for rank, (text, parsed, mode, probability, source) in enumerate(values):
-        meaning = hash(ascii((name, text, mode)))  # a plain hash would confuse texts whose bytes in memory agree
-        records += _VALUE.pack(meaning, cost - math.log(probability or _LEAST_PROBABILITY), rank)
+        records += _VALUE.pack(_meaning_key(name, text, mode), cost - math.log(probability or _LEAST_PROBABILITY), rank)
         meanings.append((name, text, mode, parsed, source))
     return records, meanings

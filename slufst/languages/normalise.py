@@ -10,7 +10,7 @@ Normalisation is part of the model format, so later additions are left out for a
 import functools
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from slufst.languages.registry import is_format_1, language_part
 from slufst.languages.spelling import Spelling, spelling_of
@@ -55,8 +55,10 @@ def pieces(token: str, language: str) -> tuple[str, ...]:
 
 def split_token(token: str, language: str) -> tuple[str, ...]:
     """What `pieces` gives in a language that has no `normaliser` part of its own."""
-    if token.isalpha() and token.isascii():
-        return (token.lower(),)
+    if token.isalpha():
+        word = token.lower() if token.isascii() else token.lower().translate(_unaccented())
+        if word.isascii():
+            return (word,)
     return _split(token, language)
 
 
@@ -77,9 +79,10 @@ def normalise(tokens: Iterable[str], language: str) -> tuple[list[str], list[int
     return words, owners
 
 
-def matching_words(tokens: Iterable[str], language: str) -> list[str]:
+def matching_words(tokens: Sequence[str], language: str) -> list[str]:
     """The normalised words that the search reads: all but the hesitations."""
-    return [piece for piece in normalise(tokens, language)[0] if not is_hesitation(piece, language)]
+    words = pieces(tokens[0], language) if len(tokens) == 1 else normalise(tokens, language)[0]
+    return [word for word in words if not is_hesitation(word, language)]
 
 
 def phrase_words(phrase: str, language: str) -> tuple[str, ...]:

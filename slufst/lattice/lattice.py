@@ -81,11 +81,15 @@ class Lattice:
     @classmethod
     def from_words(cls, words: Sequence[str], id: str = "", context: tuple[Concept, ...] = ()) -> Lattice:
         """The lattice whose only path is `words`."""
-        labels = {"": 0}
-        label = tuple([labels.setdefault(word, len(labels)) for word in words]) or (0,)
-        arcs = _short_path(label) if len(label) <= _SHORT_PATH else _path(label)
+        tokens = ("", *words)
+        arcs = (_short_path if len(tokens) <= _SHORT_PATH else _path)(len(tokens) - 1 or 1)
+        fields = {**arcs, "words": tokens, "id": id, "context": context}
+        if len(tokens) == 1 or len(set(tokens)) < len(tokens):
+            labels = {"": 0}
+            label = [labels.setdefault(word, len(labels)) for word in tokens[1:]] or [0]
+            fields["label"], fields["words"] = _read_only(np.array(label, np.int32)), tuple(labels)
         lattice = object.__new__(cls)  # __init__ would take longer than all the rest, and the arcs are ready
-        lattice.__dict__.update(arcs, words=tuple(labels), id=id, context=context)
+        object.__setattr__(lattice, "__dict__", fields)
         return lattice
 
     @classmethod
@@ -165,16 +169,16 @@ class Lattice:
         return len(self.label)
 
 
-def _read_only(array: Any) -> Any:
-    view = array.view()
+def _read_only(column: Any) -> Any:
+    view = column.view()
     view.setflags(write=False)
     return view
 
 
-def _path(label: tuple[int, ...]) -> dict[str, Ints | Floats]:
-    """The arcs of a single path that costs nothing."""
-    states, free = np.arange(len(label) + 1, dtype=np.int32), np.zeros(len(label))
-    return dict(zip(_ARC_FIELDS, map(_read_only, (states[:-1], states[1:], np.array(label, np.int32), free, free))))
+def _path(length: int) -> dict[str, Any]:
+    """The arcs of a single path that costs nothing and repeats no word."""
+    states, free = np.arange(length + 1, dtype=np.int32), np.zeros(length)
+    return dict(zip(_ARC_FIELDS, map(_read_only, (states[:-1], states[1:], states[1:], free, free))))
 
 
-_short_path = functools.lru_cache(maxsize=4096)(_path)  # most sentences repeat no word, and so have the same labels
+_short_path = functools.cache(_path)

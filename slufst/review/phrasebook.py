@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Sequence
 from enum import IntEnum, auto
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from slufst.languages.word_classes import word_classes
 
 MAX_TOKENS_KEPT = 1 << 14
 
-_cues_of = attrgetter("cues")
+_cues_of, _words_of = attrgetter("cues"), attrgetter("words")
 
 type Phrase = tuple[str, ...]
 
@@ -83,20 +84,26 @@ class Phrasebook(dict[str, TokenFacts]):
         self.inclusions = frozenset(map(self.phrase, self.negation.inclusions.split(","))) - {()}
         self._longest = max(map(len, self.roles), default=1)
         cues = [phrase for phrase, role in self.roles.items() if role & (CUES | WITHDRAWING)]
-        self._cues: dict[str, list[str]] = {}
+        self._cues: dict[str, tuple[str, ...]] = {}
         for phrase in cues:
-            self._cues.setdefault(max(phrase, key=self._rarity), []).append(f" {' '.join(phrase)} ")
+            watched = max(phrase, key=self._rarity)
+            self._cues[watched] = (*self._cues.get(watched, ()), f" {' '.join(phrase)} ")
+        self._quiet: set[str] = set()  # its tokens that are part of no cue
+        slight = (phrase for phrase, role in self.roles.items() if role & (SLIGHT | Role.CORRECTIONS))
+        self._slight_words = frozenset(phrase[0] for phrase in slight if len(phrase) == 1)
 
     def phrase(self, text: str) -> Phrase:
         return tuple(matching_words(text.split(), self._language))
 
     def has_cue(self, tokens: Sequence[str]) -> bool:
         """Whether any phrase among the tokens may negate, correct or take something back."""
-        if not any(map(_cues_of, map(self.__getitem__, tokens))):
+        if self._quiet.issuperset(tokens):
             return False
         known = [*map(self.__getitem__, tokens)]
-        text = f" {' '.join([word for token in known for word in token.words])} "
-        return any(cue in text for cue in {cue for token in known for cue in token.cues})
+        if not (cues := {*chain.from_iterable(map(_cues_of, known))}):
+            return False
+        text = f" {' '.join(chain.from_iterable(map(_words_of, known)))} "
+        return any(map(text.__contains__, cues))
 
     def words_of(self, tokens: Sequence[str]) -> Phrase:
         return tuple(word for token in tokens for word in self[token].words)
@@ -113,12 +120,17 @@ class Phrasebook(dict[str, TokenFacts]):
     def __missing__(self, token: str) -> TokenFacts:
         if len(self) >= MAX_TOKENS_KEPT:
             self.clear()
-        words = self.phrase(token)
-        is_content = not all(self.roles.get((word,), Role.NONE) & (SLIGHT | Role.CORRECTIONS) for word in words)
-        is_figure = is_content and any(word in self._figures or word.isdigit() for word in words)
-        known = self[token] = TokenFacts(
-            words, tuple(cue for word in words for cue in self._cues.get(word, ())), is_content, is_figure
-        )
+            self._quiet.clear()
+        words = matching_words(token.split(), self._language)
+        cues: tuple[str, ...] = ()
+        is_content = is_figure = False
+        for word in words:
+            cues += self._cues.get(word, ())
+            is_content |= word not in self._slight_words
+            is_figure |= word in self._figures or word.isdigit()
+        if not cues:
+            self._quiet.add(token)
+        known = self[token] = TokenFacts(tuple(words), cues, is_content, is_content and is_figure)
         return known
 
     def _rarity(self, word: str) -> tuple[bool, bool, int]:

@@ -4,6 +4,9 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from operator import eq
 
 import numpy as np
 
@@ -41,6 +44,13 @@ class ValueTable:
             raise ValueError("a table of values has columns of different lengths")
         if self.weights.dtype.kind != "f" or not (self.weights > 0).all():
             raise ValueError("a value has no weight")
+
+    @cached_property
+    def sole_texts(self) -> dict[str, str | None]:
+        """The value of each phrase; None for one that has several, or is negated."""
+        texts: dict[str, str | None] = dict(zip(self.phrases, self.texts))
+        repeated = compress(self.phrases, map(eq, self.phrases, self.phrases[1:]))
+        return texts | dict.fromkeys((*repeated, *compress(self.phrases, self.negated.tolist())))
 
     def look_up(self, phrase: str) -> list[Candidate]:
         row, candidates = bisect_left(self.phrases, phrase), []

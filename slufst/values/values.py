@@ -3,7 +3,7 @@
 import functools
 import math
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -126,6 +126,14 @@ class Values:
         paths = without_negators(paths, grammars, language)
         return _rendered(functools.partial(_from_grammar, kinds), paths, heard, "near")
 
+    def plain_pairs(self, concept: str) -> Mapping[str, str | None] | None:
+        """If the corpus's own pairs are the concept's only source: each phrase's value, or None if it has several or is
+        negated. Any other phrase is then its own value."""
+        learned = self.learned.get(concept)
+        if learned is None or learned.rewrite or concept in self.grammars or concept in self.lists:
+            return None
+        return learned.table.sole_texts
+
     def can_negate(self, concept: str) -> bool:
         return any(tag("mode=-") in grammar.outputs for grammar in self.grammars.get(concept, ()))
 
@@ -152,6 +160,8 @@ class Values:
         """Index every transducer now, so that no phrase waits for it."""
         for transducer in (*self.builtins.values(), *(each for own in self.grammars.values() for each in own)):
             transducer.walker.exact(())
+        for concept in self.learned:
+            self.plain_pairs(concept)
         _number_words()
 
     def check(self) -> None:
