@@ -1,17 +1,17 @@
 """The passes that take a lattice to a graph of concepts.
 
-    lattice ∘ word LM ∘ concepts ∘ patterns                        with no corpus
-    lattice ∘ word LM ∘ concepts ∘ HMM                             with a corpus
+    lattice ∘ word LM ∘ concepts ∘ patterns                            with no corpus
+    lattice ∘ word LM ∘ concepts ∘ HMM                                 with a corpus
     its best word strings ∘ concepts ∘ HMM, with the tagger's table    with a CRF or a neural tagger
-    their best hypotheses, rescored                                with a rescorer
+    their best hypotheses, rescored                                    with a rescorer
 
-Sequential decoding keeps only the best path after the word LM. It and plain text skip the first HMM pass, and need
-no other pass if they are exactly a sentence of a pattern.
+The first HMM pass is skipped where the word LM can choose a tagger's word strings alone. Sequential decoding keeps only
+the best path after the word LM. It and plain text need no other pass if they are exactly a sentence of a pattern.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ from slufst.decoding.listed_words import word_lm_with_lists
 from slufst.decoding.nbest_builder import NbestBuilder
 from slufst.decoding.parses import ParseReader
 from slufst.decoding.parts import Mode, Parts
-from slufst.decoding.passes import BEAM, Purpose, concept_pass, favouring, language_passes, string_limits
+from slufst.decoding.passes import BEAM, WIDE_BEAM, Purpose, concept_pass, favouring, language_passes, string_limits
 from slufst.decoding.pattern_search import Fit, PatternSearch
 from slufst.decoding.resolver import Resolver
 from slufst.decoding.respeller import Respeller
@@ -58,6 +58,8 @@ if TYPE_CHECKING:
 
 HYPOTHESES, HYPOTHESES_A_READING = 64, 8  # for the rescorer: at least, and in a long list
 EXPECT_BONUS = 7.0, 8.0  # without and with a CRF, which is sure of itself even where it has seen nothing alike
+
+MAX_PASSES_KEPT = 256
 
 _CERTAIN: Floats = np.ones(1)
 
@@ -102,12 +104,12 @@ class Decoder:
 
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
-        self._is_all_induced = not (parts.values.lists or parts.values.grammars)
         self._curves = cache(partial(_curves, parts))
+        self._concept_passes: dict[tuple[object, ...], tuple[ClassLm, ComposeOptions]] = {}
 
     def search(self, lattice: Lattice, request: Request) -> Search:
         """Every pass but the rescorer."""
-        if len(lattice.target) == lattice.target.item(-1) and lattice.origin != CTC:
+        if lattice.is_one_path and lattice.origin != CTC:
             return self._search_text(lattice, request)
         respelled = request.mode == "integrated" and self.respeller.graph(
             lattice, request.expect, 1 - request.fusion, request.near
@@ -123,14 +125,15 @@ class Decoder:
             return self._tag_text(graph, words, request, "sequential", scores)
         if self.parts.hmm is None:
             return self._nearest_parses(heard, words, request, "integrated", scores, size)
-        purpose = self._purpose(request.mode, words)
-        if purpose == "nbest" and self._is_all_induced and not request.expect and request.beam < 2 * BEAM:
-            strings, shares = side_by_side(heard, best_word_strings(heard, *string_limits(purpose, request.beam, request.size)))
+        purpose = self._purpose(request, words)
+        limits = string_limits(purpose, request.beam, request.size)
+        if purpose == "words":
+            strings, shares = side_by_side(heard, best_word_strings(heard, *limits))
             return self._tag(strings, words, shares, request, "integrated", scores)
         class_lm, options = self._concept_pass(request, "integrated", scores, purpose)
         graph = compose(heard, words.table, NO_TABLE, class_lm, options, size)
         if self.parts.crf:
-            strings, shares = _strings_to_tag(heard, graph, *string_limits(purpose, request.beam, request.size))
+            strings, shares = _strings_to_tag(heard, graph, *limits)
             return self._tag(strings, words, shares, request, "integrated", scores)
         if not self.parts.intents:
             return Search(graph, words, "integrated")
@@ -184,7 +187,7 @@ class Decoder:
 
     def with_language(self, graph: Records, words: Words, scores: str, request: Request) -> Records:
         """The passes of the word LM and the fused LM."""
-        size, purpose = len(graph), self._purpose(request.mode, words)
+        size, purpose = len(graph), self._purpose(request, words)
         language_models = [(words.table, self._word_lm)]
         if request.lm is not None and request.fusion:
             language_models.append(fused_class_lm(request.lm, graph, words, self.parts.matching_language))
@@ -200,7 +203,7 @@ class Decoder:
 
     def _search_text(self, text: Lattice, request: Request) -> Search:
         """A sentence of a pattern needs no respelling, unless one may take words from free text."""
-        is_first_try = request.fit is Fit.EXACT and self.pattern_search is not None
+        is_first_try = self.parts.patterns is not None and request.fit is Fit.EXACT
         parses = self.exact_parses(text, request) if is_first_try else None
         if parses and parses.graph["cost"].max() < EXACT_FREE_TEXT_COST:
             return parses
@@ -249,18 +252,31 @@ class Decoder:
     def _concept_pass(
         self, request: Request, mode: Mode, scores: str, purpose: Purpose
     ) -> tuple[ClassLm, ComposeOptions]:
-        options = concept_pass(
-            self.parts.weights_for(mode, scores), mode == "integrated", purpose, request.fusion, request.beam
-        )
-        return self._concept_lm(request.expect), options
+        """The class LM, which favours the concepts that are expected, and the options to compose with it."""
+        key = mode, scores, purpose, request.fusion, request.beam, request.expect
+        if (known := self._concept_passes.get(key)) is None:
+            if len(self._concept_passes) >= MAX_PASSES_KEPT:
+                self._concept_passes.clear()
+            weights, bonus = self.parts.weights_for(mode, scores), EXPECT_BONUS[self.parts.crf is not None]
+            options = concept_pass(weights, mode == "integrated", purpose, request.fusion, request.beam)
+            known = self._concept_passes[key] = favouring(self._concept_lm, bonus, request.expect), options
+        return known
 
-    def _purpose(self, mode: Mode, words: Words) -> Purpose:
-        """What the passes over a lattice are for. Faint word strings count for a set classifier and for respellings."""
-        if mode == "sequential" or self.parts.hmm is None:
-            return "path" if mode == "sequential" else "patterns"
-        if self.parts.crf is None:
+    def _purpose(self, request: Request, words: Words) -> Purpose:
+        """What the passes over a lattice are for.
+
+        Faint word strings count for a set classifier and for respellings. The word LM has seen the same sentences as
+        the HMM, which therefore helps to choose strings only if it has lists, grammars or an expectation to go by.
+        """
+        parts = self.parts
+        if request.mode == "sequential" or parts.hmm is None:
+            return "path" if request.mode == "sequential" else "patterns"
+        if parts.crf is None:
             return "lattice"
-        return "long nbest" if self.parts.sets or words.respelled else "nbest"
+        if parts.sets or words.respelled:
+            return "long nbest"
+        knows_more = parts.values.lists or parts.values.grammars or request.expect
+        return "nbest" if knows_more or request.beam >= WIDE_BEAM else "words"
 
     @cached_property
     def concept_keys(self) -> Ints:
@@ -327,14 +343,12 @@ class Decoder:
         return word_lm_with_lists(self.parts)
 
     @cached_property
-    def _concept_lm(self) -> Callable[[tuple[int, ...]], ClassLm]:
-        """From the concepts that are expected, if any, to the class LM that favours them."""
+    def _concept_lm(self) -> ClassLm:
         assert self.parts.hmm, "a model has patterns or an HMM"
         entries = concept_entries(self.parts.hmm, self.parts.concepts.names, self.parts.concepts.classes)
-        class_lm = ClassLm.of(self.parts.hmm).with_entries(
+        return ClassLm.of(self.parts.hmm).with_entries(
             self.parts.concepts.phrases, len(self.parts.concepts.words), entries
         )
-        return lru_cache(maxsize=64)(partial(favouring, class_lm, EXPECT_BONUS[self.parts.crf is not None]))
 
 
 def _is_ranked_list(lattice: Lattice) -> bool:

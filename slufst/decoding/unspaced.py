@@ -60,7 +60,7 @@ class SplitText(NamedTuple):
 
 def split_text(lattice: Lattice, language: str) -> SplitText | None:
     """None unless `lattice` is a plain text with a token to split."""
-    if lattice.num_arcs + 1 != lattice.num_states or lattice.origin or lattice.times is not None:
+    if not lattice.is_one_path or lattice.origin or lattice.times is not None:
         return None
     if lattice.confidences is not None or not language_part(language, "normaliser"):
         return None

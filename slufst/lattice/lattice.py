@@ -83,7 +83,7 @@ class Lattice:
         """The lattice whose only path is `words`."""
         tokens = ("", *words)
         arcs = (_short_path if len(tokens) <= _SHORT_PATH else _path)(len(tokens) - 1 or 1)
-        fields = {**arcs, "words": tokens, "id": id, "context": context}
+        fields = {**arcs, "words": tokens, "is_one_path": True, "id": id, "context": context}
         if len(tokens) == 1 or len(set(tokens)) < len(tokens):
             labels = {"": 0}
             label = [labels.setdefault(word, len(labels)) for word in tokens[1:]] or [0]
@@ -154,6 +154,10 @@ class Lattice:
     def kind(self) -> str:
         """Which of a model's weights and calibrations suit its scores."""
         return self.origin or OWN_LM * self.has_lm
+
+    @functools.cached_property
+    def is_one_path(self) -> bool:
+        return self.num_arcs + 1 == self.num_states
 
     @property
     def cost(self) -> Floats:

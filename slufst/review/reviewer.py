@@ -89,7 +89,7 @@ class Reviewer:
         if len(reading.concepts) > 1 and not self._is_sure_of_repeats(reading):
             reading = with_one_answer(reading, self._knowledge)
         doubt, heard = Doubt(reading, self._knowledge, understood), _word_confidences(lattice, reading.words)
-        edit_share = EDITED_IN_TEXT if lattice.num_arcs + 1 == lattice.num_states else EDITED_IN_LATTICE
+        edit_share = EDITED_IN_TEXT if lattice.is_one_path else EDITED_IN_LATTICE
 
         def doubted(concept: Concept) -> Concept:
             is_edited = concept.source == "near" and self._knowledge.is_edited(concept, reading.words)
