@@ -35,6 +35,8 @@ class Case(NamedTuple):
 
 @cache
 def model_of(domain, data):
+    if domain == "taxi":
+        return slufst.train(grammars=[OWN / "callers" / "taxi.gram"])
     if domain != "bank":
         return slufst.load(domain)
     return slufst.train(grammars=[data / "faults" / "sentences" / "bank.gram"]).with_entries("payee", PAYEES)
@@ -75,10 +77,10 @@ def describe(result):
     return f"{result.confidence:.2f} {result.intent} {' '.join(concepts)} {[*left]}"
 
 
-def sentences(cases_of, data, show):
+def sentences(cases_of, data, show, domains=DOMAINS):
     """A sentence is right if it has exactly the concepts of its label. Intents are counted apart."""
     total = Counter()
-    for domain in DOMAINS:
+    for domain in domains:
         counts = Counter()
         for case in cases_of(domain, data):
             result = model_of(domain, data).decode(case.text, now=NOW)
@@ -137,6 +139,7 @@ if __name__ == "__main__":
         "held-out": lambda *given: sentences(partial(own_cases, folder=OWN / "held-out"), *given),
         "hard": lambda *given: sentences(partial(own_cases, folder=OWN / "hard"), *given),
         "hard-held-out": lambda *given: sentences(partial(own_cases, folder=OWN / "hard-held-out"), *given),
+        "callers": partial(sentences, partial(own_cases, folder=OWN / "callers"), domains=("taxi", *DOMAINS[1:])),
         "faults": lambda *given: sentences(fault_cases, *given),
         "answers": answers,
         "off-topic": off_topic,

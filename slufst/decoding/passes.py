@@ -26,7 +26,7 @@ BEAM = 13.0
 WIDE_BEAM = 2 * BEAM  # from here on, a tagger's word strings are limited only in number
 LANGUAGE_BEAMS: dict[Purpose, Beams] = {
     "lattice": Beams(search=16.0, state=10.0, opening=0.0, kept=11.0),
-    "words": Beams(search=10.0, state=6.0, opening=0.0, kept=6.0),
+    "words": Beams(search=9.0, state=6.0, opening=0.0, kept=6.0),
     "nbest": Beams(search=11.5, state=7.0, opening=0.0, kept=7.0),
     "long nbest": Beams(search=18.0, state=10.0, opening=0.0, kept=13.0),
     "patterns": Beams(search=18.0, state=10.0, opening=0.0, kept=13.0),

@@ -1,9 +1,11 @@
 """A reading as one list of concepts and the phrases between them, which the rules of negation and correction edit."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
+from operator import attrgetter
 
 from slufst.groups.trees import make_group
 from slufst.result import Concept, Reading
@@ -174,7 +176,8 @@ class Draft:
         if (parse := self.reading.parse) is None or (parse.edits and not roles & NEGATING):
             return True
         back = _REACH * self.knowledge.book.negation.follows_verb
-        return any(edit.kind != "added" and start - back < edit.start < end + _REACH for edit in parse.edits)
+        first, stop = (bisect_left(parse.edits, at, key=attrgetter("start")) for at in (start - back + 1, end + _REACH))
+        return any(edit.kind != "added" for edit in parse.edits[first:stop])
 
     def _rebuilt(self, concepts: Sequence[Concept]) -> Iterator[Concept]:
         """A group goes when all that was said of it has gone.

@@ -4,14 +4,18 @@ Such a word is cheap to drop or change, and yet it may decide a value, as in `on
 role, as in `from <origin> | to <goal>`. The search's posterior cannot see this.
 """
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
+from operator import attrgetter
 
 from slufst.concepts.patterns import Mark, Patterns, reported_name
 from slufst.result import Concept, PatternEdit, Reading
 from slufst.review.knowledge import Knowledge
+
+_EDITS_BACK = 8  # edits are in order of their starts, and few overlap
 
 type ConceptRole = tuple[str, str]  # the group that opens just before a concept, if any, and the concept
 
@@ -33,7 +37,12 @@ class Guesses:
             deciding = self._deciding.get(Mark("concept", concept.name, concept.value), ())
             lacking = [edit.expected for edit in edits if edit.expected in deciding]
             return bool(lacking) and set(self._knowledge.book.words_of(reading.words)).isdisjoint(deciding)
-        changed = (edit for edit in edits if edit.kind == "changed" and edit.end == concept.start)
+        stop = bisect_left(edits, concept.start, key=attrgetter("start"))
+        changed = (
+            edit
+            for edit in edits[max(0, stop - _EDITS_BACK) : stop]
+            if edit.kind == "changed" and edit.end == concept.start
+        )
         return any(self._asks_for_another_role(edit, concept, reading.words, now) for edit in changed)
 
     def _asks_for_another_role(

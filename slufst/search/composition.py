@@ -65,6 +65,7 @@ def compose(
     beams, (forward, backward) = options.beams, best_costs(graph)
     capacity, entries = 4096 + 16 * len(graph), len(class_lm.entries)
     moves = np.empty(_most_moves(class_lm.patterns, entries), MOVE)
+    capacity += min(len(graph) * len(moves) // 32, MAX_WORKING_ARCS // 2)  # large patterns would start over often
     while True:
         slots = 256
         while slots < min(capacity // 16, 1 << 18):
@@ -107,13 +108,16 @@ def _expand(
     """Fill `work` in topological order. Returns the numbers of new states and arcs; -1 if they do not fit."""
     _set_state(work.states[0], class_lm.start, -1, -1, 0, 0, 0.0)
     work.buckets[0].stop = 1
-    state_count, arc_count, row, previous = 1, 0, -1, 0
+    state_count, arc_count, row, previous, margin = 1, 0, -1, 0, beams.state
     for index in range(len(graph)):
         arc = graph[index]
         origin, bucket, row = work.buckets[arc.source], work.buckets[arc.target], row + (arc.word > 0)
         if arc.target != previous:
             previous, bucket.first, bucket.stop = arc.target, state_count, state_count
             bucket.best[0] = bucket.best[1] = np.inf
+            margin = beams.state
+            if patterns is not None and arc.target < len(forward) - 1:  # no arc will leave a state beyond this
+                margin = min(margin, beams.search + _ROUNDING - (forward[previous] + backward[previous] - backward[0]))
         room = beams.search + _ROUNDING - (forward[arc.source] + arc.cost + backward[arc.target] - backward[0])
         if not room > 0:
             continue
@@ -122,7 +126,7 @@ def _expand(
         for source in range(origin.first, origin.stop):
             state = work.states[source]
             lane = _lane(patterns, state.history)
-            behind, allowance = state.cost - origin.best[lane], bucket.best[lane] + beams.state - state.cost - arc_cost
+            behind, allowance = state.cost - origin.best[lane], bucket.best[lane] + margin - state.cost - arc_cost
             if behind > min(room, beams.state):
                 continue
             if patterns is None:
@@ -140,7 +144,7 @@ def _expand(
                 move, new_arc = work.moves[rank], work.new_arcs[arc_count]
                 favoured = _fill_arc(new_arc, class_lm, this_pass, state, move, arc_cost)
                 lane, cost = _lane(patterns, move.history), state.cost + new_arc.cost
-                if cost <= bucket.best[lane] + beams.state:
+                if cost <= bucket.best[lane] + margin:
                     new_arc.source, new_arc.arc = source, index
                     new_arc.phrase = _extend_phrase(state, move, new_arc.concept, arc)
                     new_arc.target = _merge(work, bucket, lane, move, favoured, new_arc.phrase, cost)

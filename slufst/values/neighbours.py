@@ -22,6 +22,8 @@ _GROUPED = re.compile(r"\W?[0-9]{1,3} [0-9]{3}\W*")  # thousands may be set off 
 _MAY_BE_ONE_NUMBER = re.compile(r"[0-9]+,[0-9]\W*|.*[^\W\d] \w.*|.*\w [^\W\d].*")
 _NUMBERS, _TEMPORAL = ("cardinal", "decimal"), ("date", "time", "period")
 
+_KEPT = 4096  # the readings of one utterance ask about the same tokens and contexts
+
 _compiled = functools.cache(re.compile)
 
 
@@ -44,6 +46,7 @@ class Neighbours:
     def __init__(self, cues: ValueCues, language: str, known: Container[str]) -> None:
         self._cues, self._language, self._known = cues, language, known
         self._function_words = word_classes(language).function_words
+        self._token_words = functools.lru_cache(_KEPT)(self._words_of_token)
 
     def ceiling(self, facts: PhraseFacts, place: Place, is_expected: bool) -> float:
         """The most confidence that the value may have; NONE if the phrase is something else."""
@@ -92,7 +95,7 @@ class Neighbours:
         before = self._words(range(place.start - 1, -1, -1), free)[::-1]
         own = [word for token in place.tokens[place.start : place.end] for word in self._token_words(token)]
         after = self._words(range(place.end, len(place.tokens)), free)
-        return _compiled(cue).search("|".join(map(" ".join, (before, own, after)))) is not None
+        return _is_found(cue, "|".join(map(" ".join, (before, own, after))))
 
     def _is_partial(self, facts: PhraseFacts, place: Place, before: list[str], after: list[str]) -> bool:
         """Each side is matched with the phrase's own nearest word, which a cue may look at."""
@@ -100,7 +103,7 @@ class Neighbours:
         left, right = " ".join([*before, facts.words[0]]), " ".join([facts.words[-1], *after])
         is_explained = before and before[-1] in self._known and before[-1] not in self._function_words
         opener = before and not is_explained and cues.before.get(first)
-        if opener and _compiled(rf"(?:^| )(?:{opener}) \S+$").search(left):
+        if opener and _is_found(rf"(?:^| )(?:{opener}) \S+$", left):
             return True
         if after and last in cues.after and _compiled(rf"\S+ (?:{cues.after[last]})(?: |$)").match(right):
             return True
@@ -178,8 +181,13 @@ class Neighbours:
             words += own[:: -1 if is_left else 1]
         return words
 
-    def _token_words(self, token: str) -> list[str]:
+    def _words_of_token(self, token: str) -> list[str]:
         return [FIGURE] if _NUMERAL.fullmatch(token) else matching_words([token], self._language)
+
+
+@functools.lru_cache(_KEPT)
+def _is_found(pattern: str, text: str) -> bool:
+    return _compiled(pattern).search(text) is not None
 
 
 def _matches(pattern: str | None, texts: Iterable[str]) -> bool:
