@@ -162,6 +162,7 @@ class Values:
             transducer.walker.exact(())
         for concept in self.learned:
             self.plain_pairs(concept)
+        pieces_of("$1", "")  # compiles the patterns by which rival spellings are compared
         _number_words()
 
     def check(self) -> None:
