@@ -18,11 +18,12 @@ from slufst.languages.registry import language_code
 MAX_CARDINAL_FIGURES = 9  # a longer run of figures is read one by one
 
 # Thai and Lao, Burmese, Khmer, kana, ideographs, and Hangul, whose particles join the word before them.
-_UNSPACED = re.compile(
+# These two are compiled on first use, since their wide ranges would slow every start.
+_UNSPACED = (
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"
 )
 _OPENING_MARKS, _CLOSING_MARKS = "《「『“（", "》」』”）。、，！？,.!?\u3099\u309a"  # and two that voice a kana
-_CHARACTER = re.compile(f"([{_OPENING_MARKS}]*{_UNSPACED.pattern}[{_CLOSING_MARKS}]*)")
+_CHARACTER = f"([{_OPENING_MARKS}]*{_UNSPACED}[{_CLOSING_MARKS}]*)"
 _VOWEL_POINTS = re.compile("[\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")  # optional in Hebrew and Arabic
 _BEFORE_FOLDING = str.maketrans(
     dict.fromkeys("ʼ`´", "'") | {"−": "-", "İ": "i", "٫": ".", "٬": ",", "٪": "%"} | {f: f" {f}" for f in "¼½¾"}
@@ -46,7 +47,7 @@ class _Characters(dict[int, str]):
         elif category[0] in "PZC" or character == "⁄":
             self[code] = f" {character} " if character in "%&" else " "
         else:
-            self[code] = f" {character} " if category[0] == "S" or _UNSPACED.match(character) else character
+            self[code] = f" {character} " if category[0] == "S" or re.match(_UNSPACED, character) else character
         return self[code]
 
 
@@ -100,12 +101,12 @@ def number_categories(language: str) -> dict[str, str]:
 
 def stands_alone(character: str) -> bool:
     """Whether `character` is a word by itself, whatever touches it."""
-    return _UNSPACED.match(character) is not None
+    return re.match(_UNSPACED, character) is not None
 
 
 def split_characters(token: str) -> list[str]:
     """`token` cut around each character that stands alone. Punctuation stays with a character."""
-    return [part for part in _CHARACTER.split(token) if part]
+    return [part for part in re.split(_CHARACTER, token) if part]
 
 
 def unaccented(word: str) -> str:
