@@ -61,8 +61,10 @@ class Knowledge:
     def refusal(self) -> Concept | None:
         """What the word "no" is, in a concept of a grammar that has yes and no."""
         for yes, _ in self.book.negation.opposites[:1]:
-            for name in self.values.grammars:
-                if (value := self.read(name, self.book.phrase(yes))) and (refusal := self.opposite(name, value.text)):
+            words = self.book.phrase(yes)
+            for name, grammars in self.values.grammars.items():
+                has_words = name in self.values.lists or any(words[0] in grammar.words for grammar in grammars)
+                if has_words and (value := self.read(name, words)) and (refusal := self.opposite(name, value.text)):
                     return Concept(name, refusal.text, source=refusal.source)
         return None
 
