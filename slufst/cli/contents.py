@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from slufst.concepts.patterns import reported_name
-from slufst.grammar.syntax import GROUP_PREFIX, INTENT_PREFIX
+from slufst.concepts.patterns import GROUP_PREFIX, INTENT_PREFIX, reported_name
 from slufst.model import Model
 from slufst.values.canonical import FORMS
 from slufst.values.symbols import opening

@@ -19,6 +19,7 @@ from slufst.storage.checks import check_finite, check_indices
 SLOT = np.dtype(
     [("concept", "i4"), ("exact", "i4"), ("forgiving", "i4"), ("cost", "f4"), ("refund", "f4"), ("has_text", "?")]
 )
+INTENT_PREFIX, GROUP_PREFIX = "intent:", "group:"
 SILENT_MARK = "_"  # the concept `_a` explains its words and is not reported
 VARIANT_MARK = "#"  # the concept `a#b` is reported as `a`
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from slufst.grammar.syntax import GROUP_PREFIX, INTENT_PREFIX
+from slufst.concepts.patterns import GROUP_PREFIX, INTENT_PREFIX
 from slufst.groups.trees import leaves
 from slufst.result import Concept, Interpretation, Reading
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from slufst.concepts.patterns import SILENT_MARK, Mark, Patterns, reported_name
-from slufst.grammar.syntax import GROUP_PREFIX
+from slufst.concepts.patterns import GROUP_PREFIX, SILENT_MARK, Mark, Patterns, reported_name
 from slufst.groups.trees import make_group
 from slufst.result import Concept, Parse, PatternEdit
 from slufst.search.graph import ADDED_CONCEPT, ADDED_WORD, ANY_WORD, ROUTE_SHIFT

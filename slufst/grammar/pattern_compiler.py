@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from slufst.concepts.patterns import SLOT, Mark, Patterns, reported_name
+from slufst.concepts.patterns import GROUP_PREFIX, INTENT_PREFIX, SLOT, Mark, Patterns, reported_name
 from slufst.errors import GrammarError, require
 from slufst.fst.acceptor import Acceptor
 from slufst.fst.automaton import RESERVED_WORDS, Automaton
@@ -19,7 +19,7 @@ from slufst.grammar.lexicon import Lexicon
 from slufst.grammar.linking import Builtin, Definition, Links, is_slot
 from slufst.grammar.phrase_classes import first_words, fst_from_arcs
 from slufst.grammar.skeleton import FIRST_CALL, Skeleton
-from slufst.grammar.syntax import GROUP_PREFIX, INTENT_PREFIX, Expansion, Rule, Series, Tag, references
+from slufst.grammar.syntax import Expansion, Rule, Series, Tag, references
 from slufst.languages.normalise import NUMERAL_BREAK, phrase_words
 from slufst.languages.word_classes import word_classes
 from slufst.search.pattern_moves import CONTENT_WORD_COST, DROPPED_NEGATOR_COST, FUNCTION_WORD_COST

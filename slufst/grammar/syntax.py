@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-INTENT_PREFIX, GROUP_PREFIX = "intent:", "group:"
+from slufst.concepts.patterns import GROUP_PREFIX, INTENT_PREFIX
 
 
 @dataclass(frozen=True, slots=True)
