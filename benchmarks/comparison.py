@@ -25,6 +25,14 @@ def markdown(table):
     return "\n".join([table.title, "", *rows, "", *table.notes, ""])
 
 
+def absent_share(lattices, reference):
+    """The share of the reference's concepts with a word that is on no arc of their lattice."""
+    heard = {lattice.id: set(lattice.words) for lattice in slufst.read_lattices(lattices)}
+    lines = slufst.read_corpus(reference)
+    found = [heard[line.id].issuperset(line.words[each.start : each.end]) for line in lines for each in line.concepts]
+    return 1 - sum(found) / len(found)
+
+
 def main(folder, path, scratch):
     if path:
         model = slufst.load(path)
@@ -40,6 +48,9 @@ def main(folder, path, scratch):
     print(markdown(tables.modes(found)), markdown(tables.oracle_lists(found)), sep="\n")
     mended = sum(change.errors_saved > 0 for change in found.changes)
     print(f"The lattice mended {mended} utterances and broke {len(found.changes) - mended}.")
+    print(
+        f"{absent_share(test, folder / 'test.jsonl'):.1%} of the concepts have a word that is nowhere in their lattice."
+    )
     print(f"{time.process_time() - began:.0f} s of CPU time, reading and figures included.")
 
 

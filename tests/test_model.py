@@ -148,6 +148,12 @@ def test_expect_tells_what_a_bare_number_means(trip_model, name):
     assert toys.meaning(trip_model.decode(toys.sausage("two|too:1"), expect=name)) == [(name, "2")]
 
 
+def test_expect_chooses_among_the_words_of_a_lattice(trip_model):
+    heard = toys.sausage("rome|monday:2")
+    assert "day" not in trip_model.decode(heard).nbest[0].labels
+    assert toys.meaning(trip_model.decode(heard, expect=["day"])) == [("day", "monday")]
+
+
 def test_expect_does_not_overrule_clear_words(trip_model):
     assert toys.meaning(trip_model.decode("i need two seats", expect=["nights"])) == [("seats", "2")]
     assert trip_model.decode("will it snow", expect=["goal"]).concepts == ()
@@ -221,7 +227,8 @@ def test_after_warm_up_no_input_waits_for_a_kernel(trip_model):
     kernels = [each for each in gc.get_objects() if type(each).__name__ == "_Kernel"]
     before = [len(each.overloads) for each in kernels]
     text = slufst.Lattice.from_text("to rome 20 2")
-    for utterance in ("", text, replace(text, acoustic=text.acoustic + 1), pickle.loads(pickle.dumps(text, 4))):
+    copies = replace(text, acoustic=text.acoustic + 1), pickle.loads(pickle.dumps(text, 4))
+    for utterance in ("", text, *copies, toys.sausage("to rome|home")):
         trip_model.decode(utterance, nbest=2, expect=trip_model.concepts.names[0], context=[("ask", "city")])
     assert kernels
     assert [len(each.overloads) for each in kernels] == before

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -5,6 +6,8 @@ import pytest
 import slufst
 from slufst.decoding import resolver
 from slufst.decoding import word_cache as words
+from slufst.values.values import Values
+from tests.toys import corpus
 
 
 @pytest.fixture
@@ -37,3 +40,20 @@ def test_a_phrase_is_remembered_with_its_own_tokens():
     model = slufst.train([line | {"id": str(number)} for number in range(20)])
     for title in ("x z", "X Z", "x , z", "x z", "x .. z", "x \u2e2e z"):
         assert values(model.decode(f"play {title}")) == [title]
+
+
+PAIRS = [
+    "play [blue moon](song)", "play [Blue Moon](song)", "play [the wall](song: wall)", "play [hey](song)",
+    "play [help](song: help me)", "play [help](song)", "skip [yesterday](-song)",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "title", ["blue moon", "BLUE moon", "the wall", "wall", "hey", "Hey", "help", "yesterday", "x y"]
+)
+def test_the_short_way_to_a_value_gives_what_the_long_way_does(title, monkeypatch):
+    model = slufst.train(corpus(*PAIRS * 4))
+    short = model.decode(f"play {title}", nbest=3, values=3)
+    assert short.concepts
+    monkeypatch.setattr(Values, "plain_pairs", lambda *_: None)
+    assert replace(model).decode(f"play {title}", nbest=3, values=3) == short

@@ -161,3 +161,11 @@ def test_language_tags():
     tags = [language_tag(locale) for locale in ("EN", "en_gb.UTF-8", "zh-hans-cn", "es-419")]
     assert tags == ["en", "en-GB", "zh-Hans-CN", "es-419"]
     assert [*map(language_region, tags)] == ["", "GB", "CN", "419"]
+
+
+@pytest.mark.parametrize("language", ["en", "fr", "fr" + FORMAT_1_MARK])
+def test_a_word_of_latin_letters_is_the_same_with_a_comma_after_it(language):
+    """The comma takes it through the whole normaliser."""
+    for letter in filter(str.isalpha, map(chr, range(0x250))):
+        for word in (letter, f"{letter}t", f"Ét{letter}"):
+            assert pieces(word, language) == pieces(f"{word},", language)

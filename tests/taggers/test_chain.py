@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from slufst.search.word_table import Features
 from slufst.taggers.chain_training import Schedule, fit_chain
+from slufst.taggers.forward_backward import UNLIKELY, chain_posteriors
 from slufst.taggers.linear_chain import LinearChain, label_probabilities
 
 LABELS, COLUMNS, KEYS = 4, 5, 6
@@ -84,3 +85,19 @@ def test_training_learns_a_label_that_only_its_predecessor_tells():
     posteriors = fitted([[([1], 1), ([9], 3)], [([2], 2), ([9], 0)]] * 20, 4)
     assert posteriors[:4].argmax(axis=1).tolist() == [1, 3, 2, 0]
     assert posteriors[:4].max(axis=1).min() > 0.9
+
+
+@pytest.mark.parametrize("sharpness", [0.5, 12.0])
+def test_a_wide_chain_equals_matrix_products_whether_many_labels_are_alive_or_few(sharpness):
+    random, labels, length = np.random.default_rng(0), 40, 9
+    factors = np.exp(sharpness * random.normal(size=(length, labels)))
+    factors = (factors / factors.max(axis=1, keepdims=True)).clip(min=1e-13).astype(np.float32)
+    factors[4] = np.arange(labels) == 0
+    transitions = np.exp(random.normal(size=(labels + 1, labels))).astype(np.float32)
+    forward, backward = [transitions[-1] * factors[0].astype(float)], [np.ones(labels)]
+    for row in range(1, length):
+        forward.append(forward[-1] @ transitions[:-1] * factors[row])
+        backward.insert(0, transitions[:-1] @ (factors[-row] * backward[0]))
+    expected = np.multiply(forward, backward)
+    found, _ = chain_posteriors(factors, transitions, np.array([0, length], np.int32), UNLIKELY)
+    assert found == pytest.approx(expected / expected.sum(axis=1, keepdims=True), abs=1e-3)
