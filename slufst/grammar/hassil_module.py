@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from slufst.concepts.patterns import INTENT_PREFIX
 from slufst.errors import GrammarError, UsageError
 from slufst.grammar.hassil_data import (
     CAPTURE_MARK,
@@ -21,19 +22,7 @@ from slufst.grammar.hassil_data import (
 from slufst.grammar.hassil_expansion import Expander, Join, Slot, TemplateError, choice, series
 from slufst.grammar.hassil_files import Templates
 from slufst.grammar.hassil_ranges import expand_range
-from slufst.grammar.syntax import (
-    INTENT_PREFIX,
-    VOID,
-    Choice,
-    Expansion,
-    Module,
-    Reference,
-    Rule,
-    Series,
-    Tag,
-    Token,
-    references,
-)
+from slufst.grammar.syntax import VOID, Choice, Expansion, Module, Reference, Rule, Series, Tag, Token, references
 from slufst.languages.normalise import phrase_words
 from slufst.languages.registry import language_tag
 

@@ -9,22 +9,9 @@ from typing import NamedTuple, NoReturn
 
 from slufst._plumbing.files import decode_text, read_bytes
 from slufst._plumbing.signatures import refuse_container, refuse_document
+from slufst.concepts.patterns import GROUP_PREFIX, INTENT_PREFIX
 from slufst.errors import GrammarError, InputError, UsageError
-from slufst.grammar.syntax import (
-    GROUP_PREFIX,
-    INTENT_PREFIX,
-    NULL,
-    VOID,
-    Choice,
-    Expansion,
-    Module,
-    Reference,
-    Repeat,
-    Rule,
-    Series,
-    Tag,
-    Token,
-)
+from slufst.grammar.syntax import NULL, VOID, Choice, Expansion, Module, Reference, Repeat, Rule, Series, Tag, Token
 from slufst.languages.registry import language_tag
 
 MAX_NESTING = 50
