@@ -159,7 +159,7 @@ def write_lines(lines, options):
 
 
 def patterns(options):
-    """Models with a grammar and no corpus: exact sentences, free wording with groups, lattices, and a long text."""
+    """Models with a grammar and no corpus: exact sentences, free wording, lattices, and a long near miss."""
     coffee, pizza = options.data / "coffee", options.data / "orders" / "pizza"
     show("train, coffee", times(lambda path: slufst.train(grammars=[path]), [coffee / "coffee.gram"], 1))
     model, folder = slufst.train(grammars=[coffee / "coffee.gram"]), unpack(coffee, "dev", options.scratch)
@@ -171,7 +171,14 @@ def patterns(options):
     show_decoding("pizza, text with groups", model, *write_lines(orders, options), options)
     words = [word for order in orders for word in order["words"]]
     for count in (400, 4000):
-        show(f"pizza, {count:,} words", times(model.decode, [words[:count]], 1))
+        show(f"pizza, {count:,} words", times(model.decode, [[*words[:count], "zork"]], 1))
+    hotel, folder = slufst.load("hotel-en"), HERE.parent / "examples" / "hotel" / "lattices"
+    folds = (json.loads(path.read_bytes()) for path in sorted((options.data / "hotels").glob("fold*.json")))
+    requests = [{"text": request["text"]} for fold in folds for request in fold]
+    show_decoding("hotel-en, text", hotel, *write_lines(requests, options), options)
+    show_decoding("hotel-en, lattices", hotel, list(slufst.read_lattices(folder)), folder, options)
+    flights = list(slufst.read_lattices(unpack(options.data / "atis", "test", options.scratch)))[::10]
+    show("hotel-en, large lattices on another topic", times(hotel.decode, flights, 1))
 
 
 def posteriors(options):

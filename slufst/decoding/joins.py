@@ -15,7 +15,7 @@ from slufst.languages.registry import language_part
 from slufst.lattice.lattice import Lattice
 from slufst.near.respelling import Phrase, Respelling, respell_tokens
 
-# Each is dearer than reading the token as it stands, which so wins where a pattern allows both.
+# Each costs more than reading the token as it stands, which therefore wins where a pattern allows both.
 JOIN_COST, ACCENT_COST, SKIP_COST = 0.5, 0.5, 0.5
 MAX_JOINED_LETTERS = 100
 _LEAST_TEXT_LETTERS = 2  # of free text that is cut from a word

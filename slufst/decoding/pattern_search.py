@@ -70,10 +70,10 @@ class PatternSearch:
         edits = {Fit.EXACT: NO_EDITS, Fit.AROUND_TEXT: FUNCTION_WORD_EDITS}.get(fit, ALL_EDITS)
         patterns, entries = self._patterns, self._entries("forgiving" if edits == ALL_EDITS else "exact")
         first, arcs, _, beside_text = patterns.folded
-        way_out, widest = len(first) - 3, int(np.diff(first).max())
+        filler, widest = len(first) - 3, int(np.diff(first).max())
         most_moves = (2 * widest + 4) * int(np.bincount(entries["token"]).max(initial=1)) + 4 * len(entries) + 4
-        folded = PatternArcs(first, arcs, self._words, beside_text, patterns.start, way_out, most_moves, edits)
-        start = way_out if fit is Fit.NONE or not patterns.marks else way_out + 1
+        folded = PatternArcs(first, arcs, self._words, beside_text, patterns.start, filler, most_moves, edits)
+        start = filler if fit is Fit.NONE or not patterns.marks else filler + 1
         class_lm = ClassLm.of_automaton(patterns.contexts, start << 32)
         return class_lm.with_entries(self._concepts.phrases, len(self._words), entries)._replace(patterns=folded)
 

@@ -97,11 +97,11 @@ class Stages:
     def tagger(self, scale: float = 1.0) -> Any:
         """The HMM, a deterministic acceptor of what the concept union writes. `I-name` is free.
 
-        A model with no corpus has none, and gives the flat prices of the way out of its patterns.
+        A model with no corpus has none, and gives the flat prices at which it spots concepts outside its patterns.
         """
         hmm, names = self._model.hmm, self._model.concepts.names
         if hmm is None:
-            return self._way_out(scale)
+            return self._filler_model(scale)
         labels = np.array([hmm.tokens.labels.get(concept_token(name), UNKNOWN) for name in names], np.int32)
         both = zip(self._emitted(hmm), _Alphabet(self._begins, labels, np.zeros(len(names))))
         arcs = _expand(hmm.tokens.automaton, hmm.tokens.start, _Alphabet(*(np.append(*pair) for pair in both)))
@@ -141,7 +141,7 @@ class Stages:
         fst = to_pynini(_flat(arcs, flat.finals, flat.start)._replace(output_symbols=flat.output_symbols))
         return fst.set_input_symbols(self.symbols).connect().arcsort()
 
-    def _way_out(self, scale: float) -> Any:
+    def _filler_model(self, scale: float) -> Any:
         assert self._model.patterns
         cheap, slots = word_classes(self._model.language).function_words, self._model.patterns.slots
         word_costs = [FUNCTION_WORD_COST if word in cheap else CONTENT_WORD_COST for word in self._numbers]

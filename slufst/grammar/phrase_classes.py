@@ -73,7 +73,7 @@ def uniform(acceptor: Acceptor) -> Acceptor:
 def evenly_branching(acceptor: Acceptor, numbers: Container[str] = ()) -> Acceptor:
     """Probabilities for an acceptor whose costs are only penalties. Every next state is as likely as another.
 
-    So that "two" is no dearer than "ten" by an accident of the automaton, the `numbers` that leave a state share their
+    So that "two" costs no more than "ten" by an accident of the automaton, the `numbers` that leave a state share their
     probability evenly, and the odds of going on are the same wherever a phrase may end.
     """
     automaton = acceptor.automaton

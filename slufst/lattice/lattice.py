@@ -133,7 +133,7 @@ class Lattice:
         return np.minimum(np.exp(-excess_costs(self, self.cost, summed=True)), 1.0)
 
     def prune(self, beam: float) -> Lattice:
-        """The lattice of the arcs that lie on a path at most `beam` dearer than the best."""
+        """The lattice of the arcs that lie on a path that costs at most `beam` more than the best."""
         if not beam >= 0:
             raise UsageError(f"a beam is a cost of 0 or more, not {beam}")
         within = excess_costs(self, self.cost, summed=False) <= beam + 1e-9

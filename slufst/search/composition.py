@@ -38,8 +38,8 @@ _NEW_ARC = np.dtype(
      ("concept", "i2"), ("opens", "?"), ("closes", "?"), ("phrase", "i8"), ("cost", "f8")],
     align=True,
 )  # fmt: skip
-# The new states that pair with one state of the input graph, and the cost of the best in each lane. The way out of
-# the patterns has a lane of its own, since a pattern may gain much and lose it again at its end.
+# The new states that pair with one state of the input graph, and the cost of the best in each lane. The filler
+# model has a lane of its own, since a pattern may gain much and lose it again at its end.
 _BUCKET = np.dtype([("first", "i4"), ("stop", "i4"), ("best", "f8", (2,))])
 
 
@@ -95,7 +95,7 @@ def _most_moves(patterns: PatternArcs | None, entries: int) -> int:
 
 @lean_kernel
 def _lane(patterns: PatternArcs | None, history: int) -> int:
-    return 0 if patterns is None else int(history >> 32 == patterns.way_out)
+    return 0 if patterns is None else int(history >> 32 == patterns.filler)
 
 
 @lean_kernel

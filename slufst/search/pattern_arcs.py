@@ -15,7 +15,7 @@ from slufst._plumbing.jit import kernel, lean_kernel
 from slufst.fst.automaton import Automaton
 
 END = 0  # the label of an arc that ends the sentence
-NO_EDITS, FUNCTION_WORD_EDITS, ALL_EDITS = range(3)  # only the last may leave the patterns for `way_out`
+NO_EDITS, FUNCTION_WORD_EDITS, ALL_EDITS = range(3)  # only the last may leave the patterns for `filler`
 
 # `dropped` is the part of `cost` that pays for tokens that were not said.
 PATTERN_ARC = np.dtype([("label", "i4"), ("target", "i4"), ("route", "i4"), ("cost", "f4"), ("dropped", "f4")])
@@ -35,8 +35,8 @@ _DIGIT_BITS = 10  # of the radix sort
 class PatternArcs(NamedTuple):
     """State `s` has `arcs[first[s]:first[s + 1]]`, sorted by label. `edits` says which are allowed.
 
-    Two states follow the automaton's own. `way_out` is the filler model: it has no arcs, follows no pattern and only
-    spots concepts. A search begins in the state after it, which stands for both `start` and `way_out`.
+    Two states follow the automaton's own. `filler` is the filler model, which has no arcs, follows no pattern and only
+    spots concepts. A search begins in the state after it, which stands for both `start` and `filler`.
     """
 
     first: Ints
@@ -44,7 +44,7 @@ class PatternArcs(NamedTuple):
     words: Records
     beside_text: Bools  # by state: free text begins or ends there, so no concept may be added at that point
     start: int
-    way_out: int
+    filler: int
     most_moves: int
     edits: int
 

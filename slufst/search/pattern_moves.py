@@ -1,4 +1,4 @@
-"""The moves that sentence patterns allow: an exact step, an edit, or a step in `way_out`, which only spots concepts.
+"""The moves that sentence patterns allow: an exact step, an edit, or a step in `filler`, which only spots concepts.
 
 Costs are in nats. An unexplained word costs `PatternArcs.words["cost"]` and a word that a pattern expects is free, so
 a pattern wins if the words that it explains outweigh those that it lacks. No cost depends on the other patterns.
@@ -88,13 +88,13 @@ def list_pattern_moves(
         reached, cost = read_in_phrase(class_lm, memo, state.state, label, novelty)
         if reached < 0:
             return 0
-        if state.history >> 32 == patterns.way_out and cost >= novelty:
+        if state.history >> 32 == patterns.filler and cost >= novelty:
             cost -= SPOTTED_TEXT_BONUS * novelty
         return add_phrase_moves(class_lm, moves, 0, state.history, state.entry, reached, cost, 0.0, 0)
     count, place = 0, state.history >> 32
-    begins = place > patterns.way_out
+    begins = place > patterns.filler
     for lane in range(1 + (begins and patterns.edits == ALL_EDITS)):
-        history = (patterns.way_out if lane else patterns.start) << 32 if begins else state.history
+        history = (patterns.filler if lane else patterns.start) << 32 if begins else state.history
         count = _add_matches(class_lm, patterns, history, label, openings, allowance, moves, count)
         if patterns.edits == FUNCTION_WORD_EDITS and patterns.words[label].cost < CONTENT_WORD_COST:
             count = add_move(moves, count, history, OUTSIDE, OUTSIDE, EXACT_ADDED_COST, 0.0, ADDED_WORD)
@@ -110,7 +110,7 @@ def list_pattern_moves(
 def list_pattern_endings(patterns: PatternArcs, history: int, moves: Records) -> int:
     """Fill `moves` with the ways to end the sentence."""
     count, place = 0, history >> 32
-    if place >= patterns.way_out:
+    if place >= patterns.filler:
         return add_move(moves, 0, history, OUTSIDE, OUTSIDE, 0.0, 0.0, 0) if patterns.edits == ALL_EDITS else 0
     for index in range(*_arcs_of(patterns, place, END)):
         arc = patterns.arcs[index]
@@ -155,7 +155,7 @@ def _add_unplaced(
 ) -> int:  # fmt: skip
     """Append the moves that leave the pattern where it is. The n-gram of contexts prices what they read."""
     place, context, word = history >> 32, (history & 0xFFFFFFFF) >> 1, patterns.words[label]
-    within = place != patterns.way_out
+    within = place != patterns.filler
     context_share = CONTEXT_SHARE if within else 1.0
     following, cost = read_token(class_lm, memo, context, max(word.label, UNKNOWN))
     cost = cost * context_share + word.cost * (1 + ADDED_SHARE * within)
