@@ -19,7 +19,7 @@ from slufst.ctc.emissions import Posteriors
 from slufst.decoding.decoder import Decoder, Request
 from slufst.decoding.filling import filled
 from slufst.decoding.parts import MODES, Mode, Parts
-from slufst.decoding.passes import BEAM, WIDE_BEAM, list_tries
+from slufst.decoding.passes import BEAM, list_tries
 from slufst.decoding.turn import decode
 from slufst.errors import ModelError, UsageError, require
 from slufst.grammar.lexicon import Items, Lexicon, make_entries
@@ -147,8 +147,6 @@ class Model(Parts):
         for utterance in (words[1:], lattice):
             self.decode(utterance, nbest=2, values=2)
         self.decode(lattice, mode="sequential")
-        if self.crf:
-            self.decode(lattice, beam=WIDE_BEAM)  # this has the HMM choose the word strings, as `expect` does
 
     def plot_attention(self, text: str) -> Any:
         """A matplotlib figure of where an attention tagger looks while it tags each word of `text`."""

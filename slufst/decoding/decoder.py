@@ -5,8 +5,8 @@
     its best word strings ∘ concepts ∘ HMM, with the tagger's table    with a CRF or a neural tagger
     their best hypotheses, rescored                                    with a rescorer
 
-The first HMM pass is skipped where the word LM can choose a tagger's word strings alone. Sequential decoding keeps only
-the best path after the word LM. It and plain text need no other pass if they are exactly a sentence of a pattern.
+Sequential decoding keeps only the best path after the word LM. It and plain text skip the first HMM pass, and need
+no other pass if they are exactly a sentence of a pattern.
 """
 
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ from slufst.decoding.listed_words import word_lm_with_lists
 from slufst.decoding.nbest_builder import NbestBuilder
 from slufst.decoding.parses import ParseReader
 from slufst.decoding.parts import Mode, Parts
-from slufst.decoding.passes import BEAM, WIDE_BEAM, Purpose, concept_pass, favouring, language_passes, string_limits
+from slufst.decoding.passes import BEAM, Purpose, concept_pass, favouring, language_passes, string_limits
 from slufst.decoding.pattern_search import Fit, PatternSearch
 from slufst.decoding.resolver import Resolver
 from slufst.decoding.respeller import Respeller
@@ -46,7 +46,7 @@ from slufst.search.class_lm import NO_TABLE, ClassLm, ComposeOptions
 from slufst.search.composition import compose, estimate_costs
 from slufst.search.graph import Paths, tagged_word_symbols, union
 from slufst.search.pattern_moves import EXACT_FREE_TEXT_COST
-from slufst.search.posteriors import best_path, side_by_side, untagged_strings
+from slufst.search.posteriors import best_path, untagged_strings
 from slufst.search.rescoring import rescore
 from slufst.search.strings import cheapest
 from slufst.taggers.features import NO_CONTEXT, context_table
@@ -125,15 +125,11 @@ class Decoder:
             return self._tag_text(graph, words, request, "sequential", scores)
         if self.parts.hmm is None:
             return self._nearest_parses(heard, words, request, "integrated", scores, size)
-        purpose = self._purpose(request, words)
-        limits = string_limits(purpose, request.beam, request.size)
-        if purpose == "words":
-            strings, shares = side_by_side(heard, best_word_strings(heard, *limits))
-            return self._tag(strings, words, shares, request, "integrated", scores)
+        purpose = self._purpose(request.mode, words)
         class_lm, options = self._concept_pass(request, "integrated", scores, purpose)
         graph = compose(heard, words.table, NO_TABLE, class_lm, options, size)
         if self.parts.crf:
-            strings, shares = _strings_to_tag(heard, graph, *limits)
+            strings, shares = _strings_to_tag(heard, graph, *string_limits(purpose, request.beam, request.size))
             return self._tag(strings, words, shares, request, "integrated", scores)
         if not self.parts.intents:
             return Search(graph, words, "integrated")
@@ -187,7 +183,7 @@ class Decoder:
 
     def with_language(self, graph: Records, words: Words, scores: str, request: Request) -> Records:
         """The passes of the word LM and the fused LM."""
-        size, purpose = len(graph), self._purpose(request, words)
+        size, purpose = len(graph), self._purpose(request.mode, words)
         language_models = [(words.table, self._word_lm)]
         if request.lm is not None and request.fusion:
             language_models.append(fused_class_lm(request.lm, graph, words, self.parts.matching_language))
@@ -262,21 +258,13 @@ class Decoder:
             known = self._concept_passes[key] = favouring(self._concept_lm, bonus, request.expect), options
         return known
 
-    def _purpose(self, request: Request, words: Words) -> Purpose:
-        """What the passes over a lattice are for.
-
-        Faint word strings count for a set classifier and for respellings. The word LM has seen the same sentences as
-        the HMM, which therefore helps to choose strings only if it has lists, grammars or an expectation to go by.
-        """
-        parts = self.parts
-        if request.mode == "sequential" or parts.hmm is None:
-            return "path" if request.mode == "sequential" else "patterns"
-        if parts.crf is None:
+    def _purpose(self, mode: Mode, words: Words) -> Purpose:
+        """What the passes over a lattice are for. Faint word strings count for a set classifier and for respellings."""
+        if mode == "sequential" or self.parts.hmm is None:
+            return "path" if mode == "sequential" else "patterns"
+        if self.parts.crf is None:
             return "lattice"
-        if parts.sets or words.respelled:
-            return "long nbest"
-        knows_more = parts.values.lists or parts.values.grammars or request.expect
-        return "nbest" if knows_more or request.beam >= WIDE_BEAM else "words"
+        return "long nbest" if self.parts.sets or words.respelled else "nbest"
 
     @cached_property
     def concept_keys(self) -> Ints:

@@ -12,29 +12,27 @@ from slufst.search.weights import Weights
 from slufst.search.word_table import HMM_ROW, LM_ROW
 
 # What a pass is for:
-#   lattice      an HMM's answer from a lattice
-#   words        the word strings for a tagger, chosen by the word LM
-#   nbest        the same, chosen by the HMM too; in a long nbest even faint ones count
-#   strings      the answer among those strings
-#   patterns     the parses of patterns
-#   path         the one path of sequential decoding
-type Purpose = Literal["lattice", "words", "nbest", "long nbest", "strings", "patterns", "path"]
+#   lattice       an HMM's answer from a lattice
+#   nbest         the word strings for a tagger
+#   long nbest    the same, where even faint ones count
+#   strings       the answer among those strings
+#   patterns      the parses of patterns
+#   path          the one path of sequential decoding
+type Purpose = Literal["lattice", "nbest", "long nbest", "strings", "patterns", "path"]
 
 # Each pass's beams in nats, when `decode` is given BEAM. They were chosen on the ATIS dev lattices. The pass of the
 # word LM has only a rough look-ahead, so it needs the widest.
 BEAM = 13.0
-WIDE_BEAM = 2 * BEAM  # from here on, a tagger's word strings are limited only in number
 LANGUAGE_BEAMS: dict[Purpose, Beams] = {
     "lattice": Beams(search=16.0, state=10.0, opening=0.0, kept=11.0),
-    "words": Beams(search=9.0, state=6.0, opening=0.0, kept=6.0),
-    "nbest": Beams(search=11.5, state=7.0, opening=0.0, kept=7.0),
+    "nbest": Beams(search=9.0, state=6.0, opening=0.0, kept=6.0),
     "long nbest": Beams(search=18.0, state=10.0, opening=0.0, kept=13.0),
     "patterns": Beams(search=18.0, state=10.0, opening=0.0, kept=13.0),
     "path": Beams(search=13.3, state=7.4, opening=0.0, kept=9.6),
 }
 CONCEPT_BEAMS: dict[Purpose, Beams] = {
     "lattice": Beams(search=10.0, state=7.0, opening=8.5, kept=6.5),
-    "nbest": Beams(search=6.5, state=4.4, opening=6.7, kept=6.0),
+    "nbest": Beams(search=6.5, state=4.4, opening=6.7, kept=5.0),
     "long nbest": Beams(search=13.0, state=6.0, opening=9.1, kept=8.0),
     "strings": Beams(search=13.0, state=8.0, opening=8.0, kept=8.0),
     "patterns": Beams(search=13.0, state=15.6, opening=13.0, kept=8.0),
@@ -82,13 +80,11 @@ def concept_pass(weights: Weights, integrated: bool, purpose: Purpose, fusion: f
     return _options(HMM_ROW, weights, _NO_SHARES._replace(hmm=1.0), weights.hmm, _at(CONCEPT_BEAMS[purpose], beam))
 
 
-@lru_cache(maxsize=64)
 def string_limits(purpose: Purpose, beam: float, size: int) -> tuple[int, float]:
     """How many word strings a tagger sees for a list of `size` readings, and how far behind the best they may be."""
-    if purpose not in ("words", "nbest") or beam >= WIDE_BEAM:
-        return max(_MANY_STRINGS, _STRINGS_A_READING * size), math.inf
-    last_pass = LANGUAGE_BEAMS[purpose] if purpose == "words" else CONCEPT_BEAMS[purpose]
-    return max(_FEW_STRINGS, _STRINGS_A_READING * size), _at(last_pass, beam).kept
+    is_short = purpose == "nbest" and beam < 2 * BEAM
+    count = max(_FEW_STRINGS if is_short else _MANY_STRINGS, _STRINGS_A_READING * size)
+    return count, _at(CONCEPT_BEAMS[purpose], beam).kept if is_short else math.inf
 
 
 def list_tries(size: int) -> list[tuple[float, int]]:

@@ -60,33 +60,23 @@ def arrivals_of(graph: Records) -> Ints:
 
 
 @kernel
-def side_by_side(graph: Records, strings: Paths) -> tuple[Records, Floats]:
-    """The `union` of `strings`, and the share of each in their probability."""
-    shares = _shares(strings.costs)
-    return union(graph, strings), shares
-
-
-@kernel
 def untagged_strings(graph: Records, tagged: Records, strings: Paths) -> tuple[Records, Floats]:
-    """The same for paths of `tagged`, which was composed from `graph`. They lose their concept scores."""
-    shares = _shares(strings.costs)
+    """`strings`, paths of `tagged`, side by side and without their concept scores; and their shares of probability.
+
+    `tagged` was composed from `graph`.
+    """
+    shares, least, total = np.empty(len(strings.costs)), np.inf, 0.0
+    for cost in strings.costs:
+        least = min(least, cost)
+    for cost in strings.costs:
+        total += math.exp(least - cost)
+    for string in range(len(shares)):
+        shares[string] = math.exp(least - strings.costs[string]) / total
     add_rival_paths(graph, tagged, strings)
     joined = union(tagged, strings)
     for arc in joined:
         arc.scores[HMM] = arc.scores[TAGGER] = arc.scores[CONCEPTS] = 0
     return joined, shares
-
-
-@kernel
-def _shares(costs: Floats) -> Floats:
-    shares, least, total = np.empty(len(costs)), np.inf, 0.0
-    for cost in costs:
-        least = min(least, cost)
-    for cost in costs:
-        total += math.exp(least - cost)
-    for index in range(len(costs)):
-        shares[index] = math.exp(least - costs[index]) / total
-    return shares
 
 
 @kernel
