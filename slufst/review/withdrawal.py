@@ -1,7 +1,6 @@
 """Words that take back or turn down something said, with no negator: "forget it", "is too much", "but this time"."""
 
-from collections.abc import Iterable
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
 
 from slufst.result import Concept
 from slufst.review.draft import COMMA, Draft, Item
@@ -58,17 +57,33 @@ def _take_back(draft: Draft, index: int) -> None:
 def _inquire(draft: Draft, index: int) -> None:
     """Asking "did you lock the door" is no request to lock it. "Have you a room" is a request, as no verb follows."""
     items = draft.items
-    following = takewhile(lambda item: not item.pause, items[index + 1 : index + REACH])
-    verb = next((item for item in following if not item.is_slight or item.roles & Role.ARTICLES), None)
-    if verb and (verb.roles & Role.ARTICLES or (verb.concept and verb.concept.parsed is not None)):
+    stop = next((at for at in range(index + 1, len(items)) if items[at].pause), len(items))
+    asked = items[index + 1 : min(stop, index + REACH)]
+    verb = next((item for item in asked if not item.is_slight or item.roles & Role.ARTICLES), None)
+    if verb is None:  # "lock the door, did you?"
+        _doubt_all(draft, items[max(0, index - REACH) : index + REACH])
         return
-    if draft.reading.parse and verb and not verb.is_unexplained:
+    if verb.roles & Role.ARTICLES or (verb.concept and verb.concept.parsed is not None):
+        return
+    if draft.reading.parse and not verb.is_unexplained:
         start = max((at for at in range(index + 1) if items[at].pause), default=0)
-        if not all(item.is_unexplained or item.is_slight for item in items[start:index]):
+        if not all(map(_asks_nothing, items[start:index])):
             return  # the pattern is itself a question: "what time should I arrive"
-        if all(item.is_unexplained or item.is_slight for item in items[:start]):
+        if all(map(_asks_nothing, items[:start])) and not _is_request(items[stop : stop + REACH], asked):
             draft.refused = " ".join(items[index].words)
-    _doubt_all(draft, items[max(0, index - REACH) : index + REACH])
+    is_aside = all(map(_asks_nothing, asked)) and any(item.concept for item in items)  # "a pizza, should I pay now"
+    if not is_aside:
+        _doubt_all(draft, (items[index], *asked))
+
+
+def _asks_nothing(item: Item) -> bool:
+    return item.is_unexplained or item.is_slight
+
+
+def _is_request(later: Sequence[Item], asked: Sequence[Item]) -> bool:
+    """Whether what follows an inquiry is a request of its own: "I already booked Leeds, I'd like breakfast"."""
+    is_apart = any(item.roles & Role.WISHES for item in later) or not any(item.concept for item in asked)
+    return is_apart and any(item.concept for item in later)
 
 
 def _doubt_rivals(draft: Draft, index: int) -> None:

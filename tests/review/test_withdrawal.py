@@ -1,5 +1,6 @@
 import pytest
 
+import slufst
 from tests.review.shops import decode, values
 
 CASES = [
@@ -52,3 +53,28 @@ def test_a_question_about_a_command_is_no_command(opening):
 def test_a_request_in_the_form_of_a_question_stands(text, intent):
     result = decode("switches", text)
     assert (result.intent, result.confidence > 0.7) == (intent, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["unlock the door, did you hear me", "I might go out, unlock the door", "unlock the door I already parked"],
+)
+def test_an_inquiry_about_something_else_leaves_the_request(text):
+    result = decode("switches", text)
+    assert (result.intent, values(result.concepts)) == ("unlock", "door")
+
+
+def test_an_inquiry_with_no_verb_is_about_what_came_before():
+    assert values(decode("switches", "unlock the door, did you?").concepts) == "door?"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("hotel-en", "did you get that, two nights in Rome", "2 rome"),
+        ("hotel-fr", "j'ai déjà réservé à Lyon, je voudrais ajouter le petit déjeuner", "lyon? breakfast"),
+    ],
+)
+def test_a_request_beside_an_inquiry_keeps_its_intent(name, text, expected):
+    result = slufst.load(name).decode(text)
+    assert (result.intent is not None, values(result.concepts)) == (True, expected)
