@@ -75,13 +75,14 @@ def _correct_before_cue(draft: Draft, first: int, stop: int) -> None:
         return
     pairs = _replaced(earlier, _phrase_at(items, start))
     has_comma = items[start].pause == COMMA
+    may_open_next = cues[0].pause and stop < len(items) and items[stop].pause == COMMA  # "sorry, is that possible"
     if not pairs and has_comma and draft.restate(start, _last_phrase(earlier)):
         pairs = _replaced(earlier, _phrase_at(items, start))
     if not pairs:
         return
     old, new = pairs[0]
     is_list = sum(_name(item) == _name(old) for item in earlier) > 1
-    if is_list or not has_comma or _is_fragment(old, new):
+    if is_list or may_open_next or not has_comma or _is_fragment(old, new):
         new.doubt()
     _consume(cues)
     _replace(items, pairs)

@@ -66,6 +66,7 @@ def test_an_apology_corrects_no_word():
         ("five dollars, seven, sorry", "7 USD"),
         ("ham olives i mean", "olives?"),
         ("ham, olives, basil, sorry", "ham basil?"),
+        ("ham, olives, sorry, is that possible", "olives?"),
         ("a pizza, on Friday actually", "pizza 2027-01-08"),
     ],
 )
