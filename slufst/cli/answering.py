@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +31,7 @@ type Item = str | Input
 WHOLE_FILE_BYTES = MEGABYTE
 FILES_A_JOB = 4
 CHUNK_ITEMS, CHUNK_ARCS = 64, 100_000
+CHUNK_SECONDS = 0.2  # about the longest that a finished answer waits, and so the most that Ctrl-C loses
 WORKER_CHUNK_ARCS = 500  # many sentences or one lattice, so that even a few lattices are shared out
 
 _encode = json.JSONEncoder(check_circular=False).encode
@@ -111,18 +113,21 @@ class _Chunks:
     def __init__(self, batch: Batch, most_arcs: int) -> None:
         self._batch, self._most_arcs = batch, most_arcs
         self._items: list[Item] = []
-        self._arcs = 0
+        self._arcs, self._size = 0, 1
 
     def put(self, item: Item) -> None:
         self._items.append(item)
         self._arcs += item.num_arcs if isinstance(item, Lattice) else self._most_arcs
-        if self._arcs >= self._most_arcs or len(self._items) >= CHUNK_ITEMS:
+        if self._arcs >= self._most_arcs or len(self._items) >= self._size:
             self.send()
 
     def send(self) -> None:
         items, self._items, self._arcs = self._items, [], 0
         if items:
+            began = time.perf_counter()
             self._batch.put(items)
+            fitting = len(items) * CHUNK_SECONDS / max(time.perf_counter() - began, 1e-6)
+            self._size = max(1, min(int(fitting), 2 * self._size, CHUNK_ITEMS))
 
     def drain(self) -> None:
         self.send()
