@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from slufst.groups.trees import leaves
 from slufst.result import Concept, PatternEdit, Reading
-from slufst.review.draft import confidence_of, pause_after
+from slufst.review.draft import confidence_of, is_capitalised, pause_after
 from slufst.review.knowledge import UNLISTED, Knowledge
 from slufst.review.phrasebook import Phrasebook, Role
 
@@ -154,4 +154,4 @@ def _edits_outside_near_matches(reading: Reading, concepts: Sequence[Concept]) -
 def _is_noun(tokens: Sequence[str], at: int, book: Phrasebook) -> bool:
     if not at or pause_after(tokens[at - 1]):
         return False
-    return tokens[at].istitle() or bool(book.roles.get(book[tokens[at - 1]].words, Role.NONE) & Role.ARTICLES)
+    return is_capitalised(tokens[at]) or bool(book.roles.get(book[tokens[at - 1]].words, Role.NONE) & Role.ARTICLES)

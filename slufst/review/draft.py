@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 
+from slufst._plumbing.source import composed
 from slufst.groups.trees import make_group
 from slufst.result import Concept, Reading
 from slufst.review.knowledge import Knowledge
@@ -206,6 +207,11 @@ def _with_groups(concepts: Sequence[Concept], group: Concept | None = None) -> I
 
 def confidence_of(concept: Concept) -> float:
     return 1.0 if concept.confidence is None else concept.confidence
+
+
+def is_capitalised(text: str) -> bool:
+    """`str.istitle` alone takes a combining accent for the end of a word."""
+    return composed(text).istitle()
 
 
 def pause_after(token: str) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from slufst.review.draft import COMMA, Draft, Item
+from slufst.review.draft import COMMA, Draft, Item, is_capitalised
 from slufst.review.phrasebook import JOINING, NEGATING, Role
 
 LONGEST_LEAD = 10  # items between a negator and the concept that it negates
@@ -99,7 +99,7 @@ def opens_noun(draft: Draft, index: int) -> bool:
     book, token = draft.knowledge.book, draft.reading.words[item.start]
     if not item.concept:
         return not item.roles & ~(Role.ADVERBS | Role.VERBS) and not book[token].is_figure
-    is_name = token.istitle() or (item.concept.source == "lexicon" and item.concept.value.istitle())
+    is_name = is_capitalised(token) or (item.concept.source == "lexicon" and is_capitalised(item.concept.value))
     is_answer = draft.knowledge.opposite(item.concept.name, item.concept.value) is not None
     opening = book.roles.get(item.words[:1], Role.NONE) & ~Role.ADVERBS
     return not (is_name or is_answer or opening or item.concept.parsed is not None)

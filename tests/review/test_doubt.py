@@ -56,3 +56,10 @@ def test_a_comma_keeps_a_grammars_no_from_negating(tmp_path):
     rules = "public <answer> = yes | no; public <topping> = [no {mode=-}] (ham {ham} | basil {basil});"
     shop = slufst.train(grammars=[toys.write_grammar(tmp_path, rules)])
     assert [values(shop.decode(text).concepts) for text in ("No ham.", "No, ham.")] == ["-ham", "no ham"]
+
+
+def test_a_name_is_doubted_alike_however_its_accents_are_written():
+    composed, decomposed = (
+        decode("patterns", f"wire $5 to my wallet for {name}") for name in ("Ren\xe9e", "Rene\u0301e")
+    )
+    assert decomposed.confidence == composed.confidence
