@@ -229,3 +229,9 @@ def test_the_committed_model_matches_its_sources(name):
 )
 def test_what_is_not_meant_is_not_reported(name, text, expected):
     assert meaning(load(name).decode(text, now=NOW)) == expected
+
+
+def test_a_text_is_searched_with_the_whole_beam_however_many_parses_it_has():
+    model, text = slufst.load("hotel-en"), "A double room in london, sorry, i have a cold"
+    found, wide = model.decode(text), model.decode(text, beam=20)
+    assert (found.intent, found.nbest[0].labels) == (wide.intent, wide.nbest[0].labels)

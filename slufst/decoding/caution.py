@@ -3,6 +3,7 @@
 from slufst.languages.normalise import matching_words
 from slufst.languages.word_classes import word_classes
 from slufst.result import Parse, Reading, Result
+from slufst.review.draft import UNCLEAR
 
 # The share of its confidence that a command keeps. These were chosen on half of the spoken commands of
 # benchmarks/home.py, and on its off-topic requests.
@@ -17,7 +18,7 @@ def with_caution(result: Result, language: str = "") -> Result:
     if result.intent is None or reading.parse is None:
         return result
     if reading.parse.edits and _is_negated(reading, reading.parse, language):
-        return result._replace(intent=None, intents={})
+        return result._replace(intent=None, intents={}, confidence=min(result.confidence, UNCLEAR))
     has_text = any(concept.source == "words" for concept in reading.concepts)
     share = (EACH_EDIT_WITH_TEXT if has_text else EACH_EDIT) ** len(reading.parse.edits)
     confidence = share * min(result.confidence, result.intents.get(result.intent, 0.0))

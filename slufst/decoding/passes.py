@@ -38,6 +38,7 @@ CONCEPT_BEAMS: dict[Purpose, Beams] = {
     "patterns": Beams(search=13.0, state=15.6, opening=13.0, kept=8.0),
 }
 LEAST_FIRST_HMM = 0.8  # the HMM's weight in a pass before the tagger, in which it alone must tell concepts apart
+_CROWD = 128.0  # pattern states in one place of a lattice; chosen to change no answer on the hotel lattices
 _WIDER = 1.5  # the first of two LMs prunes alone, so it gets more room
 _FEW_STRINGS, _MANY_STRINGS, _STRINGS_A_READING = 20, 32, 2  # word strings for a tagger to see
 # For a list of n readings, each try widens the beam by log n and this much more, and looks for this many times n.
@@ -77,7 +78,8 @@ def concept_pass(weights: Weights, integrated: bool, purpose: Purpose, fusion: f
         weights = weights._replace(word_lm=weights.word_lm - raised, hmm=weights.hmm + raised)
     if purpose == "strings" and beam > BEAM:  # this pass is cheap, and a tagger leaves its rivals far behind
         beam += beam - BEAM
-    return _options(HMM_ROW, weights, _NO_SHARES._replace(hmm=1.0), weights.hmm, _at(CONCEPT_BEAMS[purpose], beam))
+    beams, crowd = _at(CONCEPT_BEAMS[purpose], beam), _CROWD if integrated else math.inf
+    return _options(HMM_ROW, weights, _NO_SHARES._replace(hmm=1.0), weights.hmm, beams, crowd)
 
 
 def string_limits(purpose: Purpose, beam: float, size: int) -> tuple[int, float]:
@@ -120,5 +122,8 @@ def _with_fusion(weights: Weights, integrated: bool, fusion: float) -> Weights:
     return weights._replace(language=weights.language + fused, word_lm=weights.word_lm - fused)
 
 
-def _options(column: int, weights: Weights, shares: Weights, scale: float, beams: Beams) -> ComposeOptions:
-    return pinned(ComposeOptions(column, tuple(map(float, weights)), tuple(map(float, shares)), float(scale), beams))
+def _options(
+    column: int, weights: Weights, shares: Weights, scale: float, beams: Beams, crowd: float = math.inf
+) -> ComposeOptions:
+    floats = tuple(map(float, weights)), tuple(map(float, shares)), float(scale)
+    return pinned(ComposeOptions(column, *floats, beams, crowd))

@@ -80,6 +80,7 @@ class ComposeOptions(NamedTuple):
         weights: joins the scores that arcs already have.
         shares: how much of the class LM's cost is added to each score.
         scale: the weight of the class LM's cost in this pass. It may stand in for class LMs that are yet to come.
+        crowd: where more pattern states than this meet in one place, the beam narrows.
     """
 
     column: int
@@ -87,6 +88,7 @@ class ComposeOptions(NamedTuple):
     shares: tuple[float, ...]
     scale: float
     beams: Beams
+    crowd: float
 
 
 class Pass(NamedTuple):
@@ -105,3 +107,4 @@ class Pass(NamedTuple):
     table: Floats
     weights: tuple[float, ...]
     scale: float
+    crowd: float

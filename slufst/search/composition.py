@@ -25,9 +25,7 @@ from slufst.search.word_table import BREAK_WORD, LABEL, TOKEN_KEY
 MAX_WORKING_ARCS, MAX_KEPT_ARCS = 1_000_000, 50_000
 _WIDEST_NARROWED_BEAM, _NARROWING = 32.0, 0.75
 _ROUNDING = 1e-6
-# Where more pattern states than this meet in one place, the beam narrows, by some nats at most. Chosen on the hotel
-# lattices, as the narrowest that changes no answer.
-_CROWD, _MOST_LOST_IN_A_CROWD = 128, 5.0
+_MOST_LOST_IN_A_CROWD = 5.0  # nats of the beam
 
 # `favoured` has the bits of the expected concepts that have had their bonus.
 _STATE = np.dtype(
@@ -63,8 +61,9 @@ def compose(
     `words` is the table that the arcs index. `tag_costs` has a row for each arc that has a word, or no rows.
     """
     this_pass = Pass(
-        words[:, options.column], words[:, LABEL], words[:, TOKEN_KEY], tag_costs, options.weights, options.scale
-    )
+        words[:, options.column], words[:, LABEL], words[:, TOKEN_KEY], tag_costs, options.weights, options.scale,
+        options.crowd,
+    )  # fmt: skip
     beams, (forward, backward) = options.beams, best_costs(graph)
     capacity, entries = 4096 + 16 * len(graph), len(class_lm.entries)
     moves = np.empty(_most_moves(class_lm.patterns, entries), MOVE)
@@ -124,8 +123,9 @@ def _expand(
         room = beams.search + _ROUNDING - (forward[arc.source] + arc.cost + backward[arc.target] - backward[0])
         if not room > 0:
             continue
-        if patterns is not None and origin.stop - origin.first > _CROWD:
-            room = max(room - min(2 * np.log((origin.stop - origin.first) / _CROWD), _MOST_LOST_IN_A_CROWD), _ROUNDING)
+        if patterns is not None and origin.stop - origin.first > this_pass.crowd:
+            lost = min(2 * np.log((origin.stop - origin.first) / this_pass.crowd), _MOST_LOST_IN_A_CROWD)
+            room = max(room - lost, _ROUNDING)
         count = _find_openings(class_lm, patterns, this_pass, arc.word, row, beams, work)
         arc_cost, openings = weighted(arc, this_pass.weights), work.openings[arc.word, :count]
         for source in range(origin.first, origin.stop):

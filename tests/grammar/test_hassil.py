@@ -69,9 +69,13 @@ def test_no_command_is_given_without_a_template_whose_conditions_hold(home, text
     assert not result.matched
 
 
-@pytest.mark.parametrize("text", ["do not turn on the desk lamp", "turn off everything except the desk lamp"])
-def test_a_negated_command_is_none(home, text):
-    assert home.decode(text).intent is None
+@pytest.mark.parametrize(
+    "text", ["do not turn on the desk lamp", "turn off everything except the desk lamp", "turn on no off the desk lamp"]
+)
+def test_a_negated_command_is_none_and_is_not_sure(home, text):
+    result = home.decode(text)
+    assert result.intent is None
+    assert result.confidence < 0.5
 
 
 def test_a_near_miss_is_understood_and_is_not_sure(home):
