@@ -125,12 +125,13 @@ class Decoder:
             return self._tag_text(graph, words, request, "sequential", scores)
         if self.parts.hmm is None:
             return self._nearest_parses(heard, words, request, "integrated", scores, size)
-        purpose = self._purpose(request.mode, words)
+        purpose = self._purpose(request, words, scores)
         class_lm, options = self._concept_pass(request, "integrated", scores, purpose)
         graph = compose(heard, words.table, NO_TABLE, class_lm, options, size)
         if self.parts.crf:
             strings, shares = _strings_to_tag(heard, graph, *string_limits(purpose, request.beam, request.size))
-            return self._tag(strings, words, shares, request, "integrated", scores)
+            last: Purpose = "few strings" if purpose == "short nbest" else "strings"
+            return self._tag(strings, words, shares, request, "integrated", scores, last)
         if not self.parts.intents:
             return Search(graph, words, "integrated")
         best = self.word_strings(union(graph, best_path(graph)), words, request.context)
@@ -183,7 +184,7 @@ class Decoder:
 
     def with_language(self, graph: Records, words: Words, scores: str, request: Request) -> Records:
         """The passes of the word LM and the fused LM."""
-        size, purpose = len(graph), self._purpose(request.mode, words)
+        size, purpose = len(graph), self._purpose(request, words, scores)
         language_models = [(words.table, self._word_lm)]
         if request.lm is not None and request.fusion:
             language_models.append(fused_class_lm(request.lm, graph, words, self.parts.matching_language))
@@ -224,7 +225,7 @@ class Decoder:
             class_lm, options = self._concept_pass(request, "sequential", scores, "long nbest")
             tagged = compose(graph, words.table, NO_TABLE, class_lm, options, len(graph))
             graph, shares = _strings_to_tag(graph, tagged, *string_limits("long nbest", request.beam, request.size))
-        return self._tag(graph, words, shares, request, kind, scores)
+        return self._tag(graph, words, shares, request, kind, scores, "strings")
 
     def _nearest_parses(
         self, graph: Records, words: Words, request: Request, kind: str, scores: str, size: int
@@ -237,11 +238,13 @@ class Decoder:
             self.pattern_search.nearest(graph, words.table, fit, request.expect, options, size), words, kind, fit=fit
         )
 
-    def _tag(self, strings: Records, words: Words, shares: Floats, request: Request, kind: str, scores: str) -> Search:
+    def _tag(
+        self, strings: Records, words: Words, shares: Floats, request: Request, kind: str, scores: str, purpose: Purpose
+    ) -> Search:
         """Find the concepts of whole word strings, which lets the taggers see all of each."""
         mode = mode_of(kind)
         tag_costs, intents = self._taggers[mode].scores(self.word_strings(strings, words, request.context))
-        class_lm, options = self._concept_pass(request, mode, scores, "strings")
+        class_lm, options = self._concept_pass(request, mode, scores, purpose)
         graph = compose(strings, words.table, tag_costs, class_lm, options, len(strings))
         return Search(graph, words, kind, likely_intents(intents, shares), strings, shares)
 
@@ -258,13 +261,15 @@ class Decoder:
             known = self._concept_passes[key] = favouring(self._concept_lm, bonus, request.expect), options
         return known
 
-    def _purpose(self, mode: Mode, words: Words) -> Purpose:
+    def _purpose(self, request: Request, words: Words, scores: str) -> Purpose:
         """What the passes over a lattice are for. Faint word strings count for a set classifier and for respellings."""
-        if mode == "sequential" or self.parts.hmm is None:
-            return "path" if mode == "sequential" else "patterns"
+        if request.mode == "sequential" or self.parts.hmm is None:
+            return "path" if request.mode == "sequential" else "patterns"
         if self.parts.crf is None:
             return "lattice"
-        return "long nbest" if self.parts.sets or words.respelled else "nbest"
+        if self.parts.sets or words.respelled:
+            return "long nbest"
+        return "nbest" if scores or request.expect or request.beam > BEAM else "short nbest"
 
     @cached_property
     def concept_keys(self) -> Ints:

@@ -12,29 +12,34 @@ from slufst.search.weights import Weights
 from slufst.search.word_table import HMM_ROW, LM_ROW
 
 # What a pass is for:
-#   lattice       an HMM's answer from a lattice
-#   nbest         the word strings for a tagger
-#   long nbest    the same, where even faint ones count
-#   strings       the answer among those strings
-#   patterns      the parses of patterns
-#   path          the one path of sequential decoding
-type Purpose = Literal["lattice", "nbest", "long nbest", "strings", "patterns", "path"]
+#   lattice        an HMM's answer from a lattice
+#   nbest          the word strings for a tagger
+#   short nbest    the same from a lattice without LM scores, which is large
+#   long nbest     the same, where even faint strings count
+#   strings        the answer among those strings, or in a text
+#   few strings    the answer among those of a short nbest
+#   patterns       the parses of patterns
+#   path           the one path of sequential decoding
+type Purpose = Literal["lattice", "nbest", "short nbest", "long nbest", "strings", "few strings", "patterns", "path"]
 
 # Each pass's beams in nats, when `decode` is given BEAM. They were chosen on the ATIS dev lattices. The pass of the
 # word LM has only a rough look-ahead, so it needs the widest.
 BEAM = 13.0
 LANGUAGE_BEAMS: dict[Purpose, Beams] = {
     "lattice": Beams(search=16.0, state=10.0, opening=0.0, kept=11.0),
-    "nbest": Beams(search=9.0, state=6.0, opening=0.0, kept=6.0),
+    "nbest": Beams(search=11.5, state=7.0, opening=0.0, kept=7.0),
+    "short nbest": Beams(search=8.0, state=5.0, opening=0.0, kept=5.5),
     "long nbest": Beams(search=18.0, state=10.0, opening=0.0, kept=13.0),
     "patterns": Beams(search=18.0, state=10.0, opening=0.0, kept=13.0),
     "path": Beams(search=13.3, state=7.4, opening=0.0, kept=9.6),
 }
 CONCEPT_BEAMS: dict[Purpose, Beams] = {
     "lattice": Beams(search=10.0, state=7.0, opening=8.5, kept=6.5),
-    "nbest": Beams(search=6.5, state=4.4, opening=6.7, kept=5.0),
+    "nbest": Beams(search=6.5, state=4.4, opening=6.7, kept=6.0),
+    "short nbest": Beams(search=5.5, state=4.4, opening=6.7, kept=4.5),
     "long nbest": Beams(search=13.0, state=6.0, opening=9.1, kept=8.0),
     "strings": Beams(search=13.0, state=8.0, opening=8.0, kept=8.0),
+    "few strings": Beams(search=9.0, state=6.0, opening=6.0, kept=6.0),
     "patterns": Beams(search=13.0, state=15.6, opening=13.0, kept=8.0),
 }
 LEAST_FIRST_HMM = 0.8  # the HMM's weight in a pass before the tagger, in which it alone must tell concepts apart
@@ -76,7 +81,7 @@ def concept_pass(weights: Weights, integrated: bool, purpose: Purpose, fusion: f
     if purpose.endswith("nbest"):
         raised = max(0.0, LEAST_FIRST_HMM - weights.hmm)
         weights = weights._replace(word_lm=weights.word_lm - raised, hmm=weights.hmm + raised)
-    if purpose == "strings" and beam > BEAM:  # this pass is cheap, and a tagger leaves its rivals far behind
+    if purpose.endswith("strings") and beam > BEAM:  # this pass is cheap, and a tagger leaves its rivals far behind
         beam += beam - BEAM
     beams, crowd = _at(CONCEPT_BEAMS[purpose], beam), _CROWD if integrated else math.inf
     return _options(HMM_ROW, weights, _NO_SHARES._replace(hmm=1.0), weights.hmm, beams, crowd)
@@ -84,7 +89,7 @@ def concept_pass(weights: Weights, integrated: bool, purpose: Purpose, fusion: f
 
 def string_limits(purpose: Purpose, beam: float, size: int) -> tuple[int, float]:
     """How many word strings a tagger sees for a list of `size` readings, and how far behind the best they may be."""
-    is_short = purpose == "nbest" and beam < 2 * BEAM
+    is_short = purpose in ("nbest", "short nbest") and beam < 2 * BEAM
     count = max(_FEW_STRINGS if is_short else _MANY_STRINGS, _STRINGS_A_READING * size)
     return count, _at(CONCEPT_BEAMS[purpose], beam).kept if is_short else math.inf
 
