@@ -26,7 +26,7 @@ type Purpose = Literal["lattice", "nbest", "short nbest", "long nbest", "strings
 # word LM has only a rough look-ahead, so it needs the widest.
 BEAM = 13.0
 LANGUAGE_BEAMS: dict[Purpose, Beams] = {
-    "lattice": Beams(search=16.0, state=10.0, opening=0.0, kept=11.0),
+    "lattice": Beams(search=16.0, state=10.0, opening=0.0, kept=9.0),
     "nbest": Beams(search=11.5, state=7.0, opening=0.0, kept=7.0),
     "short nbest": Beams(search=8.0, state=5.0, opening=0.0, kept=5.5),
     "long nbest": Beams(search=18.0, state=10.0, opening=0.0, kept=13.0),
@@ -34,7 +34,7 @@ LANGUAGE_BEAMS: dict[Purpose, Beams] = {
     "path": Beams(search=13.3, state=7.4, opening=0.0, kept=9.6),
 }
 CONCEPT_BEAMS: dict[Purpose, Beams] = {
-    "lattice": Beams(search=10.0, state=7.0, opening=8.5, kept=6.5),
+    "lattice": Beams(search=10.0, state=7.0, opening=7.5, kept=6.0),
     "nbest": Beams(search=6.5, state=4.4, opening=6.7, kept=6.0),
     "short nbest": Beams(search=5.5, state=4.4, opening=6.7, kept=4.5),
     "long nbest": Beams(search=13.0, state=6.0, opening=9.1, kept=8.0),
