@@ -130,8 +130,7 @@ class Decoder:
         graph = compose(heard, words.table, NO_TABLE, class_lm, options, size)
         if self.parts.crf:
             strings, shares = _strings_to_tag(heard, graph, *string_limits(purpose, request.beam, request.size))
-            last: Purpose = "few strings" if purpose == "short nbest" else "strings"
-            return self._tag(strings, words, shares, request, "integrated", scores, last)
+            return self._tag(strings, words, shares, request, "integrated", scores)
         if not self.parts.intents:
             return Search(graph, words, "integrated")
         best = self.word_strings(union(graph, best_path(graph)), words, request.context)
@@ -225,7 +224,7 @@ class Decoder:
             class_lm, options = self._concept_pass(request, "sequential", scores, "long nbest")
             tagged = compose(graph, words.table, NO_TABLE, class_lm, options, len(graph))
             graph, shares = _strings_to_tag(graph, tagged, *string_limits("long nbest", request.beam, request.size))
-        return self._tag(graph, words, shares, request, kind, scores, "strings")
+        return self._tag(graph, words, shares, request, kind, scores)
 
     def _nearest_parses(
         self, graph: Records, words: Words, request: Request, kind: str, scores: str, size: int
@@ -238,13 +237,11 @@ class Decoder:
             self.pattern_search.nearest(graph, words.table, fit, request.expect, options, size), words, kind, fit=fit
         )
 
-    def _tag(
-        self, strings: Records, words: Words, shares: Floats, request: Request, kind: str, scores: str, purpose: Purpose
-    ) -> Search:
+    def _tag(self, strings: Records, words: Words, shares: Floats, request: Request, kind: str, scores: str) -> Search:
         """Find the concepts of whole word strings, which lets the taggers see all of each."""
         mode = mode_of(kind)
         tag_costs, intents = self._taggers[mode].scores(self.word_strings(strings, words, request.context))
-        class_lm, options = self._concept_pass(request, mode, scores, purpose)
+        class_lm, options = self._concept_pass(request, mode, scores, "strings")
         graph = compose(strings, words.table, tag_costs, class_lm, options, len(strings))
         return Search(graph, words, kind, likely_intents(intents, shares), strings, shares)
 

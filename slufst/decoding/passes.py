@@ -17,29 +17,27 @@ from slufst.search.word_table import HMM_ROW, LM_ROW
 #   short nbest    the same from a lattice without LM scores, which is large
 #   long nbest     the same, where even faint strings count
 #   strings        the answer among those strings, or in a text
-#   few strings    the answer among those of a short nbest
 #   patterns       the parses of patterns
 #   path           the one path of sequential decoding
-type Purpose = Literal["lattice", "nbest", "short nbest", "long nbest", "strings", "few strings", "patterns", "path"]
+type Purpose = Literal["lattice", "nbest", "short nbest", "long nbest", "strings", "patterns", "path"]
 
 # Each pass's beams in nats, when `decode` is given BEAM. They were chosen on the ATIS dev lattices. The pass of the
 # word LM has only a rough look-ahead, so it needs the widest.
 BEAM = 13.0
 LANGUAGE_BEAMS: dict[Purpose, Beams] = {
-    "lattice": Beams(search=16.0, state=10.0, opening=0.0, kept=9.0),
+    "lattice": Beams(search=16.0, state=10.0, opening=0.0, kept=10.0),
     "nbest": Beams(search=11.5, state=7.0, opening=0.0, kept=7.0),
-    "short nbest": Beams(search=8.0, state=5.0, opening=0.0, kept=5.5),
+    "short nbest": Beams(search=9.0, state=6.0, opening=0.0, kept=6.0),
     "long nbest": Beams(search=18.0, state=10.0, opening=0.0, kept=13.0),
     "patterns": Beams(search=18.0, state=10.0, opening=0.0, kept=13.0),
     "path": Beams(search=13.3, state=7.4, opening=0.0, kept=9.6),
 }
 CONCEPT_BEAMS: dict[Purpose, Beams] = {
-    "lattice": Beams(search=10.0, state=7.0, opening=7.5, kept=6.0),
+    "lattice": Beams(search=10.0, state=7.0, opening=8.0, kept=6.0),
     "nbest": Beams(search=6.5, state=4.4, opening=6.7, kept=6.0),
-    "short nbest": Beams(search=5.5, state=4.4, opening=6.7, kept=4.5),
+    "short nbest": Beams(search=6.5, state=4.4, opening=6.7, kept=5.0),
     "long nbest": Beams(search=13.0, state=6.0, opening=9.1, kept=8.0),
     "strings": Beams(search=13.0, state=8.0, opening=8.0, kept=8.0),
-    "few strings": Beams(search=9.0, state=6.0, opening=6.0, kept=6.0),
     "patterns": Beams(search=13.0, state=15.6, opening=13.0, kept=8.0),
 }
 LEAST_FIRST_HMM = 0.8  # the HMM's weight in a pass before the tagger, in which it alone must tell concepts apart
@@ -81,7 +79,7 @@ def concept_pass(weights: Weights, integrated: bool, purpose: Purpose, fusion: f
     if purpose.endswith("nbest"):
         raised = max(0.0, LEAST_FIRST_HMM - weights.hmm)
         weights = weights._replace(word_lm=weights.word_lm - raised, hmm=weights.hmm + raised)
-    if purpose.endswith("strings") and beam > BEAM:  # this pass is cheap, and a tagger leaves its rivals far behind
+    if purpose == "strings" and beam > BEAM:  # this pass is cheap, and a tagger leaves its rivals far behind
         beam += beam - BEAM
     beams, crowd = _at(CONCEPT_BEAMS[purpose], beam), _CROWD if integrated else math.inf
     return _options(HMM_ROW, weights, _NO_SHARES._replace(hmm=1.0), weights.hmm, beams, crowd)
