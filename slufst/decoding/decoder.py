@@ -9,9 +9,9 @@ Sequential decoding keeps only the best path after the word LM. It and plain tex
 no other pass if they are exactly a sentence of a pattern.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -59,8 +59,6 @@ if TYPE_CHECKING:
 HYPOTHESES, HYPOTHESES_A_READING = 64, 8  # for the rescorer: at least, and in a long list
 EXPECT_BONUS = 7.0, 8.0  # without and with a CRF, which is sure of itself even where it has seen nothing alike
 
-MAX_PASSES_KEPT = 256
-
 _CERTAIN: Floats = np.ones(1)
 
 
@@ -105,7 +103,6 @@ class Decoder:
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
         self._curves = cache(partial(_curves, parts))
-        self._concept_passes: dict[tuple[object, ...], tuple[ClassLm, ComposeOptions]] = {}
 
     def search(self, lattice: Lattice, request: Request) -> Search:
         """Every pass but the rescorer."""
@@ -248,15 +245,10 @@ class Decoder:
     def _concept_pass(
         self, request: Request, mode: Mode, scores: str, purpose: Purpose
     ) -> tuple[ClassLm, ComposeOptions]:
-        """The class LM, which favours the concepts that are expected, and the options to compose with it."""
-        key = mode, scores, purpose, request.fusion, request.beam, request.expect
-        if (known := self._concept_passes.get(key)) is None:
-            if len(self._concept_passes) >= MAX_PASSES_KEPT:
-                self._concept_passes.clear()
-            weights, bonus = self.parts.weights_for(mode, scores), EXPECT_BONUS[self.parts.crf is not None]
-            options = concept_pass(weights, mode == "integrated", purpose, request.fusion, request.beam)
-            known = self._concept_passes[key] = favouring(self._concept_lm, bonus, request.expect), options
-        return known
+        options = concept_pass(
+            self.parts.weights_for(mode, scores), mode == "integrated", purpose, request.fusion, request.beam
+        )
+        return self._concept_lm(request.expect), options
 
     def _purpose(self, request: Request, words: Words, scores: str) -> Purpose:
         """What the passes over a lattice are for. Faint word strings count for a set classifier and for respellings."""
@@ -333,12 +325,14 @@ class Decoder:
         return word_lm_with_lists(self.parts)
 
     @cached_property
-    def _concept_lm(self) -> ClassLm:
+    def _concept_lm(self) -> Callable[[tuple[int, ...]], ClassLm]:
+        """From the concepts that are expected, if any, to the class LM that favours them."""
         assert self.parts.hmm, "a model has patterns or an HMM"
         entries = concept_entries(self.parts.hmm, self.parts.concepts.names, self.parts.concepts.classes)
-        return ClassLm.of(self.parts.hmm).with_entries(
+        class_lm = ClassLm.of(self.parts.hmm).with_entries(
             self.parts.concepts.phrases, len(self.parts.concepts.words), entries
         )
+        return lru_cache(maxsize=64)(partial(favouring, class_lm, EXPECT_BONUS[self.parts.crf is not None]))
 
 
 def _is_ranked_list(lattice: Lattice) -> bool:

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Sequence
 from enum import IntEnum, auto
-from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from slufst.languages.word_classes import word_classes
 
 MAX_TOKENS_KEPT = 1 << 14
 
-_cues_of, _words_of = attrgetter("cues"), attrgetter("words")
+_cues_of = attrgetter("cues")
 
 type Phrase = tuple[str, ...]
 
@@ -88,7 +87,6 @@ class Phrasebook(dict[str, TokenFacts]):
         for phrase in cues:
             watched = max(phrase, key=self._rarity)
             self._cues[watched] = (*self._cues.get(watched, ()), f" {' '.join(phrase)} ")
-        self._quiet: set[str] = set()  # its tokens that are part of no cue
         slight = (phrase for phrase, role in self.roles.items() if role & (SLIGHT | Role.CORRECTIONS))
         self._slight_words = frozenset(phrase[0] for phrase in slight if len(phrase) == 1)
 
@@ -97,13 +95,11 @@ class Phrasebook(dict[str, TokenFacts]):
 
     def has_cue(self, tokens: Sequence[str]) -> bool:
         """Whether any phrase among the tokens may negate, correct or take something back."""
-        if self._quiet.issuperset(tokens):
+        if not any(map(_cues_of, map(self.__getitem__, tokens))):
             return False
         known = [*map(self.__getitem__, tokens)]
-        if not (cues := {*chain.from_iterable(map(_cues_of, known))}):
-            return False
-        text = f" {' '.join(chain.from_iterable(map(_words_of, known)))} "
-        return any(map(text.__contains__, cues))
+        text = f" {' '.join([word for token in known for word in token.words])} "
+        return any(cue in text for cue in {cue for token in known for cue in token.cues})
 
     def words_of(self, tokens: Sequence[str]) -> Phrase:
         return tuple(word for token in tokens for word in self[token].words)
@@ -120,17 +116,14 @@ class Phrasebook(dict[str, TokenFacts]):
     def __missing__(self, token: str) -> TokenFacts:
         if len(self) >= MAX_TOKENS_KEPT:
             self.clear()
-            self._quiet.clear()
-        words = matching_words(token.split(), self._language)
+        words = self.phrase(token)
         cues: tuple[str, ...] = ()
         is_content = is_figure = False
         for word in words:
             cues += self._cues.get(word, ())
             is_content |= word not in self._slight_words
             is_figure |= word in self._figures or word.isdigit()
-        if not cues:
-            self._quiet.add(token)
-        known = self[token] = TokenFacts(tuple(words), cues, is_content, is_content and is_figure)
+        known = self[token] = TokenFacts(words, cues, is_content, is_content and is_figure)
         return known
 
     def _rarity(self, word: str) -> tuple[bool, bool, int]:
